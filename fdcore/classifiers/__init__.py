@@ -1,0 +1,1 @@
+"""Classifiers and reducers, as scikit-learn estimators."""

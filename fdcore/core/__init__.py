@@ -1,0 +1,1 @@
+"""What every layer shares: errors, checks, progress, workers and the cache."""

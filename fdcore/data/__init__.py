@@ -1,0 +1,1 @@
+"""Recordings and data sets: read, downloaded or simulated."""

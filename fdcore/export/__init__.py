@@ -1,0 +1,1 @@
+"""Results as notebooks, reports and tables."""

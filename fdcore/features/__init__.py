@@ -1,0 +1,1 @@
+"""Numbers that describe a window, and the fitness of a decomposition."""

@@ -1,0 +1,1 @@
+"""The physics of rotating machines: fault frequencies, speed and envelopes."""

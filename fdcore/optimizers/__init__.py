@@ -1,0 +1,1 @@
+"""Population optimizers on one search loop."""

@@ -1,0 +1,52 @@
+"""What every figure shares: colours, safe text and the thinning of long lines."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+# Okabe and Ito's colours, then Paul Tol's; all can be seen on light and dark backgrounds.
+PALETTE = (
+    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9",
+    "#999933", "#AA4499", "#888888", "#44AA99", "#CC6677", "#7766CC",
+)  # fmt: skip
+NEUTRAL = "#8A8F98"
+MAX_POINTS = 4000
+
+
+def plain(text: object) -> str:
+    """Keep plotly from reading a user's text as tags, links, formulas or hover fields."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def class_colours(classes: Iterable[str]) -> dict[str, str]:
+    """Give each class a colour. Pass all of a data set's classes, so that each keeps its own."""
+    return {label: colour(index) for index, label in enumerate(dict.fromkeys(classes))}
+
+
+def thinned_line(
+    y: ArrayLike, *, x0: float = 0.0, dx: float = 1.0, max_points: int = MAX_POINTS, **trace: Any
+) -> go.Scatter:
+    """Draw evenly spaced values. A long line keeps each bin's extremes, so no peak is lost."""
+    values = np.asarray(y)
+    trace = {"mode": "lines", "line_width": 1} | trace
+    if values.size <= max_points:
+        return go.Scatter(y=values.astype(np.float32), x0=x0, dx=dx, **trace)
+    width = -(-2 * values.size // max_points)
+    bins = np.pad(values, (0, -values.size % width), mode="edge").reshape(-1, width)
+    starts = np.arange(len(bins)) * width
+    kept = np.union1d(starts + bins.argmin(axis=1), starts + bins.argmax(axis=1))
+    return go.Scatter(x=x0 + kept * dx, y=values[kept].astype(np.float32), **trace)
+
+
+def finish(figure: go.Figure, *, height: int = 360, **layout: Any) -> go.Figure:
+    """Apply the common layout. Backgrounds and fonts are left to the viewer's theme."""
+    margin = {"l": 60, "r": 20, "t": 40, "b": 50}
+    return figure.update_layout({"height": height, "margin": margin} | layout)
