@@ -1,0 +1,113 @@
+"""Rolling bearings: geometry, fault frequencies and a small catalogue."""
+
+import math
+import re
+from dataclasses import dataclass
+from numbers import Real
+
+from fdcore.core.checks import check_count, check_positive
+from fdcore.core.errors import InputError
+
+FAULT_TITLES = {"inner": "inner race", "outer": "outer race", "ball": "ball", "cage": "cage"}
+
+_NUMBER = r"\s*(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)\s*"
+_GEOMETRY = re.compile(rf"\s*(\d{{1,6}})\s*/{_NUMBER}/{_NUMBER}(?:/{_NUMBER})?")
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A rolling bearing whose inner ring turns with the shaft.
+
+    The diameters may be in any one unit. The contact angle is in degrees.
+
+    >>> round(Bearing(9, 7.94, 39.04).frequencies(1797)["outer"], 1)
+    107.4
+    """
+
+    n_elements: int
+    element_diameter: float
+    pitch_diameter: float
+    contact_angle: float = 0.0
+
+    def __post_init__(self) -> None:
+        count = check_count("n_elements", self.n_elements, least=3, most=1000)
+        element = check_positive("element_diameter", self.element_diameter)
+        pitch = check_positive("pitch_diameter", self.pitch_diameter)
+        angle = self.contact_angle
+        if isinstance(angle, bool) or not isinstance(angle, Real) or not 0 <= angle <= 90:
+            raise InputError(f"contact_angle must be from 0 to 90 degrees; got {angle!r}.")
+        if element >= pitch or count * element > math.pi * pitch:
+            raise InputError(
+                f"{count} elements of diameter {element:g} do not fit on a pitch diameter of "
+                f"{pitch:g}. Give both diameters in one unit, the element's first."
+            )
+        # Equal bearings must print alike, since digests are taken of their text.
+        object.__setattr__(self, "n_elements", count)
+        object.__setattr__(self, "element_diameter", element)
+        object.__setattr__(self, "pitch_diameter", pitch)
+        object.__setattr__(self, "contact_angle", float(angle))
+
+    @property
+    def orders(self) -> dict[str, float]:
+        """Impacts a shaft turn for each kind of fault, if nothing slips.
+
+        With n elements and r = cos(contact angle) · element diameter / pitch diameter:
+        inner n(1 + r)/2, outer n(1 − r)/2, cage (1 − r)/2, and ball
+        (1 − r²) · pitch diameter / element diameter. The last is twice the spin frequency,
+        because a flaw on a ball strikes both races in each spin.
+        """
+        ratio = self.element_diameter / self.pitch_diameter
+        projected = ratio * math.cos(math.radians(self.contact_angle))
+        return {
+            "inner": self.n_elements * (1 + projected) / 2,
+            "outer": self.n_elements * (1 - projected) / 2,
+            "ball": (1 - projected**2) / ratio,
+            "cage": (1 - projected) / 2,
+        }
+
+    def frequencies(self, rpm: float) -> dict[str, float]:
+        """Return the fault frequencies in Hz at a shaft speed."""
+        shaft = check_positive("rpm", rpm) / 60
+        return {fault: order * shaft for fault, order in self.orders.items()}
+
+    @property
+    def text(self) -> str:
+        """The catalogue name, or else the geometry, as `as_bearing` reads it."""
+        for name, listed in CATALOGUE.items():
+            if listed == self:
+                return name
+        numbers = [self.n_elements, self.element_diameter, self.pitch_diameter]
+        numbers += [self.contact_angle] if self.contact_angle else []
+        return "/".join(repr(number).removesuffix(".0") for number in numbers)
+
+
+# Diameters in inches, as the rigs' owners publish them; docs/methods/evidence.md has the sources.
+CATALOGUE = {
+    "6205": Bearing(9, 0.3126, 1.537),
+    "6203": Bearing(8, 0.2656, 1.122),
+    "ER-10K": Bearing(8, 0.3125, 1.319),
+    "MFPT": Bearing(8, 0.235, 1.245),
+}
+
+
+def as_bearing(value: Bearing | str) -> Bearing:
+    """Read a catalogue name, or "elements/element diameter/pitch diameter[/contact angle]"."""
+    if isinstance(value, Bearing):
+        return value
+    text = str(value).casefold()
+    for name, bearing in CATALOGUE.items():
+        if _bare(name) == _bare(text):
+            return bearing
+    geometry = _GEOMETRY.fullmatch(text)
+    if not geometry:
+        raise InputError(
+            f"The bearing {value!r} is not in the catalogue ({', '.join(CATALOGUE)}). Give its "
+            "geometry as elements/element diameter/pitch diameter, such as 9/7.94/39.04, "
+            "with /contact angle after it if there is one."
+        )
+    count, *sizes = geometry.groups(default="0")
+    return Bearing(int(count), *(float(size.replace(",", ".")) for size in sizes))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())

@@ -1,0 +1,77 @@
+"""Envelopes, their spectra, and prewhitening. Time is the last axis throughout."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from fdcore.core.checks import Floats, as_signal, check_positive
+from fdcore.core.errors import InputError
+
+Band = tuple[float, float]
+
+
+def envelope(x: ArrayLike) -> Floats:
+    """Return |x + iH{x}|, the magnitude of the analytic signal, in the shape of `x`."""
+    signal = as_signal(x)
+    length = signal.shape[-1]
+    spectrum = fft.rfft(signal)
+    spectrum[..., 1 : (length + 1) // 2] *= 2
+    return np.abs(fft.ifft(spectrum, length))
+
+
+def prewhiten(x: ArrayLike) -> Floats:
+    """Set every spectral line to one magnitude and keep its phase: ifft(X / |X|).
+
+    This is cepstral prewhitening. Tones and resonances, which live in the magnitudes, go;
+    impacts, which live in the phases, stay. The result has the shape of `x` and no mean.
+    """
+    signal = as_signal(x, min_samples=2)
+    length = signal.shape[-1]
+    spectrum = fft.rfft(signal - signal.mean(axis=-1, keepdims=True))
+    spectrum[..., 0] = 0
+    magnitude = np.abs(spectrum)
+    # Rounding error is no signal, and must not be raised to the level of one.
+    floor = 1e-12 * length * np.abs(signal).max(axis=-1, keepdims=True)
+    unit = np.divide(spectrum, magnitude, out=np.zeros_like(spectrum), where=magnitude > floor)
+    return fft.irfft(unit, length, norm="ortho")
+
+
+def envelope_spectrum(
+    x: ArrayLike, *, sample_rate: float, band: Band | None = None, squared: bool = False
+) -> tuple[Floats, Floats]:
+    """Return the frequencies in Hz and the amplitudes of the envelope's variation.
+
+    `band` is the (low, high) range in Hz to demodulate, by default everything but the mean.
+    A carrier of amplitude A modulated to depth m gives a line of height A·m. With `squared`,
+    it is the spectrum of the squared envelope. Amplitudes have the shape (..., samples // 2 + 1).
+    """
+    signal = as_signal(x, min_samples=4)
+    length = signal.shape[-1]
+    frequencies = fft.rfftfreq(length, 1 / check_positive("sample_rate", sample_rate))
+    low, high = check_band(band, sample_rate)
+    inside = (frequencies > 0) & (frequencies >= low) & (frequencies <= high)
+    if inside.sum() < 2:
+        raise InputError(
+            f"The band from {low:g} to {high:g} Hz is too narrow for {length} samples. "
+            "Widen it, or give a longer signal."
+        )
+    outline = np.abs(fft.ifft(2 * fft.rfft(signal)[..., inside], length)) ** (2 if squared else 1)
+    variation = outline - outline.mean(axis=-1, keepdims=True)
+    return frequencies, np.abs(fft.rfft(variation)) * (2 / length)
+
+
+def check_band(band: Band | None, sample_rate: float) -> Band:
+    """Return the band's edges in Hz; None stands for all frequencies."""
+    nyquist = sample_rate / 2
+    if band is None:
+        return 0.0, nyquist
+    try:
+        low, high = (float(edge) for edge in band)
+    except (TypeError, ValueError):
+        raise InputError(f"band must be two frequencies in Hz; got {band!r}.") from None
+    if not 0 <= low < high <= nyquist:
+        raise InputError(
+            f"band must run from low to high between 0 and {nyquist:g} Hz, half the sample rate; "
+            f"got {low:g} to {high:g}."
+        )
+    return low, high
