@@ -1,0 +1,143 @@
+"""Simulated rigs: labelled vibration made from the physics of each fault."""
+
+import math
+from collections.abc import Iterable
+from itertools import product
+from numbers import Real
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+
+from fdcore.core.checks import check_choice, check_count
+from fdcore.core.errors import InputError
+from fdcore.data.dataset import Dataset, Entry
+from fdcore.data.recording import Recording
+from fdcore.data.simulation import bearing, gearbox, motor
+from fdcore.data.simulation.parts import TURN, Rig, Run, shaft_turns
+from fdcore.machinery.machine import Machine, Tachometer
+
+RIGS: dict[str, Rig] = {"bearing": bearing.RIG, "gearbox": gearbox.RIG, "motor": motor.RIG}
+PREFIX = "simulated-"
+RANGES = {"rpm": (60, 6000), "severity": (0, 10), "noise": (0, 100), "seconds": (0.1, 600)}
+MAX_SPECIMENS = 50
+MAX_SAMPLES = 50_000_000
+
+
+def simulate(
+    rig: str,
+    *,
+    rpm: float | Iterable[float] | None = None,
+    severity: float = 1.0,
+    noise: float = 1.0,
+    specimens: int = 2,
+    seconds: float | None = None,
+    seed: int = 0,
+) -> Dataset:
+    """Record every state of a rig of `RIGS`, on each specimen and at each speed.
+
+    `severity` scales the faults and `noise` the background; 0 removes either. `rpm` and `seconds`
+    default to the rig's own. Another `seed` gives other specimens on the same rig.
+
+    >>> simulate("bearing", rpm=1800, specimens=1).classes
+    ('normal', 'inner', 'outer', 'ball')
+    """
+    check_choice("rig", rig, RIGS)
+    machine = RIGS[rig]
+    speeds = _speeds(machine.rpm if rpm is None else rpm)
+    severity, noise = _in_range("severity", severity), _in_range("noise", noise)
+    specimens = check_count("specimens", specimens, most=MAX_SPECIMENS)
+    seconds = _in_range("seconds", machine.seconds if seconds is None else seconds)
+    seed = check_count("seed", seed, least=0)
+    n_samples = round(seconds * machine.sample_rate)
+    total = n_samples * len(machine.states) * specimens * len(speeds)
+    if total > MAX_SAMPLES:
+        raise InputError(
+            f"That would be {total:,} simulated samples and the limit is {MAX_SAMPLES:,}. "
+            "Ask for fewer seconds, specimens or speeds."
+        )
+
+    entries = tuple(
+        _record(machine, state, specimen, speed, n_samples, severity, noise, seed)
+        for state, specimen, speed in product(machine.states, range(1, specimens + 1), speeds)
+    )
+    settings = {
+        "rpm": (",".join(map(_text, speeds)), ",".join(map(_text, machine.rpm))),
+        "severity": (_text(severity), "1"),
+        "noise": (_text(noise), "1"),
+        "specimens": (_text(specimens), "2"),
+        "seconds": (_text(seconds), _text(machine.seconds)),
+        "seed": (_text(seed), "0"),
+    }
+    changed = {name: value for name, (value, default) in settings.items() if value != default}
+    source = f"{PREFIX}{rig}?{urlencode(changed, safe=',')}".removesuffix("?")
+    return Dataset(entries, machine.title, simulated=True, source=source)
+
+
+def simulate_named(source: str) -> Dataset:
+    """Simulate a data set from its `source`, such as "simulated-motor?noise=0.5&rpm=900,1200"."""
+    name, _, query = source.partition("?")
+    check_choice("A simulated data set", name, [PREFIX + rig for rig in RIGS])
+    settings: dict[str, Any] = {}
+    for setting, text in parse_qsl(query, keep_blank_values=True):
+        check_choice("A simulated rig's setting", setting, [*RANGES, "specimens", "seed"])
+        read = float if setting in RANGES else int
+        try:
+            settings[setting] = list(map(read, text.split(","))) if setting == "rpm" else read(text)
+        except ValueError:
+            kind = "number" if read is float else "whole number"
+            raise InputError(f"{setting} must be a {kind}; got {text!r}.") from None
+    return simulate(name.removeprefix(PREFIX), **settings)
+
+
+def _record(
+    rig: Rig,
+    state: str,
+    specimen: int,
+    rpm: float,
+    n_samples: int,
+    severity: float,
+    noise: float,
+    seed: int,
+) -> Entry:
+    # Seeded by what it is, a recording stays the same when others are added to the set.
+    identity = [seed, rig.states.index(state), specimen]
+    chance = np.random.default_rng([*identity, round(1000 * rpm)])
+    turns = shaft_turns(rpm, sample_rate=rig.sample_rate, n_samples=n_samples, chance=chance)
+    run = Run(rig.sample_rate, turns, np.random.default_rng(identity), chance)
+    # The sensor is mounted anew for each recording, so level alone is a poor guide to the state.
+    mounting = math.exp(chance.uniform(-0.2, 0.2))
+    signal = mounting * (noise * rig.background(run) + rig.vibration(run, state, severity))
+    # Sloping edges let a reader time each pulse between samples.
+    pulses = np.clip(2.5 + 40 * np.sin(TURN * turns), 0, 5) if rig.has_tachometer else None
+    condition = f"{_text(rpm)} rpm"
+    recording = Recording(
+        signals=signal[None],
+        channel_names=("acceleration",),
+        sample_rate=float(rig.sample_rate),
+        name=f"simulated {state} {specimen} at {condition}",
+        machine=Machine(rpm, rig.bearing, rig.gears),
+        tachometer=None if pulses is None else Tachometer(pulses),
+    )
+    return Entry.from_recording(
+        recording, label=state, condition=condition, specimen=f"{state} {specimen}"
+    )
+
+
+def _speeds(rpm: float | Iterable[float]) -> tuple[float, ...]:
+    given = rpm if isinstance(rpm, Iterable) and not isinstance(rpm, str) else [rpm]
+    speeds = tuple(dict.fromkeys(_in_range("rpm", speed) for speed in given))
+    if not speeds:
+        raise InputError("rpm must give at least one speed.")
+    return speeds
+
+
+def _in_range(name: str, value: object) -> float:
+    low, high = RANGES[name]
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise InputError(f"{name} must be a number from {low} to {high}; got {value!r}.")
+    return float(value)
+
+
+def _text(number: float) -> str:
+    return repr(number).removesuffix(".0")
