@@ -1,0 +1,105 @@
+"""From windows, or their modes, to a table of features."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats, as_signal, check_choice
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+from fdcore.features.custom import FeatureFunction, custom_family
+from fdcore.features.family import Columns, Context, Family
+from fdcore.features.table import FEATURES
+
+# Blocks of about this many samples stay in the processor's cache.
+BLOCK_SAMPLES = 1 << 16
+
+
+class FeatureTable(NamedTuple):
+    """`values` is (windows, len(names)); `families` names the family of each column."""
+
+    names: tuple[str, ...]
+    values: Floats
+    families: tuple[str, ...]
+
+
+def extract(
+    parts: ArrayLike,
+    families: Sequence[str | FeatureFunction],
+    context: Context,
+    *,
+    part_names: Sequence[str],
+) -> FeatureTable:
+    """Describe each part (a channel or a mode) of each window.
+
+    `parts` is (windows, parts, samples). A family is a name in `FEATURES`, or a function from
+    one 1-D window to a number, a sequence or a dict. Columns run part by part and are named
+    "<part>: <feature>", or "<feature>" for a part named "". A name that recurs is numbered.
+
+    >>> extract(np.ones((5, 1, 64)), ["level"], Context(1000), part_names=["x"]).names
+    ('x: log RMS',)
+    """
+    parts = as_signal(parts, name="parts")
+    if parts.ndim != 3 or parts.shape[1] != len(part_names) or parts.size == 0:
+        raise InputError(
+            f"parts must be (windows, {len(part_names)}, samples), with one part for each name "
+            f"and at least one window; got {parts.shape}."
+        )
+    if isinstance(families, str) or callable(families) or len(families) == 0:
+        raise InputError(f'families must be a list such as ["time"]; got {families!r}.')
+    for family in families:
+        if not callable(family):
+            check_choice("A feature family", family, FEATURES)
+    n_windows, n_parts, n_samples = parts.shape
+    if context.shaft_hz is not None:
+        if np.shape(context.shaft_hz) != (n_windows,):
+            raise InputError(f"shaft_hz must hold one speed for each of {n_windows} windows.")
+        context = replace(context, shaft_hz=np.repeat(context.shaft_hz, n_parts))
+
+    rows = parts.reshape(-1, n_samples)
+    features: list[tuple[str, str]] = []
+    blocks = []
+    with track("Extracting features", len(families)) as task:
+        for family in families:
+            if callable(family):
+                # In one piece on this thread: a user's function need not be thread-safe.
+                custom = custom_family(family)
+                key, columns = custom.title, custom.compute(rows, context)
+            else:
+                key, columns = family, _in_blocks(FEATURES[family], rows, context)
+            features += [(name, key) for name in columns.names]
+            blocks.append(columns.values)
+            task.advance()
+    names = [f"{part}: {name}" if part else name for part in part_names for name, _ in features]
+    values = np.hstack(blocks).reshape(n_windows, len(names))
+    return FeatureTable(_distinct(names), values, tuple(key for _, key in features) * n_parts)
+
+
+def _in_blocks(family: Family, rows: Floats, context: Context) -> Columns:
+    size = max(1, BLOCK_SAMPLES // rows.shape[1])
+    if len(rows) <= size:
+        return family.compute(rows, context)
+
+    def compute(start: int) -> Columns:
+        block = slice(start, start + size)
+        speeds = None if context.shaft_hz is None else context.shaft_hz[block]
+        return family.compute(rows[block], replace(context, shaft_hz=speeds))
+
+    values = []
+    for columns in thread_map(compute, range(0, len(rows), size)):
+        values.append(columns.values)
+    return Columns(columns.names, np.vstack(values))
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return tuple(distinct)

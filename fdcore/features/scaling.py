@@ -1,0 +1,35 @@
+"""Arithmetic that keeps features finite for silence and for extreme amplitudes."""
+
+import numpy as np
+
+from fdcore.core.checks import Floats, Ints
+
+LARGEST = float(np.finfo(np.float64).max)
+
+
+def unit_scaled(x: Floats) -> tuple[Floats, Ints]:
+    """Bring each row's peak near 1, so that no power of it overflows or vanishes.
+
+    Rows are divided by a power of two, which rounds nothing; its exponent is returned too.
+    """
+    peak = np.maximum(x.max(axis=-1), -x.min(axis=-1))
+    exponent = np.maximum(np.frexp(peak)[1], -1022).astype(np.int64)
+    return x * np.ldexp(1.0, -exponent)[..., None], exponent
+
+
+def rescaled(values: Floats, exponent: Ints) -> Floats:
+    """Undo `unit_scaled`, stopping at the largest float."""
+    with np.errstate(over="ignore"):
+        return np.clip(np.ldexp(values, exponent), -LARGEST, LARGEST)
+
+
+def centred(x: Floats) -> Floats:
+    """Remove each row's mean, leaving exact zeros of a constant."""
+    shifted = x - x[..., :1]
+    shifted -= shifted.mean(axis=-1, keepdims=True)
+    return shifted
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """Divide, giving 0 where the divisor is 0."""
+    return np.divide(above, below, out=np.zeros(np.shape(above)), where=below != 0)
