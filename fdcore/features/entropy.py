@@ -78,7 +78,7 @@ def fuzzy_entropy(
     The result is (...) for x of (..., samples).
 
     >>> fuzzy_entropy(np.cos(np.linspace(0, 30, 100))).round(4).item()
-    0.4
+    0.6005
     """
     signal = _checked("Fuzzy entropy", x, order, tolerance)
     count = signal.shape[-1] - order

@@ -45,7 +45,7 @@ def shape_features(x: ArrayLike) -> dict[str, Floats]:
     They are the skewness m₃/m₂^1.5 of the central moments (0 for a constant), the mean
     absolute value mean |x| and the root amplitude (mean √|x|)².
 
-    >>> float(shape_features([4, -4, 4, -4])["root amplitude"])
+    >>> shape_features([0, 0, 16, -16])["root amplitude"].round(6).item()
     4.0
     """
     unit, exponent = unit_scaled(as_signal(x))

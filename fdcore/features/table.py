@@ -7,6 +7,7 @@ import numpy as np
 from fdcore.core.checks import Floats
 from fdcore.features.entropy import fuzzy_entropy, permutation_entropy, sample_entropy
 from fdcore.features.family import Columns, Context, Family
+from fdcore.features.physical import PHYSICAL_FEATURES
 from fdcore.features.statistics import frequency_features, log_rms, shape_features, time_features
 
 # The twenty features that the IDBO paper takes from each mode.
@@ -44,4 +45,5 @@ FEATURES: dict[str, Family] = {
     "fuzzy_entropy": _single("Fuzzy entropy", "fuzzy entropy", fuzzy_entropy),
     "level": _single("Signal level", "log RMS", log_rms),
     "samples": Family("The samples themselves", _samples),
+    **PHYSICAL_FEATURES,
 }
