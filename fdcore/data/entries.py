@@ -1,0 +1,108 @@
+"""Entries that stay in their files.
+
+Everything is keyed on a digest of a file's bytes, and parsed from the very bytes that
+were digested, so a file that changes can never pass for what it was.
+"""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fdcore.core.cache import cached, digest
+from fdcore.core.errors import InputError
+from fdcore.data.dataset import Entry, as_machine, samples_digest
+from fdcore.data.files import about, read_bytes
+from fdcore.data.manifest import Row
+from fdcore.data.readers.contents import Contents, FileInfo, agreed_rate
+from fdcore.data.readers.formats import is_slow, parse
+from fdcore.data.recording import ChannelChoice, Recording
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    """A file's bytes at one moment."""
+
+    data: bytes
+    name: str
+    key: str
+
+    @classmethod
+    def of(cls, path: Path) -> "_Snapshot":
+        data = read_bytes(path)
+        return cls(data, path.name, digest(hashlib.sha256(data).hexdigest(), path.suffix.lower()))
+
+    def contents(self) -> Contents:
+        if not is_slow(self.data, self.name):
+            return parse(self.data, self.name)
+        return cached(digest("file contents", self.key), lambda: parse(self.data, self.name))
+
+
+@dataclass(frozen=True)
+class _FileReader:
+    path: Path
+    key: str
+    channel: ChannelChoice
+    tacho_channel: ChannelChoice
+    pulses_per_turn: float | None
+    sample_rate: float | None = None
+
+    def __call__(self) -> Recording:
+        with about(self.path.name):
+            snapshot = _Snapshot.of(self.path)
+            if snapshot.key != self.key:
+                raise InputError("It has changed since the data set was loaded. Load it again.")
+            return self.recording(snapshot)
+
+    def recording(self, snapshot: _Snapshot) -> Recording:
+        return snapshot.contents().recording(
+            sample_rate=self.sample_rate,
+            channel=self.channel,
+            tacho_channel=self.tacho_channel,
+            pulses_per_turn=self.pulses_per_turn,
+        )
+
+
+def file_entry(path: Path, row: Row) -> Entry:
+    """Describe the recording in a manifest's row. A file is parsed only the first time."""
+    if row.label is None:
+        raise InputError("It needs a label.")
+    snapshot = _Snapshot.of(path)
+    choice = (row.channel, row.tacho_channel, row.pulses_per_turn)
+    reader = _FileReader(path, snapshot.key, *choice)
+
+    def facts() -> tuple[tuple[str, ...], int, float | None, float | None, str]:
+        one = reader.recording(snapshot)
+        return (
+            one.channel_names,
+            one.n_samples,
+            one.sample_rate,
+            one.machine.rpm,
+            samples_digest(one),
+        )
+
+    names, n_samples, stated_rate, rpm, samples = cached(
+        digest("recording facts", snapshot.key, choice), facts
+    )
+    rate = agreed_rate(row.sample_rate, stated_rate)
+    if rate is None:
+        raise InputError("The file states no sampling rate. Give sample_rate, in Hz.")
+    return Entry(
+        name=row.path,
+        label=row.label,
+        sample_rate=rate,
+        n_samples=n_samples,
+        channel_names=names,
+        machine=as_machine(rpm if row.rpm is None else row.rpm, row.bearing, row.teeth),
+        has_tachometer=row.tacho_channel is not None,
+        condition=row.condition,
+        specimen=row.specimen,
+        digest=digest(samples, rate),
+        read=replace(reader, sample_rate=rate),
+    )
+
+
+def file_info(path: Path) -> FileInfo:
+    """Like `inspect_file`, but remembered, and with errors that leave naming to the caller."""
+    snapshot = _Snapshot.of(path)
+    info = cached(digest("file info", snapshot.key), lambda: snapshot.contents().info(""))
+    return replace(info, name=path.name)

@@ -1,0 +1,97 @@
+"""Finding files, reading their bytes, and naming them in errors."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from fdcore.core.errors import InputError
+from fdcore.data import limits
+
+_LITTER = re.compile(r"\.[^.].*|~\$.*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r", re.I)
+_DOCUMENT = re.compile(
+    r"(read_?me|licen[cs]e|notes?|description)(\.txt|\.rst)?"
+    r"|.*\.(md|pdf|docx?|rtf|pptx?|html?|png|jpe?g|gif|bmp|svg|fig|py|m|ipynb|json|toml|ya?ml"
+    r"|xml|ini|url|lnk|tdms_index|fdmodel)",
+    re.I,
+)
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put the file or row at fault in front of the block's errors."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error.__cause__
+    except OSError as error:
+        raise InputError(f"{subject}: {error.strerror or error}.") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError("This is a folder. Name a file in it, or load it as a data set.")
+    if not path.is_file():
+        raise InputError(f"There is no such file in {path.parent}.")
+    limits.check_limit("bytes", path.stat().st_size, limits.MAX_FILE_BYTES)
+    return path.read_bytes()
+
+
+def is_litter(path: PurePath) -> bool:
+    """Whether a relative path is something that an operating system or editor left behind."""
+    return any(_LITTER.fullmatch(part) for part in path.parts)
+
+
+def may_be_recording(path: PurePath) -> bool:
+    return not is_litter(path) and not _DOCUMENT.fullmatch(path.name)
+
+
+def find_recordings(folder: str | Path) -> list[Path]:
+    """List the files under a folder that may be recordings, with 2 before 10."""
+    found: list[Path] = []
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not _LITTER.fullmatch(name))
+        found += [Path(parent, name) for name in names if may_be_recording(PurePath(name))]
+        limits.check_limit("files or more", len(found), limits.MAX_MEMBERS)
+    return sorted(found, key=natural_order)
+
+
+def natural_order(path: PurePath) -> list[str]:
+    return [re.sub(r"\d+", lambda run: run[0].zfill(20), part.casefold()) for part in path.parts]
+
+
+def locate(written: str, folder: Path, *, inside: Path | None) -> Path:
+    """Find a path as Windows would, which takes either slash and any letter case."""
+    if "\0" in written:
+        raise InputError("This is not a file name.")
+    path = folder / written.replace("\\", "/")
+    check_inside(path, inside)
+    if not path.exists():
+        path = _in_any_case(path)
+        check_inside(path, inside)
+    return path.resolve()
+
+
+def check_inside(path: Path, root: Path | None) -> None:
+    if root is None:
+        return
+    # The written path goes first: on Windows, merely resolving a network path contacts its host.
+    written = Path(os.path.normpath(path.absolute()))
+    roots = (Path(os.path.normpath(root.absolute())), root.resolve())
+    if not any(map(written.is_relative_to, roots)) or not path.resolve().is_relative_to(roots[1]):
+        raise InputError("It lies outside the uploaded files. Upload it, and name it from there.")
+
+
+def _in_any_case(path: Path) -> Path:
+    if path.exists() or path.parent == path:
+        return path
+    parent = _in_any_case(path.parent)
+    siblings = parent.iterdir() if parent.is_dir() else ()
+    matches = [other for other in siblings if other.name.casefold() == path.name.casefold()]
+    return matches[0] if len(matches) == 1 else path

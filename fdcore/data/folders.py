@@ -1,0 +1,44 @@
+"""What a folder's layout says: its manifest, or a label for each file."""
+
+from pathlib import Path
+
+from fdcore.core.errors import InputError
+from fdcore.data.files import check_inside, find_recordings
+from fdcore.data.manifest import is_manifest
+from fdcore.data.recording import listed
+
+MANIFEST_NAME = "manifest.csv"
+SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
+
+
+def top_folder(folder: Path, files: list[Path]) -> Path:
+    """Step through the wrappers that zipping a folder adds."""
+    while True:
+        tops = {file.relative_to(folder).parts[0] for file in files}
+        if len(tops) != 1 or all(file.parent == folder / next(iter(tops)) for file in files):
+            return folder
+        if not (folder / next(iter(tops))).is_dir():
+            return folder
+        folder /= tops.pop()
+
+
+def find_manifest(folder: Path, *, inside: Path | None = None) -> Path | None:
+    """Return the manifest among the folder's uppermost files, if it has one."""
+    files = find_recordings(folder)
+    depth = min((len(file.parts) for file in files), default=0)
+    uppermost = [file for file in files if len(file.parts) == depth]
+    for file in uppermost:
+        check_inside(file, inside)
+    manifests = [file for file in uppermost if is_manifest(file)]
+    preferred = [file for file in manifests if file.name.lower() == MANIFEST_NAME] or manifests
+    if len(preferred) > 1:
+        names = [file.relative_to(folder).as_posix() for file in preferred]
+        raise InputError(f"It holds several manifests: {listed(names)}. Choose one of them.")
+    return preferred[0] if preferred else None
+
+
+def folder_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
+    """Label each file with its class folder. A file outside those gets None."""
+    top = top_folder(folder, files)
+    parts = {file: file.relative_to(top).parts for file in files}
+    return {file: path[0] if len(path) > 1 else None for file, path in parts.items()}

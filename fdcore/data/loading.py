@@ -1,0 +1,190 @@
+"""Loading a data set from a manifest, a table, a folder, a zip or a built-in name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+from fdcore.data.dataset import Dataset, Entry
+from fdcore.data.entries import file_entry
+from fdcore.data.files import about, check_inside, find_recordings, locate
+from fdcore.data.folders import SPLIT_NAMES, find_manifest, folder_labels
+from fdcore.data.manifest import Manifest, Row, manifest_of, read_manifest
+from fdcore.data.recording import ChannelChoice, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fdcore.machinery.bearings import Bearing
+    from fdcore.machinery.gears import GearTrain
+
+BUILT_IN = {
+    "simulated-bearing": "Simulated bearing rig",
+    "simulated-gearbox": "Simulated gearbox",
+    "simulated-motor": "Simulated induction motor",
+    "cwru-0hp": "CWRU bearings, unloaded (10 recordings)",
+    "cwru-all": "CWRU bearings at four loads (40 recordings)",
+}
+
+
+def load_dataset(
+    source: str | Path | Dataset,
+    *,
+    sample_rate: float | None = None,
+    channel: ChannelChoice = None,
+    rpm: float | None = None,
+    bearing: Bearing | str | None = None,
+    teeth: GearTrain | str | None = None,
+    tacho_channel: ChannelChoice = None,
+    pulses_per_turn: float | None = None,
+    inside: str | Path | None = None,
+) -> Dataset:
+    """Load a manifest, a folder or zip with a subfolder a class, or a name in `BUILT_IN`.
+
+    The options stand for manifest columns, and fill the cells that are empty. Without a
+    `channel`, all of a file's channels are used. With `inside`, no file outside that folder
+    is read.
+    """
+    options = {
+        "sample_rate": sample_rate,
+        "channel": channel,
+        "rpm": rpm,
+        "bearing": bearing,
+        "teeth": teeth,
+        "tacho_channel": tacho_channel,
+        "pulses_per_turn": pulses_per_turn,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(source, Dataset) or _is_built_in(source):
+        if given:
+            raise InputError(f"This data set is complete as it is. Leave out {listed([*given])}.")
+        return source if isinstance(source, Dataset) else _built_in(str(source))
+    if not isinstance(source, str | os.PathLike) or not str(source).strip():
+        raise InputError(
+            "A data set is a manifest, a folder, a zip or a built-in name. "
+            "For arrays, use Dataset.from_arrays."
+        )
+    path = Path(source).expanduser()
+    root = None if inside is None else Path(inside)
+    with about(path.name or path):
+        check_inside(path, root)
+        path = Path(os.path.normpath(path.absolute()))
+        manifest, folder, root = _open(path, root)
+        dataset = load_rows(manifest, folder, name=path.stem, inside=root, given=given)
+    # The path alone would not bring the options back.
+    return replace(dataset, source=None if given else str(path))
+
+
+def load_table(
+    table: pd.DataFrame, folder: str | Path, *, name: str = "", inside: str | Path | None = None
+) -> Dataset:
+    """Load a table of manifest columns, whose paths are relative to `folder`."""
+    root = None if inside is None else Path(inside)
+    return load_rows(manifest_of(table), Path(folder), name=name or Path(folder).name, inside=root)
+
+
+def load_rows(
+    manifest: Manifest,
+    folder: Path,
+    *,
+    name: str,
+    inside: Path | None = None,
+    given: dict[str, Any] | None = None,
+) -> Dataset:
+    rows = _one_spelling(_filled(row, given or {}) for row in manifest.rows.values())
+
+    def entry_of(row: Row) -> Entry:
+        with about(row.path):
+            return file_entry(locate(row.path, folder, inside=inside), row)
+
+    entries = []
+    with track("Reading recordings", len(rows)) as task:
+        for row, entry in zip(rows, thread_map(entry_of, rows), strict=True):
+            # Columns in another order must not reach a model as other channels.
+            order = entries[0].channel_names if entries else entry.channel_names
+            swapped = entry.channel_names != order and set(entry.channel_names) == set(order)
+            realign = swapped and row.channel is None
+            entries.append(entry_of(replace(row, channel=order)) if realign else entry)
+            task.advance()
+    unused = manifest.unused_columns
+    notes = (f"These columns were not used: {listed(unused)}.",) if unused else ()
+    return Dataset(tuple(entries), name, notes=notes)
+
+
+def _is_built_in(source: object) -> bool:
+    return isinstance(source, str) and (
+        source in BUILT_IN or (source.startswith("simulated-") and not Path(source).exists())
+    )
+
+
+def _built_in(name: str) -> Dataset:
+    if name.startswith("simulated-"):
+        from fdcore.data.simulation import simulate_named
+
+        return simulate_named(name)
+    from fdcore.data import cwru
+
+    dataset = load_rows(cwru.manifest(name), cwru.download(name), name=BUILT_IN[name])
+    return replace(dataset, source=name, citation=cwru.CITATION)
+
+
+def _open(path: Path, inside: Path | None) -> tuple[Manifest, Path, Path | None]:
+    """Return the rows, the folder that they start from, and the folder that confines them."""
+    if not path.exists():
+        raise InputError(
+            f"There is no such file or folder in {path.parent}. "
+            f"The built-in data sets are {', '.join(BUILT_IN)}."
+        )
+    if path.is_file() and path.suffix.lower() == ".zip":
+        from fdcore.data.archives import unpacked
+
+        path = inside = unpacked(path)
+    manifest = find_manifest(path, inside=inside) if path.is_dir() else path
+    if manifest is None:
+        return _class_folders(path), path, inside
+    return read_manifest(manifest), manifest.parent, inside
+
+
+def _class_folders(folder: Path) -> Manifest:
+    labels = folder_labels(folder, find_recordings(folder))
+    if not labels:
+        raise InputError("It holds no recordings.")
+    if loose := [file.name for file, label in labels.items() if label is None]:
+        raise InputError(
+            f"These files are in no class folder: {listed(loose)}. Put each recording in a "
+            "subfolder named for its class, or list the recordings in a manifest."
+        )
+    names = sorted({str(label) for label in labels.values()})
+    if len(names) > 1 and all(name.lower() in SPLIT_NAMES for name in names):
+        raise InputError(
+            f"Its subfolders {listed(names)} are not classes. Load one as the data set "
+            "and another as the test set."
+        )
+    rows = (Row(file.relative_to(folder).as_posix(), label) for file, label in labels.items())
+    return Manifest(dict(enumerate(rows, start=1)))
+
+
+def _filled(row: Row, given: dict[str, Any]) -> Row:
+    return replace(row, **{name: v for name, v in given.items() if getattr(row, name) is None})
+
+
+def _one_spelling(rows: Iterable[Row]) -> list[Row]:
+    """Make "Inner" and "inner" one class or group, spelt as it first appears."""
+    first: dict[tuple[str, str], str] = {}
+
+    def respelt(row: Row) -> Row:
+        cells = {name: getattr(row, name) for name in ("label", "condition", "specimen")}
+        spelt: dict[str, Any] = {
+            name: first.setdefault((name, cell.casefold()), cell)
+            for name, cell in cells.items()
+            if cell
+        }
+        return replace(row, **spelt)
+
+    return [respelt(row) for row in rows]

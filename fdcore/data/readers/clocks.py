@@ -1,0 +1,131 @@
+"""Telling time and index columns from signals, and reading a rate from them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdcore.core.checks import Floats
+from fdcore.data.readers.spelling import plain_name
+from fdcore.data.recording import RATE_TOLERANCE
+
+MIN_ROWS = 8
+# Without a unit, a longer step than this is as likely to be in milliseconds as in seconds.
+LONGEST_BARE_STEP = 0.0101
+_PROBE = 2000
+_SECONDS = {
+    unit: seconds
+    for seconds, units in {
+        1.0: "s sec secs second seconds sek 秒",
+        1e-3: "ms msec millis millisecond milliseconds 毫秒",
+        1e-6: "us μs usec micros microsecond microseconds",
+        1e-9: "ns nanosecond nanoseconds",
+        60.0: "min minute minutes",
+    }.items()
+    for unit in units.split()
+}
+_TIME = re.compile(
+    r"(?:(?:rel|relative|elapsed|abs|absolute|sample|unix)?time(?:s|stamps?|vec|vector|axis)??"
+    rf"|t|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(_SECONDS)})?"
+)
+_CALENDAR = re.compile(r"date(time)?|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?")
+_INDEX = re.compile(
+    r"(sample|row|point)?(index|idx|no|nr|num|number|id|counter)|row|unnamed0|indexlevel0|序号"
+)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A column's mean step and its relative error, or the first row that is out of step."""
+
+    step: float = 0.0
+    error: float = 0.0
+    break_at: int | None = None
+
+
+def is_time_name(name: str) -> bool:
+    return bool(_TIME.fullmatch(plain_name(name)))
+
+
+def is_counter_name(name: str) -> bool:
+    return bool(_INDEX.fullmatch(plain_name(name)) or _CALENDAR.fullmatch(plain_name(name)))
+
+
+def seconds_per_unit(name: str, unit: str) -> float | None:
+    named = _TIME.fullmatch(plain_name(name))
+    last_word = re.split(r"[\W_]+", name.casefold().strip(" )]"))[-1]
+    return _SECONDS.get(plain_name(unit)) or _SECONDS.get((named and named[1]) or last_word)
+
+
+def mostly_rises(values: np.ndarray) -> bool:
+    steps = _first_steps(values)
+    return bool(steps.size and np.mean(steps < 0) <= 0.05 and np.any(steps > 0))
+
+
+def looks_like_axis(values: np.ndarray) -> bool:
+    """Whether values climb steadily, as no vibration does. Rounding and a few breaks pass."""
+    if len(values) < MIN_ROWS or not mostly_rises(values):
+        return False
+    steps = _first_steps(values)
+    rises = steps[steps > 0]
+    even = np.abs(rises / np.median(rises) - 1) < 1.01
+    # A sawtooth, a pulse train or an encoder angle falls back as far as it rose.
+    return bool(len(rises) >= 3 and even.mean() > 0.8 and np.count_nonzero(steps < 0) <= 1)
+
+
+def timing(times: Floats) -> Timing:
+    """Measure over the whole column, since rounded times make single steps misleading."""
+    steps = np.diff(times)
+    span = float(times[-1] - times[0])
+    spread = float(np.ptp(steps))
+    if spread > 0.4 * span / len(steps):
+        usual = float(np.median(steps))
+        deviation = np.abs(steps - usual)
+        odd = deviation > 0.5 * usual
+        resolution = 1.01 * _resolution(times[-_PROBE:])
+        # Rounding moves many steps by the last digit; a lost or doubled row moves few.
+        common = max(odd.mean(), odd[-_PROBE:].mean()) > 0.01 and odd.sum() > 2
+        rounded = common or usual == 0
+        breaks = (odd & (deviation > resolution) if rounded else odd) | (steps < 0)
+        if breaks.any():
+            return Timing(break_at=int(breaks.argmax()) + 1)
+    return Timing(span / len(steps), spread / span if span else np.inf)
+
+
+def rate_of(measured: Timing, seconds: float) -> float | None:
+    """Return the roundest rate that the times allow, or None if they are too coarse."""
+    if measured.error > RATE_TOLERANCE or measured.step <= 0:
+        return None
+    rate = 1 / (measured.step * seconds)
+    candidates = (float(f"{rate:.{digits}g}") for digits in range(1, 13))
+    return next(one for one in candidates if abs(one / rate - 1) <= max(measured.error, 1e-10))
+
+
+def split_clock(columns: list[np.ndarray]) -> Floats | None:
+    """Return the seconds in four columns of hours, minutes, seconds and microseconds."""
+    if len(columns) < 4 or len({len(column) for column in columns[:4]}) > 1:
+        return None
+    for column, limit in zip(columns, (24, 60, 60, 10**6 + 1), strict=False):
+        head = column[:_PROBE]
+        if not np.all((head >= 0) & (head < limit) & (head == np.round(head))):
+            return None
+    hours, minutes, seconds, micro = (column.astype(np.float64) for column in columns[:4])
+    times = (hours - hours[0]) * 3600 + minutes * 60 + seconds + micro * 1e-6
+    return times if len(times) >= MIN_ROWS and mostly_rises(times) else None
+
+
+def _first_steps(values: np.ndarray) -> Floats:
+    head = values[:_PROBE].astype(np.float64)
+    return np.diff(head[np.isfinite(head)])
+
+
+def _resolution(times: Floats) -> float:
+    """Return the last digit that the times were written or stored with."""
+    largest = np.abs(times).max()
+    single = np.array_equal(times, times.astype(np.float32))
+    stored = float(np.spacing(np.float32(largest) if single else largest))
+    for decimals in range(10):
+        scaled = times * 10.0**decimals
+        if np.abs(scaled - np.round(scaled)).max() < 1e-3:
+            return max(10.0**-decimals, stored)
+    return stored

@@ -1,0 +1,80 @@
+"""The dispatcher. Each format is a module with `read(data: bytes) -> Contents`."""
+
+import importlib
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from fdcore.core.errors import FdcoreError, InputError
+from fdcore.data import limits
+from fdcore.data.readers.contents import Contents, with_distinct_names
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    module: str
+    suffixes: str = ""
+    signature: bytes | None = None
+    slow: bool = False  # Parsing costs more than reading the samples back from the cache.
+
+
+TEXT = Format("delimited text", "text", slow=True)
+ZIP = Format("zip", "zipped", ".zip", rb"PK\x03\x04", slow=True)
+FORMATS = (
+    Format("MATLAB", "matlab", ".mat", rb"MATLAB \d\.\d MAT-file"),
+    Format("Excel", "excel", ".xlsx .xlsm .xlsb .xls .ods", rb"\xd0\xcf\x11\xe0", slow=True),
+    Format("WAV", "wav", ".wav .flac", rb"(RIFF|RF64)....WAVE"),
+    Format("NumPy", "npy", ".npy .npz", rb"\x93NUMPY"),
+    Format("Parquet", "parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
+    Format("TDMS", "tdms", ".tdms", rb"TDSm"),
+    Format("UFF 58", "uff", ".uff .unv .uf", rb"\s* {4}-1 *\r?\n {3,4}\d{2,3}b?\s", slow=True),
+    ZIP,
+)
+_REFUSED = {
+    ".pkl .pickle .joblib .pt .pth": "Opening a pickle can run code, so fdcore never does.",
+    ".rar .7z .gz .tar .tgz .bz2 .xz": "Unpack this archive first; only zip files are opened.",
+}
+SAVE_AS = "Save it as MATLAB, CSV, Excel, WAV, NPY, NPZ, Parquet, TDMS or UFF 58."
+
+
+def format_of(data: bytes, name: str) -> Format:
+    suffix = PurePath(name).suffix.lower()
+    for suffixes, reason in _REFUSED.items():
+        if suffix in suffixes.split():
+            raise InputError(f"{reason} {SAVE_AS}")
+    named = next((one for one in FORMATS if suffix in one.suffixes.split()), None)
+    signed = next(
+        (one for one in FORMATS if one.signature and re.match(one.signature, data[:200], re.S)),
+        None,
+    )
+    if signed is ZIP:  # Workbooks and NPZ files are zips too.
+        return named or ZIP
+    if signed is None and suffix == ".xls":  # Loggers give this ending to tab-separated text.
+        return TEXT
+    return signed or named or TEXT
+
+
+def is_slow(data: bytes, name: str) -> bool:
+    return format_of(data, name).slow
+
+
+def parse(data: bytes, name: str) -> Contents:
+    if not data:
+        raise InputError("The file is empty.")
+    kind = format_of(data, name)
+    reader = importlib.import_module(f"fdcore.data.readers.{kind.module}")
+    try:
+        contents: Contents = reader.read(data)
+    except FdcoreError:
+        raise
+    except Exception as error:  # The libraries raise errors of every kind for a damaged file.
+        raise InputError(
+            f"It cannot be read as {kind.title}; it may be damaged or cut off ({error})."
+        ) from error
+    if not contents.channels:
+        raise InputError(" ".join(["It holds no signal.", *contents.notes]))
+    limits.check_samples(sum(len(channel.samples) for channel in contents.channels))
+    contents.channels = with_distinct_names(contents.channels)
+    contents.format = contents.format or kind.title
+    return contents

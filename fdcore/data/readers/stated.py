@@ -1,0 +1,77 @@
+"""The rate and speed that a file states beside its signals, in variables or title rows."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from fdcore.core.errors import InputError
+from fdcore.data.readers.spelling import plain_name, quantity
+from fdcore.data.recording import same_rate
+
+_RATE = r"fs|sr|sfreq|srate|fsamp|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|采样频?率"
+_INTERVAL = r"dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)|time[ _]?step"
+_SPEED = r"rpm|(?:shaft|motor|nicm)?[ _]?speed"
+_UNITS = {
+    _RATE: {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "khz": 1e3, "ks/s": 1e3, "mhz": 1e6},
+    _INTERVAL: {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9},
+    _SPEED: {"rpm": 1.0, "1/min": 1.0, "r/min": 1.0, "hz": 60.0},
+}
+_NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
+
+
+@dataclass(frozen=True)
+class Stated:
+    sample_rate: float | None = None
+    rpm: float | None = None
+    notes: tuple[str, ...] = ()
+
+    def within(self, outer: "Stated") -> "Stated":
+        """Fill what is not stated here from the enclosing struct or file."""
+        return Stated(self.sample_rate or outer.sample_rate, self.rpm or outer.rpm, self.notes)
+
+
+def in_scalars(scalars: Mapping[str, float]) -> Stated:
+    values = {plain_name(name): v for name, v in scalars.items() if 0 < v < math.inf}
+    rates = [v for name, v in values.items() if is_rate_name(name)]
+    rates += [1e3 * v for name, v in values.items() if re.fullmatch(f"({_RATE})khz", name)]
+    intervals = [1 / v for name, v in values.items() if re.fullmatch(f"({_INTERVAL})s?", name)]
+    speeds = [v for name, v in values.items() if name.endswith("rpm") or name == "nicmspeed"]
+    # Beside a sampling rate, a bare "rate" is the shaft's in Hz, as in the MFPT files.
+    if "rate" in values and rates and values["rate"] < min(rates) / 10:
+        speeds.append(60 * values["rate"])
+    return _agreed(rates or intervals, speeds)
+
+
+def is_rate_name(name: str) -> bool:
+    return bool(re.fullmatch(f"({_RATE})(hz)?", plain_name(name)))
+
+
+def in_titles(lines: Iterable[str]) -> Stated:
+    """Find the likes of "Sample rate: 25.6 kHz" and "Speed [rpm] 1500". Tabs part the cells."""
+    text = "\n".join(lines).casefold()
+    try:
+        rates = _values(text, _RATE) or [1 / step for step in _values(text, _INTERVAL)]
+        return _agreed(rates, _values(text, _SPEED))
+    except InputError as error:
+        return Stated(notes=(f"The title rows were not used. {error}",))
+
+
+def _values(text: str, names: str) -> list[float]:
+    pattern = (
+        rf"(?<![^\W_])({names})[ _]*[(\[]?([a-zμ/1]*?)[)\]]?[ \t:=：\"]+"
+        rf"({_NUMBER})[ \t\"]*((?:1/)?[a-zμ/]*)"
+    )
+    units, values = _UNITS[names], []
+    for name, before, number, after in re.findall(pattern, text):
+        unit = before or (after if after in units else "rpm" if name == "rpm" else "")
+        if unit in units and re.search("[1-9]", number):
+            trusted = units[unit] != 1
+            values.append(units[unit] * quantity(name, number, {}, trusted=trusted))
+    return values
+
+
+def _agreed(rates: list[float], speeds: list[float]) -> Stated:
+    rate = float(f"{rates[0]:.12g}") if rates and same_rate(min(rates), max(rates)) else None
+    notes = ("It states several sampling rates, so none was taken.",) if rates and not rate else ()
+    return Stated(rate, speeds[0] if len(set(speeds)) == 1 else None, notes)

@@ -1,0 +1,67 @@
+"""Finding the signals among named variables and nested structs, as in MAT and NPZ files."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fdcore.data.readers.columns import Column, matrix_columns, sort_columns
+from fdcore.data.readers.contents import Contents, joined
+from fdcore.data.readers.stated import Stated, in_scalars
+
+# Beside a long signal, a vector this short is a list of settings.
+MAX_SETTINGS = 16
+
+
+def read_variables(variables: Mapping[str, Any], outer: Stated | None = None) -> Contents:
+    arrays, structs = _sorted(variables)
+    scalars = {name: float(array.item()) for name, array in arrays.items() if array.size == 1}
+    stated = in_scalars(_settings(structs) | scalars).within(outer or Stated())
+    longest = max((max(array.shape, default=0) for array in arrays.values()), default=0)
+    columns: list[Column] = []
+    notes = []
+    for name, array in arrays.items():
+        if array.size <= 1:
+            continue
+        if array.dtype.kind == "c":
+            notes.append(f"{name or 'The array'} is complex, so it is not a time record.")
+        elif array.ndim > 2:
+            notes.append(f"{name or 'The array'} has {array.ndim} dimensions; a signal has 1 or 2.")
+        elif max(array.shape) <= MAX_SETTINGS < longest:
+            notes.append(f"{name} is too short to be a signal.")
+        else:
+            columns += matrix_columns(name, array)
+    own = sort_columns(columns, stated)
+    own.notes += notes
+    inner = {name: read_variables(struct, stated) for name, struct in structs.items()}
+    return joined({"": own} | inner)
+
+
+def _sorted(variables: Mapping[str, Any]) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Return the numeric arrays and the structs. Cells count as numbered variables."""
+    arrays, structs = {}, {}
+    for name, value in variables.items():
+        if isinstance(value, np.ndarray) and value.dtype.names:
+            value = {field: value[field] for field in value.dtype.names}
+        if isinstance(value, Mapping):
+            structs[name] = value
+        elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
+            cells = value if isinstance(value, list) else value.ravel()
+            more = _sorted({f"{name}[{index}]": cell for index, cell in enumerate(cells)})
+            arrays |= more[0]
+            structs |= more[1]
+        elif (array := np.squeeze(value)).dtype.kind in "iufc" and (
+            array.size > 1 or np.isrealobj(array)
+        ):
+            arrays[name] = array
+    return arrays, structs
+
+
+def _settings(structs: Mapping[str, Any]) -> dict[str, float]:
+    """Return the numbers in structs without signals, which describe the signals beside them."""
+    settings = {}
+    for struct in structs.values():
+        arrays, inner = _sorted(struct)
+        if not inner and all(array.size <= MAX_SETTINGS for array in arrays.values()):
+            settings |= {name: float(one.item()) for name, one in arrays.items() if one.size == 1}
+    return settings
