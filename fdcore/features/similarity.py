@@ -1,22 +1,37 @@
-"""The sum of Gaussian similarities over all pairs of templates, which fuzzy entropy needs."""
+"""The sum of Gaussian similarities over all pairs of templates, which fuzzy entropy needs.
+
+Two facts spare most of the pairs for templates of two and three samples:
+
+- exp(−(a − b)²) = 2/√π ∫ exp(−2(t − a)²) exp(−2(t − b)²) dt. So the sum over all pairs from two
+  sets of numbers is the dot product of their densities, each a sum of bells on a grid.
+- De-meaned triples sum to zero. So where two samples both rise from one triple to another, the
+  third falls by more than either, and that one number is the distance.
+"""
 
 import math
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from fdcore.core.checks import Floats
+from fdcore.core.checks import Floats, Ints
 from fdcore.core.jit import kernel
 from fdcore.core.progress import check_cancelled
 
-# Templates further apart than this have a similarity below 1e-14.
-REACH = 5.7
+# The trapezoid rule at this step gives the integral to 1e-13.
+GRID_STEP = 0.28
+GRID_WEIGHT = 2 / math.sqrt(math.pi) * GRID_STEP
+BELL_POINTS = 32
+BELL_SHIFTS = 128
+MAX_GRID_POINTS = 16_384
 # Above this mean similarity, the fast sums are right to about one part in 1e10.
 LEAST_MEAN_SIMILARITY = 1e-4
-# The trapezoid rule at this step integrates exp(−4t²) to 1e-13.
-GRID_STEP = 0.28
-GRID_POINTS = 32
+# Loops over a multiple of this many values run wholly in vector code.
+LANES = 4
 
+# Bells centred at each of BELL_SHIFTS places within one grid step.
+_STEPS = np.arange(BELL_POINTS) * GRID_STEP
+_GAPS = _STEPS - (BELL_POINTS // 2 - 1 + (np.c_[:BELL_SHIFTS] + 0.5) / BELL_SHIFTS) * GRID_STEP
+_BELLS = np.exp(-2 * _GAPS**2)
 # exp(−t) is the 64th power of this polynomial, which unlike `exp` compiles to vector code.
 _ROOT = tuple(
     Chebyshev.interpolate(lambda t: np.exp(-t / 64), 6, domain=[0, 12])
@@ -32,29 +47,46 @@ def log_similarity(templates: Floats) -> float:
     if length == 1:
         return math.log(pairs)
     templates = templates - templates.sum(axis=0) / length
-    if length == 2:
-        # A de-meaned pair of samples is one number and its negative.
-        points = templates[0] - templates[0].min()
-        steps = points.max() / GRID_STEP
-        if steps < count:
-            total = _sum_on_grid(points, int(steps))
-            if total > count:
-                return math.log(total)
-    ordered = templates.take(np.argsort(templates[0]), axis=1)
-    total = _sum_within_reach(ordered, np.zeros(count))
-    return math.log(total) if total > LEAST_MEAN_SIMILARITY * pairs else _log_of_full_sum(templates)
+    templates -= templates.min(axis=1, keepdims=True)
+    grid_points = int(templates.max() / GRID_STEP) + BELL_POINTS + 1
+    if length <= 3 and grid_points <= MAX_GRID_POINTS:
+        total = (_sum_of_twos if length == 2 else _sum_of_threes)(templates, grid_points)
+        if total > LEAST_MEAN_SIMILARITY * pairs + count / 10:
+            return math.log(total)
+    return _log_of_full_sum(templates)
 
 
-def _sum_on_grid(points: Floats, steps: int) -> float:
-    """Sum in linear time, by exp(−(a − b)²) = 2/√π ∫ exp(−2(t − a)²) exp(−2(t − b)²) dt."""
-    density = np.zeros(steps + GRID_POINTS + 1)
-    _spread(points, np.arange(GRID_POINTS) * GRID_STEP, density)
-    with_selves = 2 / math.sqrt(math.pi) * GRID_STEP * float((density**2).sum())
-    return (with_selves - len(points)) / 2
+def _sum_of_twos(templates: Floats, grid_points: int) -> float:
+    # A de-meaned template of two samples is one number and its negative.
+    count = templates.shape[1]
+    density = np.zeros((1, grid_points))
+    _add_bells(templates[0], np.zeros(count), _BELLS, density)
+    return (GRID_WEIGHT * float((density**2).sum()) - count) / 2
+
+
+def _sum_of_threes(templates: Floats, grid_points: int) -> float:
+    """Cut the range of each sample into bands; visit only the pairs that share a band."""
+    count = templates.shape[1]
+    # Whole numbers that sum exactly to zero, so rounding cannot let all three samples rise.
+    keys = np.rint(templates * 2.0**32)
+    keys[2] = -keys[0] - keys[1]
+    orders = np.argsort(keys)
+    band_size = round((count * grid_points) ** (1 / 3))  # Balances the two kinds of work.
+    bands = np.empty((3, count))
+    _number_bands(keys, orders, band_size, bands)
+    total = 0.0
+    line = np.full((6, count + LANES), -1.0)
+    densities = np.empty((3, count // band_size + 1, grid_points))
+    for lead in range(3):
+        _line_up(templates, bands, orders[lead], lead, line)
+        densities.fill(0)
+        total += _sum_across_bands(line, count, _BELLS, densities)
+        total += _sum_within_bands(line, count)
+    return total
 
 
 def _log_of_full_sum(templates: Floats) -> float:
-    """Sum every pair in logarithms: slow, but right however far apart the templates lie."""
+    """Sum every pair in logarithms: slow, but right for any length and any distance."""
     logarithm = -math.inf
     for i in range(1, templates.shape[1]):
         check_cancelled()
@@ -68,51 +100,98 @@ def _log_of_full_sum(templates: Floats) -> float:
 def _decay(t: float) -> float:
     """Return exp(−t) for t from 0 to 45: to 2e-11 of itself below 12, and to 1e-14 above."""
     c0, c1, c2, c3, c4, c5, c6 = _ROOT
-    value = c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * (c5 + t * c6)))))
+    square = t * t
+    value = (c0 + c1 * t) + square * ((c2 + c3 * t) + square * ((c4 + c5 * t) + square * c6))
     for _ in range(6):
         value *= value
     return value
 
 
 @kernel
-def _spread(points: Floats, offsets: Floats, density: Floats) -> None:
-    for point in points:
-        cell = int(point / GRID_STEP)
-        centre = point + (GRID_POINTS // 2 - 1 - cell) * GRID_STEP
-        around = density[cell:]
-        for j in range(len(offsets)):
-            gap = offsets[j] - centre
-            around[j] += _decay(2 * gap * gap)
+def _add_bells(points: Floats, bands: Floats, bells: Floats, densities: Floats) -> None:
+    """Add exp(−2(t − point)²) to the density of each point's band."""
+    for i in range(len(points)):
+        position = int(points[i] * (BELL_SHIFTS / GRID_STEP))
+        cell, shift = position // BELL_SHIFTS, position % BELL_SHIFTS
+        miss = points[i] - (position + 0.5) * (GRID_STEP / BELL_SHIFTS)
+        slope, intercept = 4 * miss, 4 * miss * (_GAPS[shift, 0] - miss / 2)
+        band, bell = int(bands[i]), bells[shift]
+        around = densities[band, cell:]
+        for j in range(len(bell)):
+            # The exact bell is the nearest tabulated one times exp(u), and u is tiny.
+            u = intercept + slope * _STEPS[j]
+            around[j] += bell[j] * (1 + u * (1 + u * (1 / 2 + u / 6)))
 
 
 @kernel
-def _sum_within_reach(templates: Floats, middle: Floats) -> float:
-    """Sum over near pairs of `templates`, which is (samples, count) and sorted by first sample.
+def _number_bands(keys: Floats, orders: Ints, size: int, bands: Floats) -> None:
+    """Number runs of `size` keys from the lowest up, keeping equal keys together."""
+    for place in range(3):
+        band = filled = 0
+        previous = -math.inf
+        for i in orders[place]:
+            if filled >= size and keys[place, i] > previous:
+                band, filled = band + 1, 0
+            bands[place, i], previous = band, keys[place, i]
+            filled += 1
 
-    `middle`, all zeros, is room for the distances in samples between the second and the last.
-    """
-    length, count = templates.shape
-    first, second, last = templates[0], templates[1], templates[length - 1]
+
+@kernel
+def _line_up(templates: Floats, bands: Floats, order: Ints, lead: int, line: Floats) -> None:
+    """Write the three samples and then their bands, from `lead` on and sorted by it."""
+    for place in range(3):
+        source = (lead + place) % 3
+        for i in range(len(order)):
+            line[place, i] = templates[source, order[i]]
+            line[3 + place, i] = bands[source, order[i]]
+
+
+@kernel
+def _sum_across_bands(line: Floats, count: int, bells: Floats, densities: Floats) -> float:
+    """Sum over pairs in which the first two samples both rise by a band or more."""
+    current, earlier, below = densities[0], densities[1], densities[2, 0]
+    total = 0.0
+    start = 0
+    for end in range(1, count + 1):
+        if line[3, end] == line[3, start]:
+            continue
+        _add_bells(line[2, start:end], line[4, start:end], bells, current)
+        for j in range(len(below)):
+            below[j] = 0.0
+        for band in range(len(current)):
+            new, old = current[band], earlier[band]
+            for j in range(len(below)):
+                total += new[j] * below[j]
+                below[j] += old[j]
+                old[j] += new[j]
+                new[j] = 0.0
+        start = end
+    return GRID_WEIGHT * total
+
+
+@kernel
+def _sum_within_bands(line: Floats, count: int) -> float:
+    """Sum over the pairs that share their first band and that no sum across bands holds."""
+    first, second, third = line[0], line[1], line[2]
+    first_band, second_band, third_band = line[3], line[4], line[5]
     total = 0.0
     end = 0
     for i in range(count):
-        while end < count and first[end] - first[i] < REACH:
+        while first_band[end] == first_band[i]:
             end += 1
-        start = i + 1
-        for place in range(2, length - 1):
-            own, others = templates[place, i], templates[place, start:]
-            for j in range(end - start):
-                distance = abs(others[j] - own)
-                middle[j] = distance if place == 2 or distance > middle[j] else middle[j]
-        own_first, own_second, own_last = first[i], second[i], last[i]
-        firsts, seconds, lasts = first[start:], second[start:], last[start:]
-        for j in range(end - start):
-            distance = firsts[j] - own_first
-            other = abs(seconds[j] - own_second)
+        # Unsigned indices spare the test for negative ones, which would stop vector code.
+        for step in range((end - i + LANES - 2) // LANES * LANES):
+            j = np.uint64(i + 1 + step)
+            distance = first[j] - first[i]
+            other = abs(second[j] - second[i])
             distance = other if other > distance else distance
-            other = abs(lasts[j] - own_last)
-            other = other if other > middle[j] else middle[j]
+            other = abs(third[j] - third[i])
             distance = other if other > distance else distance
-            distance = distance if distance < REACH else REACH
-            total += _decay(distance * distance)
+            distance = distance if distance < 6.0 else 6.0
+            second_rise, third_rise = second_band[j] - second_band[i], third_band[j] - third_band[i]
+            # A pair is met once for each band that it shares.
+            share = 1 / 3 if second_rise == third_rise else 1 / 2
+            share = share if second_rise * third_rise == 0 else 1.0
+            is_left = (second_rise * third_rise <= 0) & (first_band[j] == first_band[i])
+            total += (share if is_left else 0.0) * _decay(distance * distance)
     return total
