@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-MAX_MODES = 64
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Decomposition(Displayable):
     """The modes of one signal, or of a batch of signals. `batch[i]` gives one of them.
@@ -61,9 +58,9 @@ class Decomposition(Displayable):
     def duplicates(self) -> NDArray[np.bool_]:
         """Which modes share their centre with another, a sign of too many; `(..., n_modes)`.
 
-        Two centres count as one when they are closer than the signal can resolve.
+        Two centres count as one when they are closer than the width of a pure tone's peak.
         """
-        resolution = (self.sample_rate or 1.0) / self.signal.shape[-1]
+        resolution = 2 * (self.sample_rate or 1.0) / self.signal.shape[-1]
         centers = self.center_frequencies
         is_near = np.abs(centers[..., :, None] - centers[..., None, :]) < resolution
         return np.asarray(is_near.sum(axis=-1) > 1)

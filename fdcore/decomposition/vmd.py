@@ -1,74 +1,142 @@
 """Variational mode decomposition."""
 
-import numpy as np
-from scipy import fft
+import math
+from collections.abc import Callable, Iterable
 
-from fdcore.core.checks import as_signal, check_count, check_positive
-from fdcore.decomposition.kernels import sweep_modes
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats, as_signal, check_choice, check_count, check_positive
+from fdcore.core.errors import InputError
+from fdcore.core.progress import check_cancelled, track
+from fdcore.core.workers import thread_map
+from fdcore.decomposition import settings as limits
 from fdcore.decomposition.result import Decomposition
+from fdcore.decomposition.settings import Settings, check_between, starting_centers
+from fdcore.decomposition.solver import STOPPING, Progress, solve
+from fdcore.decomposition.vmdpy_engine import solve_with_vmdpy
+
+ENGINES = ("fdcore", "vmdpy")
+# Enough work for a thread to hide Python's part of it.
+CHUNK_SAMPLES = 16_384
 
 
 def vmd(
-    x,
-    n_modes,
-    alpha=2000,
+    x: ArrayLike,
+    n_modes: int,
+    alpha: float = 2000,
     *,
-    sample_rate=None,
-    tau=0.0,
-    initial_centers="uniform",
-    dc_mode=False,
-    max_sweeps=None,
-    tolerance=None,
-    stopping="relative",
-    engine="fdcore",
-    sort=True,
-    history=False,
+    sample_rate: float | None = None,
+    tau: float = 0.0,
+    initial_centers: str | ArrayLike = "uniform",
+    dc_mode: bool = False,
+    max_sweeps: int | None = None,
+    tolerance: float | None = None,
+    stopping: str = "relative",
+    engine: str = "fdcore",
+    sort: bool = True,
+    history: bool = False,
 ) -> Decomposition:
-    n_modes = check_count("n_modes", n_modes, most=64)
-    alpha = check_positive("alpha", alpha)
-    signal = as_signal(x, min_samples=n_modes)
-    n, lead, rate = signal.shape[-1], signal.shape[:-1], sample_rate or 1.0
-    matlab = stopping == "matlab"
-    max_sweeps = max_sweeps or (499 if matlab else 2000)
-    tolerance = tolerance if tolerance is not None else 1e-7 if matlab else 1e-10
-    spectra = fft.dct(signal.reshape(-1, n))
-    start = (
-        np.arange(n_modes) / (2 * n_modes)
-        if isinstance(initial_centers, str)
-        else np.asarray(initial_centers) / rate
+    """Split signals into modes, each gathered round a centre frequency of its own.
+
+    A sweep sets each mode in turn to what the others leave of the signal, filtered by
+    1 / (1 + alpha (f - f_k)²) with f in cycles a sample, and moves its centre f_k to the mean
+    of its power spectrum. By default the result is the point that these sweeps converge to,
+    reached by a shorter route. With `tau`, `max_sweeps`, `tolerance` or MATLAB's stopping
+    rule, the sweeps run one by one and the last is returned.
+
+    Dragomiretskiy and Zosso (2014), IEEE Trans. Signal Process. 62(3), 531–544,
+    doi:10.1109/TSP.2013.2288675.
+
+    Args:
+        x: Signals, `(..., samples)`, in any unit. An offset draws a mode to 0 Hz.
+        n_modes: K, from 1 to 64 and at most the number of samples.
+        alpha: Above 0 and at most 1e9. Larger values give narrower modes.
+        sample_rate: In Hz. Without it, frequencies are in cycles a sample.
+        tau: From 0 to 2. At 0 the residual takes the noise; above 0 it is driven to zero.
+        initial_centers: "uniform", "zero", or a frequency for each mode.
+        dc_mode: Hold the first mode's centre at 0 Hz.
+        max_sweeps: At most 100,000. The default is 2,000, or 499 under MATLAB's rule.
+        tolerance: The default is 1e-10, or 1e-7 under MATLAB's rule.
+        stopping: "relative" compares a sweep's squared change with the signal's energy, less
+            its offset. "matlab" is the authors' rule, which depends on the signal's unit.
+        engine: "fdcore", or "vmdpy", which always stops by an absolute rule of its own.
+        sort: Order the modes by centre frequency, and not as they started.
+        history: Keep the centres after every sweep.
+
+    Example:
+        >>> t = np.arange(1000) / 1000
+        >>> x = np.cos(2 * np.pi * 24 * t) + np.cos(2 * np.pi * 288 * t) / 4
+        >>> vmd(x, n_modes=2, sample_rate=1000).center_frequencies.round()
+        array([ 24., 288.])
+    """
+    check_choice("stopping", stopping, STOPPING)
+    check_choice("engine", engine, ENGINES)
+    n_modes = check_count("n_modes", n_modes, most=limits.MAX_MODES)
+    rate = 1.0 if sample_rate is None else check_positive("sample_rate", sample_rate)
+    if max_sweeps is not None:
+        max_sweeps = check_count("max_sweeps", max_sweeps, most=limits.MAX_SWEEPS)
+    settings = Settings(
+        centers=starting_centers(initial_centers, n_modes, rate),
+        alpha=check_between("alpha", check_positive("alpha", alpha), 0, limits.MAX_ALPHA),
+        tau=check_between("tau", tau, 0, limits.MAX_TAU),
+        dc_mode=bool(dc_mode),
+        max_sweeps=max_sweeps,
+        tolerance=None if tolerance is None else check_between("tolerance", tolerance, 0, 1),
+        stopping=stopping,
+        sort=bool(sort),
+        history=bool(history),
     )
-    centers = np.tile(start, (len(spectra), 1))
-    modes = np.zeros((len(spectra), n_modes, n))
-    phase = np.exp(1j * np.pi * np.arange(n) * (1 + 1 / n)) if matlab else np.ones(n, complex)
-    weights = np.array([phase.real, phase.imag])
-    paths = np.repeat(centers[:, None], max_sweeps + 1 if history else 0, axis=1)
-    sweeps, converged = np.zeros(len(spectra), np.int64), np.zeros(len(spectra), bool)
-    for i, spectrum in enumerate(spectra):
-        threshold = tolerance * (2 * n if matlab else (spectrum[1:] ** 2).sum())
-        sweeps[i], converged[i] = sweep_modes(
-            spectrum,
-            modes[i],
-            centers[i],
-            alpha,
-            float(tau),
-            int(dc_mode),
-            max_sweeps,
-            threshold,
-            weights,
-            paths[i],
-        )
-        paths[i, sweeps[i] :] = centers[i]
-        if sort:
-            order = centers[i].argsort()
-            modes[i], centers[i], paths[i] = modes[i, order], centers[i, order], paths[i][:, order]
+    if dc_mode:
+        settings.centers[0] = 0.0
+    signal = as_signal(x, min_samples=n_modes)
+    batch, n_samples = signal.shape[:-1], signal.shape[-1]
+    if not signal.size:
+        raise InputError(f"x holds no signals; its shape is {signal.shape}.")
+    n_kept = (max_sweeps or STOPPING[stopping][0]) if history else 0
+    limits.check_result_size(math.prod(batch) * n_modes * (n_samples + n_kept))
+
+    rows = signal.reshape(-1, n_samples)
+    modes = np.empty((len(rows), n_modes, n_samples))
+    parts = _solve_in_chunks(rows, modes, settings, engine)
     return Decomposition(
-        signal,
-        fft.idct(modes).reshape(*lead, n_modes, n),
-        rate * centers.reshape(*lead, n_modes),
-        converged.reshape(lead),
-        sweeps.reshape(lead),
-        sample_rate,
-        center_history=rate * paths[:, : sweeps.max() + 1].reshape(*lead, -1, n_modes)
-        if history
-        else None,
+        signal=signal.copy(),
+        modes=modes.reshape(*batch, n_modes, n_samples),
+        center_frequencies=rate * np.concatenate([p.centers for p in parts]).reshape(*batch, -1),
+        converged=np.concatenate([p.converged for p in parts]).reshape(batch),
+        sweeps=np.concatenate([p.sweeps for p in parts]).reshape(batch),
+        sample_rate=None if sample_rate is None else rate,
+        center_history=rate * _histories(parts).reshape(*batch, -1, n_modes) if history else None,
+    )
+
+
+def _solve_in_chunks(
+    rows: Floats, modes: Floats, settings: Settings, engine: str
+) -> list[Progress]:
+    mapper: Callable[..., Iterable[Progress]]
+    if engine == "vmdpy":  # One signal at a time, since each takes hundreds of megabytes.
+        solver, mapper, size = solve_with_vmdpy, map, 1
+    else:
+        solver, mapper, size = solve, thread_map, max(1, CHUNK_SAMPLES // rows.shape[1])
+    if len(rows) <= size:
+        check_cancelled()
+        return [solver(rows, modes, settings)]
+    chunks = [slice(start, start + size) for start in range(0, len(rows), size)]
+    parts = []
+    with track("Decomposing", len(chunks)) as task:
+        for part in mapper(lambda chunk: solver(rows[chunk], modes[chunk], settings), chunks):
+            parts.append(part)
+            task.advance()
+    return parts
+
+
+def _histories(parts: list[Progress]) -> Floats:
+    """Bring the histories to one length, by repeating the last centres of the shorter ones."""
+    steps = np.arange(max(part.sweeps.max() for part in parts) + 1)
+    return np.array(
+        [
+            history[np.minimum(steps, sweeps)]
+            for part in parts
+            for history, sweeps in zip(part.history, part.sweeps, strict=True)
+        ]
     )

@@ -1,0 +1,127 @@
+"""VMD of a few signals at a time: transform, iterate, transform back."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from fdcore.core.checks import Floats, Ints
+from fdcore.decomposition.newton import MAX_STEPS, fill_modes, refine_centers
+from fdcore.decomposition.quadrature import condense
+from fdcore.decomposition.settings import Settings
+from fdcore.decomposition.sweeps import sweep_modes
+
+# The sweep limit and the tolerance of each stopping rule.
+STOPPING = {"relative": (2000, 1e-10), "matlab": (499, 1e-7)}
+# The objective has many minima. These sweeps settle which one VMD is heading for.
+WARM_UP = (150, 1e-8)
+
+_NO_PHASES = np.empty((2, 0))
+
+
+class Progress(NamedTuple):
+    """Where each signal's iteration stands. The kernels update it in place."""
+
+    centers: Floats
+    history: Floats
+    sweeps: Ints
+    converged: NDArray[np.bool_]
+
+
+def solve(rows: Floats, modes: Floats, settings: Settings) -> Progress:
+    """Write the modes of `rows (signals, samples)` into `modes`."""
+    peaks = np.abs(rows).max(axis=1, keepdims=True)
+    peaks[peaks == 0] = 1.0
+    spectra = _transform(rows / peaks)
+    frequencies = np.empty_like(spectra)
+    frequencies[:] = np.arange(rows.shape[1]) / (2 * rows.shape[1])
+    has_limits = settings.max_sweeps is not None or settings.tolerance is not None
+    if has_limits or settings.tau > 0 or settings.stopping == "matlab":
+        progress = _sweep_plainly(frequencies, spectra, modes, settings, peaks[:, 0])
+    else:
+        progress = _converge(frequencies, spectra, modes, settings)
+    np.multiply(fft.idct(modes, overwrite_x=True), peaks[:, None], out=modes)
+    return progress
+
+
+def sort_modes(progress: Progress, modes: Floats | None = None) -> None:
+    """Put each signal's centres in rising order, with their history and any modes."""
+    for row, order in enumerate(progress.centers.argsort(axis=1, kind="stable")):
+        progress.centers[row] = progress.centers[row, order]
+        if progress.history.size:
+            progress.history[row] = progress.history[row][:, order]
+        if modes is not None:
+            moved = np.flatnonzero(order != np.arange(len(order)))
+            modes[row, moved] = modes[row, order[moved]]
+
+
+def _transform(rows: Floats) -> Floats:
+    # An offset goes round the transform, whose rounding errors a spare mode would chase.
+    offsets = rows[:, :1].copy()
+    rows -= offsets
+    spectra: Floats = fft.dct(rows, overwrite_x=True)
+    spectra[:, :1] += 2 * rows.shape[1] * offsets
+    return spectra
+
+
+def _varying_energy(spectra: Floats) -> Floats:
+    return np.square(spectra[:, 1:]).sum(axis=1)
+
+
+def _start(n_rows: int, settings: Settings, max_sweeps: int) -> Progress:
+    centers = settings.centers[None].repeat(n_rows, axis=0)
+    history = centers[:, None].repeat(max_sweeps + 1 if settings.history else 0, axis=1)
+    return Progress(centers, history, np.zeros(n_rows, np.int64), np.zeros(n_rows, bool))
+
+
+def _sweep_plainly(
+    frequencies: Floats, spectra: Floats, modes: Floats, settings: Settings, peaks: Floats
+) -> Progress:
+    n_rows, n_bins = spectra.shape
+    max_sweeps, tolerance = STOPPING[settings.stopping]
+    max_sweeps = settings.max_sweeps or max_sweeps
+    tolerance = tolerance if settings.tolerance is None else settings.tolerance
+    if settings.stopping == "matlab":
+        # What squaring does to the phase that each bin has in the mirrored signal's FFT.
+        angles = np.pi * np.arange(n_bins) / n_bins
+        phases = np.array([np.cos(angles), np.sin(angles)])
+        phases[:, 1::2] *= -1
+        with np.errstate(over="ignore"):
+            thresholds = tolerance * 2 * n_bins / peaks / peaks
+    else:
+        phases, thresholds = _NO_PHASES, tolerance * _varying_energy(spectra)
+    progress = _start(n_rows, settings, max_sweeps)
+    rule = (settings.alpha, settings.tau, int(settings.dc_mode), max_sweeps)
+    modes.fill(0.0)
+    sweep_modes(frequencies, spectra, modes, rule, thresholds, phases, *progress)
+    if settings.sort:
+        sort_modes(progress, modes)
+    return progress
+
+
+def _converge(frequencies: Floats, spectra: Floats, modes: Floats, settings: Settings) -> Progress:
+    n_rows, n_modes, n_bins = modes.shape
+    alpha, n_fixed = settings.alpha, int(settings.dc_mode)
+    # A band must be narrow beside a mode's width and beside the gap between two centres.
+    n_bands = max(128, 12 * n_modes, int(1.4 * math.sqrt(alpha)), min(n_bins // 32, 2048))
+    lines, amplitudes = frequencies, spectra
+    if 3 * n_bands < n_bins:
+        lines, amplitudes = np.empty((2, n_rows, 2 * n_bands))
+        condense(spectra, lines, amplitudes)
+
+    max_sweeps, tolerance = WARM_UP
+    progress = _start(n_rows, settings, max_sweeps + 2 * MAX_STEPS)
+    rough_modes = np.zeros((n_rows, n_modes, lines.shape[1]))
+    rule, thresholds = (alpha, 0.0, n_fixed, max_sweeps), tolerance * _varying_energy(spectra)
+    sweep_modes(lines, amplitudes.copy(), rough_modes, rule, thresholds, _NO_PHASES, *progress)
+
+    # The last step is a small part of a bin, and Newton's error after it is far smaller.
+    last_step = min(1e-6, 0.002 / n_bins)
+    refine_centers(lines, amplitudes, (alpha, n_fixed, 10 * last_step), *progress)
+    refine_centers(frequencies, spectra, (alpha, n_fixed, last_step), *progress)
+    if settings.sort:
+        sort_modes(progress)
+    fill_modes(frequencies, spectra, progress.centers, alpha, modes)
+    return progress

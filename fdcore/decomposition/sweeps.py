@@ -1,0 +1,69 @@
+"""VMD's own iteration, in real arithmetic.
+
+Mirroring a signal and taking its FFT gives its DCT-II, up to a phase for each bin. Every
+update multiplies a bin by a real gain, so the phases can be left out.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fdcore.core.checks import Floats, Ints
+from fdcore.core.jit import kernel
+
+
+@kernel
+def sweep_modes(
+    frequencies: Floats,
+    spectra: Floats,
+    modes: Floats,
+    settings: tuple[float, float, int, int],
+    thresholds: Floats,
+    phases: Floats,
+    centers: Floats,
+    history: Floats,
+    sweeps: Ints,
+    converged: NDArray[np.bool_],
+) -> None:
+    """Update each row's modes and centres in place until a sweep changes them little.
+
+    `spectra` becomes the residual. `settings` holds alpha, tau, the number of fixed centres
+    and the sweep limit. With `phases`, changes are summed as complex squares. `phases` and
+    `history` may be empty.
+    """
+    alpha, tau, n_fixed, max_sweeps = settings
+    n_rows, n_modes, n_bins = modes.shape
+    for row in range(n_rows):
+        half_dual = np.zeros(n_bins)
+        while sweeps[row] < max_sweeps and not converged[row]:
+            sweeps[row] += 1
+            real = imaginary = 0.0
+            for k in range(n_modes):
+                center = centers[row, k]
+                power = moment = 0.0
+                for j in range(n_bins):
+                    offset = frequencies[row, j] - center
+                    old = modes[row, k, j]
+                    target = spectra[row, j] + old
+                    new = target / (1.0 + alpha * offset * offset)
+                    modes[row, k, j] = new
+                    spectra[row, j] = target - new
+                    power += new * new
+                    moment += new * new * offset
+                    change = (new - old) * (new - old)
+                    if phases.size:
+                        real += change * phases[0, j]
+                        imaginary += change * phases[1, j]
+                    else:
+                        real += change
+                if k >= n_fixed and power > 0.0:
+                    centers[row, k] = center + moment / power
+                if history.size:
+                    history[row, sweeps[row], k] = centers[row, k]
+            if tau > 0.0:
+                for j in range(n_bins):
+                    step = -0.5 * tau * (spectra[row, j] + half_dual[j])
+                    half_dual[j] += step
+                    spectra[row, j] -= step
+            converged[row] = math.hypot(real, imaginary) <= thresholds[row]
