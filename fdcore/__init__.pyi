@@ -8,12 +8,29 @@ from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
 from .data.readers import read_recording as read_recording
 from .data.recording import Recording as Recording
+from .data.simulation import simulate as simulate
 from .decomposition.emd import emd as emd
 from .decomposition.result import Decomposition as Decomposition
 from .decomposition.vmd import vmd as vmd
+from .features.transformers import EMDTransformer as EMDTransformer
+from .features.transformers import FeatureExtractor as FeatureExtractor
+from .features.transformers import VMDTransformer as VMDTransformer
 from .machinery.bearing_check import check_bearing as check_bearing
 from .machinery.bearings import Bearing as Bearing
+from .machinery.gear_check import check_gears as check_gears
 from .machinery.gears import GearTrain as GearTrain
 from .optimizers.search import minimize as minimize
+from .pipeline.diagnosis import Diagnosis as Diagnosis
+from .pipeline.evaluation import evaluate as evaluate
+from .pipeline.model import Model as Model
+from .pipeline.model import load_model as load_model
+from .pipeline.recipe import Recipe as Recipe
+from .pipeline.recipe import load_recipe as load_recipe
+from .pipeline.result import Result as Result
+from .pipeline.runs import list_runs as list_runs
+from .pipeline.runs import load_run as load_run
+from .pipeline.runs import save_run as save_run
+from .pipeline.sweeps import sweep as sweep
+from .pipeline.training import train as train
 
 __version__: str

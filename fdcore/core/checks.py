@@ -55,7 +55,11 @@ def check_positive(name: str, value: object) -> float:
 
 
 def check_count(name: str, value: object, *, least: int = 1, most: float = math.inf) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
         raise InputError(f"{name} must be a whole number {span}; got {value!r}.")
     return int(value)

@@ -1,6 +1,7 @@
 """The one place that says how Numba kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -26,8 +27,6 @@ def exact_kernel(function: Function) -> Function:
 
 def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:
     compiled: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
-    try:
+    with suppress(RuntimeError):  # No writable folder: compile afresh in each process.
         compiled.enable_caching()
-    except RuntimeError:  # No writable folder: compile afresh in each process.
-        pass
     return cast(Function, compiled)

@@ -1,0 +1,28 @@
+"""The `fdcore` command. Each command imports what it needs when it runs, so --help is quick."""
+
+import sys
+
+import typer
+
+from fdcore.cli.diagnose import diagnose
+from fdcore.cli.evaluate import evaluate, train
+from fdcore.cli.inspect import inspect
+from fdcore.core.errors import FdcoreError
+
+commands = typer.Typer(
+    help="Diagnose bearings, gearboxes and motors from vibration.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (inspect, evaluate, train, diagnose):
+    commands.command()(command)
+
+
+def main() -> None:
+    try:
+        commands(prog_name="fdcore")
+    except FdcoreError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

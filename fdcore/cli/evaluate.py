@@ -1,0 +1,155 @@
+"""The commands that run a recipe on a data set: evaluate and train."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import fdcore
+from fdcore.cli.shared import (
+    Channel,
+    Json,
+    SampleRate,
+    Scheduler,
+    print_facts,
+    print_json,
+    print_table,
+    working,
+)
+
+if TYPE_CHECKING:
+    from fdcore.pipeline.recipe import Recipe
+    from fdcore.pipeline.result import Result
+
+Data = Annotated[
+    str, typer.Argument(help="A manifest, a folder or zip of class folders, or a built-in name.")
+]
+RecipeName = Annotated[
+    str, typer.Option(help="robust, olgto-vmd-svm, idbo-vmd-tsne, or a recipe file.")
+]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", help="Change a setting, as in windows.length=1024. Repeatable."),
+]
+Seed = Annotated[int | None, typer.Option(help="Overrides the recipe's seed.")]
+
+
+def evaluate(
+    data: Data,
+    recipe: RecipeName = "robust",
+    changes: Changes = None,
+    split: Annotated[
+        str | None, typer.Option(help="auto, specimen, condition, recording or time.")
+    ] = None,
+    test: Annotated[str | None, typer.Option(help="A separate data set to test on.")] = None,
+    seed: Seed = None,
+    sample_rate: SampleRate = None,
+    channel: Channel = None,
+    controls: Annotated[bool, typer.Option(help="Also score the two controls.")] = True,
+    save: Annotated[str | None, typer.Option(help="Keep the run under this name.")] = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Score a recipe on data that it has not trained on."""
+    chosen = _changed_recipe(recipe, changes)
+    with working(scheduler):
+        dataset = fdcore.load_dataset(data, sample_rate=sample_rate, channel=channel)
+        held_out = (
+            fdcore.load_dataset(test, sample_rate=sample_rate, channel=channel) if test else None
+        )
+        result = fdcore.evaluate(
+            dataset, chosen, split=split, test=held_out, seed=seed, controls=controls
+        )
+    run_id = None if save is None else fdcore.save_run(result, save).id
+    if as_json:
+        print_json(_as_plain(result) | {"run": run_id})
+        return
+    print_facts(result.summary() | ({"Saved as": run_id} if run_id else {}))
+    _print_details(result)
+
+
+def train(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    recipe: RecipeName = "robust",
+    changes: Changes = None,
+    seed: Seed = None,
+    sample_rate: SampleRate = None,
+    channel: Channel = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Fit a recipe on all of a data set, and save the model."""
+    if output.suffix != ".fdmodel":
+        raise fdcore.InputError(f"A model file's name ends in .fdmodel; got {output.name}.")
+    if not output.parent.is_dir():
+        raise fdcore.InputError(f"There is no folder {output.parent} to save the model in.")
+    chosen = _changed_recipe(recipe, changes)
+    with working(scheduler):
+        dataset = fdcore.load_dataset(data, sample_rate=sample_rate, channel=channel)
+        model = fdcore.train(dataset, chosen, seed=seed)
+    model.save(output)
+    if as_json:
+        print_json(
+            {"model": str(output), "classes": model.classes, "sample_rate": model.sample_rate}
+        )
+    else:
+        print_facts(model.summary() | {"Saved as": str(output)})
+
+
+def _changed_recipe(source: str, changes: list[str] | None) -> Recipe:
+    settings = {}
+    for change in changes or []:
+        name, equals, text = change.partition("=")
+        if not equals:
+            raise fdcore.InputError(f"--set takes name=value; got {change!r}.")
+        try:
+            settings[name.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:  # A bare word, as in classifier=knn.
+            settings[name.strip()] = text.strip()
+    return fdcore.load_recipe(source).replace(settings)
+
+
+def _as_plain(result: Result) -> dict[str, Any]:
+    return {
+        "accuracy": result.accuracy,
+        "split": result.split,
+        "classes": result.classes,
+        "confusion": result.confusion.tolist(),
+        "recall": result.recall,
+        "controls": result.controls,
+        "test_recordings": result.n_test_recordings,
+        "chosen": [fold.chosen for fold in result.folds],
+        "windows": asdict(result.plan),
+        "stages": [asdict(stage) for stage in result.stages],
+        "notes": result.notes,
+        "data": asdict(result.data),
+        "recipe": result.recipe.model_dump(),
+    }
+
+
+def _print_details(result: Result) -> None:
+    numbers = [str(number) for number in range(1, len(result.classes) + 1)]
+    print_table(
+        ["true class", "recall", *(f"as {number}" for number in numbers)],
+        (
+            [f"{number} {label}", f"{result.recall[label]:.1%}" if row.any() else "", *row]
+            for number, label, row in zip(numbers, result.classes, result.confusion, strict=True)
+        ),
+    )
+    if names := list(result.folds[0].chosen):
+        print_table(
+            ["fold", *names],
+            (
+                [number, *(f"{value:.4g}" for value in fold.chosen.values())]
+                for number, fold in enumerate(result.folds, 1)
+            ),
+        )
+    print_table(
+        ["stage", "seconds", "computed", "from the cache"],
+        ([s.name, f"{s.seconds:.2f}", s.computed, s.cached] for s in result.stages),
+    )

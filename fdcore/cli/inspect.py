@@ -1,0 +1,32 @@
+"""The command that tells what files hold."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fdcore.cli.shared import Json, print_facts, print_json, print_table
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A recording in any supported format.")],
+    as_json: Json = False,
+) -> None:
+    """List a file's channels, their lengths and its sample rate."""
+    from fdcore.data.readers import inspect_file
+    from fdcore.data.recording import rate_text
+
+    info = inspect_file(file)
+    if as_json:
+        print_json(asdict(info))
+        return
+    facts = info.summary()
+    print_facts({name: facts[name] for name in facts if name not in ("channels", "samples")})
+    print_table(
+        ["index", "channel", "samples", "sample rate", "problem"],
+        (
+            [index, one.name, f"{one.n_samples:,}", rate_text(one.sample_rate), one.problem]
+            for index, one in enumerate(info.channels)
+        ),
+    )

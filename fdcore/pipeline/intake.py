@@ -1,0 +1,128 @@
+"""Makes a new recording fit for a model, or says why it cannot be."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import as_signal, check_positive
+from fdcore.core.errors import InputError
+from fdcore.data.readers import inspect_file, read_recording
+from fdcore.data.recording import Recording
+from fdcore.machinery.bearings import Bearing, as_bearing
+from fdcore.machinery.gears import GearTrain, as_gears
+from fdcore.machinery.machine import Machine
+from fdcore.pipeline.model_card import ModelCard
+from fdcore.pipeline.novelty import SPEED_MARGIN
+from fdcore.pipeline.resampling import resampled_length, same_rate
+
+Source = Recording | str | Path | ArrayLike
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user says of a recording, beyond what its file states."""
+
+    sample_rate: float | None = None
+    channel: Any = None
+    rpm: float | None = None
+    bearing: Bearing | str | None = None
+    teeth: GearTrain | str | None = None
+    tacho_channel: int | str | None = None
+    pulses_per_turn: float | None = None
+
+
+def take_in(source: Source, given: Given, card: ModelCard) -> tuple[Recording, list[str]]:
+    """Return the model's channels with rate and machine filled in, and what was assumed."""
+    recording = _with_rate(_with_channels(source, given, card), given.sample_rate)
+    machine, notes = _machine(recording, given, card)
+    plan, rate = card.plan, recording.sample_rate
+    assert rate is not None
+    if not same_rate(rate, plan.sample_rate):
+        if rate < plan.sample_rate:
+            raise InputError(
+                f"The recording was sampled at {rate:g} Hz, too slowly for this model, which "
+                f"needs {plan.sample_rate:g} Hz. Train with a lower windows.sample_rate."
+            )
+        notes.append(f"It was resampled from {rate:g} Hz to the model's {plan.sample_rate:g} Hz.")
+    n_samples = recording.signals.shape[-1]
+    if resampled_length(n_samples, rate, plan.sample_rate) < plan.length:
+        raise InputError(
+            f"The recording lasts {n_samples / rate:.3g} s, too short for this model, "
+            f"which needs {plan.length / plan.sample_rate:.3g} s."
+        )
+    if not np.ptp(recording.signals, axis=-1).all():
+        raise InputError("The recording is flat. Check the channel and the sensor.")
+    return replace(recording, machine=machine), notes
+
+
+def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
+    wanted = card.channel_names
+    if isinstance(source, str | Path):
+        channel = given.channel
+        if channel is None and set(wanted) <= set(inspect_file(source).channel_names):
+            channel = wanted
+        recording = read_recording(
+            source,
+            sample_rate=given.sample_rate,
+            channel=channel,
+            tacho_channel=given.tacho_channel,
+            pulses_per_turn=given.pulses_per_turn,
+        )
+    else:
+        if given.tacho_channel is not None:
+            raise InputError("tacho_channel applies to files; give it to read_recording instead.")
+        recording = source if isinstance(source, Recording) else _from_array(source)
+        if given.channel is not None:
+            recording = recording.select(given.channel)
+        elif set(wanted) <= set(recording.channel_names):
+            recording = recording.select(wanted)
+    if len(recording.channel_names) != len(wanted):
+        raise InputError(
+            f"The model takes {len(wanted)} channel(s), like {', '.join(wanted)}, and the "
+            f"recording has {', '.join(recording.channel_names)}. Choose with the channel setting."
+        )
+    return recording
+
+
+def _from_array(samples: ArrayLike) -> Recording:
+    signals = np.atleast_2d(as_signal(samples, name="The recording"))
+    return Recording(signals, tuple(f"row {row}" for row in range(len(signals))), None)
+
+
+def _with_rate(recording: Recording, sample_rate: float | None) -> Recording:
+    if recording.sample_rate is None:
+        if sample_rate is None:
+            raise InputError("The recording states no sample rate. Give the sample rate in Hz.")
+        return replace(recording, sample_rate=check_positive("sample_rate", sample_rate))
+    if sample_rate is not None and not same_rate(sample_rate, recording.sample_rate):
+        raise InputError(
+            f"The recording states {recording.sample_rate:g} Hz, not the {sample_rate:g} Hz given."
+        )
+    return recording
+
+
+def _machine(recording: Recording, given: Given, card: ModelCard) -> tuple[Machine, list[str]]:
+    stated, notes = recording.machine, []
+    rpm = stated.rpm if given.rpm is None else check_positive("rpm", given.rpm)
+    bearing = stated.bearing if given.bearing is None else as_bearing(given.bearing)
+    gears = stated.gears if given.teeth is None else as_gears(given.teeth)
+    machine = Machine(rpm, bearing or card.bearing, gears or card.gears)
+    if not card.describer.uses_speed:
+        return machine, notes
+    if rpm is None and recording.tachometer is None:
+        speeds = [profile.rpm for profile in card.profiles if profile.rpm]
+        if max(speeds) > min(speeds) * (1 + SPEED_MARGIN):
+            raise InputError(
+                f"This model was trained from {min(speeds):.0f} to {max(speeds):.0f} rpm, "
+                "and needs the recording's speed. Give the rpm."
+            )
+        machine = replace(machine, rpm=float(np.median(speeds)))
+        notes.append(f"No speed was given, so the training speed, {machine.rpm:.0f} rpm, was used.")
+    if card.plan.knows_bearing and machine.bearing is None:
+        raise InputError("This model was trained on several bearing types. Give the bearing.")
+    if card.plan.knows_gears and machine.gears is None:
+        raise InputError("This model was trained on several gear trains. Give the teeth.")
+    return machine, notes

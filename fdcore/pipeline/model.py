@@ -1,0 +1,172 @@
+"""A trained recipe, ready for new recordings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+
+from fdcore.core.errors import InputError
+from fdcore.core.folders import replacing
+from fdcore.core.progress import track
+from fdcore.core.workers import worker_map
+from fdcore.data.readers import find_recordings
+from fdcore.data.recording import Recording
+from fdcore.machinery.bearing_check import check_bearing
+from fdcore.machinery.gear_check import check_gears
+from fdcore.pipeline.calibration import class_scores, probabilities
+from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
+from fdcore.pipeline.intake import Given, Source, take_in
+from fdcore.pipeline.model_card import ModelCard
+from fdcore.pipeline.model_file import pack_model, unpack_model
+from fdcore.pipeline.novelty import differences, profile
+from fdcore.pipeline.windows import recording_rpm
+
+if TYPE_CHECKING:
+    from fdcore.pipeline.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Made by `train` or `load_model`."""
+
+    card: ModelCard
+    reducer: Any
+    classifier: Any
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.card.recipe
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.card.classes
+
+    @property
+    def sample_rate(self) -> float:
+        return self.card.plan.sample_rate
+
+    def summary(self) -> dict[str, str]:
+        card = self.card
+        return {
+            "Recipe": card.recipe.name,
+            "Trained on": f"{card.data.name}, {len(card.profiles)} recordings",
+            "Classes": ", ".join(card.classes),
+            "Needs": f"{len(card.channel_names)} channel(s) at {self.sample_rate:g} Hz or more, "
+            f"for at least {card.plan.length / self.sample_rate:.3g} s",
+        }
+
+    def __repr__(self) -> str:
+        return f"<Model | {'; '.join(f'{name}: {fact}' for name, fact in self.summary().items())}>"
+
+    def to_bytes(self) -> bytes:
+        return pack_model(self.card, self.reducer, self.classifier)
+
+    def save(self, path: str | Path) -> None:
+        packed = self.to_bytes()
+        with replacing(path) as scratch:
+            scratch.write_bytes(packed)
+
+    def diagnose(self, recording: Source, **given: Any) -> Diagnosis:
+        """Label a `Recording`, a file or an array, and set the physical evidence beside it.
+
+        The keywords are sample_rate, channel, rpm, bearing, teeth, tacho_channel and
+        pulses_per_turn, as in a manifest. Geometry defaults to that of the training data.
+        """
+        return self._diagnose(*take_in(recording, Given(**given), self.card))
+
+    def diagnose_all(self, files: str | Path | Iterable[str | Path], **given: Any) -> Diagnoses:
+        """Diagnose files, and the files in folders. A bad file gets an error row."""
+        named = _list_files([files] if isinstance(files, str | Path) else files)
+        facts = Given(**given)
+
+        def read(name: str, path: Path) -> tuple[str, tuple[Recording, list[str]] | InputError]:
+            try:
+                return name, take_in(path, facts, self.card)
+            except InputError as error:
+                return name, error
+
+        found = []
+        with track("Diagnosing", len(named)) as task:
+            for outcome in worker_map(self._attempt, (read(*file) for file in named)):
+                found.append(outcome)
+                task.advance()
+        return Diagnoses(tuple(found))
+
+    def _attempt(
+        self, work: tuple[str, tuple[Recording, list[str]] | InputError]
+    ) -> Diagnosis | Failure:
+        name, taken = work
+        if isinstance(taken, InputError):
+            return Failure(name, str(taken))
+        try:
+            return self._diagnose(*taken, name=name)
+        except InputError as error:
+            return Failure(name, str(error))
+
+    def _diagnose(self, recording: Recording, notes: list[str], *, name: str = "") -> Diagnosis:
+        card = self.card
+        described = card.describer.describe(recording)
+        if described.features.names != card.feature_names:
+            raise InputError("The model was trained with another number of gear pairs.")
+        values = described.features.values
+        if self.reducer is not None:
+            values = self.reducer.transform(values)
+        if card.data.simulated:
+            notes = [*notes, "The model was trained on simulated data."]
+        evidence, evidence_notes = _evidence(recording)
+        return Diagnosis(
+            name=name or recording.name,
+            classes=card.classes,
+            window_seconds=card.plan.length / self.sample_rate,
+            window_starts=described.starts / self.sample_rate,
+            window_classes=np.asarray(self.classifier.predict(values)),
+            window_probabilities=probabilities(
+                class_scores(self.classifier, values), card.temperature
+            ),
+            differences=differences(profile(recording, card.plan), card.profiles),
+            bearing_check=evidence.get("bearing"),
+            gear_check=evidence.get("gears"),
+            notes=(*notes, *evidence_notes),
+        )
+
+
+def load_model(source: str | Path | IO[bytes]) -> Model:
+    """Open a saved model. Nothing in the file is run."""
+    return Model(*unpack_model(source))
+
+
+def _evidence(recording: Recording) -> tuple[dict[str, Any], list[str]]:
+    """Check the first channel at its own rate, since a fault may ring above the model's band."""
+    machine, rpm = recording.machine, recording_rpm(recording)
+    if rpm is None or not (machine.bearing or machine.gears):
+        return {}, ["Give the speed and the bearing or teeth to see physical evidence."]
+    checks: dict[str, Any] = {"bearing": check_bearing, "gears": check_gears}
+    evidence, notes = {}, []
+    for part, check in checks.items():
+        if geometry := getattr(machine, part):
+            try:
+                evidence[part] = check(
+                    recording.signals[0],
+                    sample_rate=recording.sample_rate,
+                    rpm=rpm,
+                    **{part: geometry},
+                )
+            except InputError as error:
+                notes.append(f"The {part} could not be checked: {error}")
+    return evidence, notes
+
+
+def _list_files(sources: Iterable[str | Path]) -> list[tuple[str, Path]]:
+    named = []
+    for source in map(Path, sources):
+        if source.is_dir():
+            named += [(p.relative_to(source).as_posix(), p) for p in find_recordings(source)]
+        else:
+            named.append((source.name, source))
+    if not named:
+        raise InputError("There are no files to diagnose there.")
+    return named

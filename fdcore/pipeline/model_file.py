@@ -1,0 +1,70 @@
+"""The model file: a zip of a JSON card and the estimators in skops' format. It holds no code."""
+
+import json
+import zipfile
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+from pydantic import TypeAdapter
+
+from fdcore.classifiers.reducers import REDUCERS
+from fdcore.classifiers.table import CLASSIFIERS
+from fdcore.core.errors import FdcoreError, InputError
+from fdcore.pipeline.formats import check_format
+from fdcore.pipeline.model_card import FORMAT, ModelCard
+
+CARD_MEMBER = "model.json"
+PARTS_MEMBER = "parts.skops"
+MAX_UNPACKED_BYTES = 2 * 10**9
+# Beyond what skops trusts by itself. A file's own list of types is never believed.
+TRUSTED_TYPES = [
+    *(
+        f"{listing.estimator.__module__}.{listing.estimator.__name__}"
+        for listing in (*CLASSIFIERS.values(), *REDUCERS.values())
+    ),
+    "fdcore.optimizers.result.SearchResult",
+    "sklearn.tree._tree.Tree",
+]
+
+_CARD = TypeAdapter(ModelCard)
+
+
+def pack_model(card: ModelCard, reducer: Any, classifier: Any) -> bytes:
+    from skops import io as skops_io
+
+    card.recipe.check_portable()
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(CARD_MEMBER, _CARD.dump_json(card))
+        archive.writestr(PARTS_MEMBER, skops_io.dumps([reducer, classifier]))
+    return packed.getvalue()
+
+
+def unpack_model(source: str | Path | IO[bytes]) -> tuple[ModelCard, Any, Any]:
+    from skops import io as skops_io
+    from skops.io.exceptions import UntrustedTypesFoundException
+
+    try:
+        with _open_within_limit(source) as archive:
+            card_text, parts = archive.read(CARD_MEMBER), archive.read(PARTS_MEMBER)
+        check_format("model", json.loads(card_text)["format"], FORMAT)
+        _open_within_limit(BytesIO(parts)).close()
+        reducer, classifier = skops_io.loads(parts, trusted=TRUSTED_TYPES)
+        return _CARD.validate_json(card_text), reducer, classifier
+    except FdcoreError:
+        raise
+    except UntrustedTypesFoundException:
+        raise InputError("This model holds objects that fdcore never writes.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read the model: {error.strerror or error}.") from None
+    except Exception as error:  # A damaged file can fail in any of four parsers.
+        raise InputError("This is not an fdcore model file, or it is damaged.") from error
+
+
+def _open_within_limit(source: str | Path | IO[bytes]) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(source)
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        archive.close()
+        raise InputError(f"A model unpacks to at most {MAX_UNPACKED_BYTES / 1e9:g} GB.")
+    return archive

@@ -1,0 +1,198 @@
+"""The one description of a pipeline that pages, commands and notebooks share."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import tomli_w
+from pydantic import Field, ValidationError, model_validator
+
+from fdcore.core.checks import check_choice
+from fdcore.core.errors import InputError
+from fdcore.core.folders import replacing
+from fdcore.features.table import FEATURES
+from fdcore.pipeline.formats import check_format, explain
+from fdcore.pipeline.settings import (
+    ClassifierSettings,
+    DecompositionSettings,
+    NoiseSettings,
+    ReductionSettings,
+    SearchSettings,
+    Section,
+    SplitSettings,
+    WindowSettings,
+)
+
+FORMAT = 1
+MAX_RECIPE_BYTES = 100_000
+BUILT_IN_RECIPES = {
+    path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.toml"))
+}
+# The setting that `replace(classifier="knn")` and the like stand for.
+_MAIN_SETTING = {
+    "split": "method",
+    "decomposition": "method",
+    "search": "enabled",
+    "reduction": "name",
+    "classifier": "name",
+}
+# Settings that belong to a choice, and so go when the choice changes.
+_DEPENDENT = {
+    "classifier.name": "classifier.settings.",
+    "reduction.name": "reduction.settings.",
+    "search.optimizer": "search.options.",
+}
+
+
+class Recipe(Section):
+    """Every setting from recordings to a label. Frozen: `replace` returns a changed copy.
+
+    >>> recipe = load_recipe("olgto-vmd-svm").replace({"windows.length": 1024}, classifier="knn")
+    """
+
+    name: str = Field("custom", max_length=200)
+    seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
+    features: tuple[str | Callable[..., Any], ...] = Field(
+        ("time",), min_length=1, description="The families of features taken from each mode."
+    )
+    split: SplitSettings = SplitSettings()
+    windows: WindowSettings = WindowSettings()
+    noise: NoiseSettings = NoiseSettings()
+    decomposition: DecompositionSettings = DecompositionSettings()
+    search: SearchSettings = SearchSettings()
+    reduction: ReductionSettings = ReductionSettings()
+    classifier: ClassifierSettings = ClassifierSettings()
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise InputError(f"The recipe is not valid. {explain(error)}") from None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for family in self.features:
+            if isinstance(family, str):
+                check_choice("features", family, FEATURES)
+        if len(set(self.features)) < len(self.features):
+            raise ValueError("features names a family twice")
+        modes = self.decomposition
+        fewest = self.search.n_modes[0] if self.searches else modes.n_modes
+        # The residual can stand in for one missing mode.
+        if modes.method != "none" and modes.keep != "all" and modes.n_kept > fewest + 1:
+            raise ValueError(
+                f"{modes.n_kept} modes cannot be kept from {fewest}; "
+                "lower decomposition.n_kept or raise the number of modes"
+            )
+        return self
+
+    @property
+    def searches(self) -> bool:
+        return self.search.enabled and self.decomposition.method == "vmd"
+
+    @property
+    def own_parts(self) -> list[str]:
+        """Name the user's own functions and estimators, which exist only in Python."""
+        parts = (*self.features, self.reduction.name, self.classifier.name)
+        return [
+            getattr(part, "__name__", type(part).__name__)
+            for part in parts
+            if not isinstance(part, str)
+        ]
+
+    def settings(self) -> dict[str, Any]:
+        """Return every setting by its dotted name, such as "windows.length"."""
+        return _flatten(self)
+
+    def replace(self, changes: Mapping[str, Any] | None = None, /, **sections: Any) -> "Recipe":
+        """Return a copy with settings changed, by dotted name or by section.
+
+        Giving K or α turns their search off, unless "search.enabled" is given too.
+        """
+        wanted = {
+            f"{name}.{_MAIN_SETTING[name]}" if name in _MAIN_SETTING else name: value
+            for name, value in _flatten({**(changes or {}), **sections}).items()
+        }
+        kept = self.settings()
+        for choice, prefix in _DEPENDENT.items():
+            if wanted.get(choice, kept[choice]) != kept[choice]:
+                kept = {name: value for name, value in kept.items() if not name.startswith(prefix)}
+        if wanted.keys() & {"decomposition.n_modes", "decomposition.alpha"}:
+            kept["search.enabled"] = False
+        return Recipe(**_nest(kept | wanted))
+
+    def differences(self, other: "Recipe") -> dict[str, tuple[Any, Any]]:
+        """Return this recipe's and the other's value of each setting in which they differ."""
+        ours, theirs = self.settings(), other.settings()
+        return {
+            name: (ours.get(name), theirs.get(name))
+            for name in ours | theirs
+            if ours.get(name) != theirs.get(name)
+        }
+
+    def check_portable(self) -> None:
+        if self.own_parts:
+            raise InputError(
+                f"This recipe uses your own {', '.join(self.own_parts)}, which works from Python "
+                "only and cannot be saved or exported. Replace it with a built-in part first."
+            )
+
+    def to_toml(self) -> str:
+        self.check_portable()
+        given = {name: value for name, value in self.settings().items() if value is not None}
+        return tomli_w.dumps({"format": FORMAT} | _nest(given))
+
+    def save(self, path: str | Path) -> None:
+        text = self.to_toml()
+        with replacing(path) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+
+    @classmethod
+    def from_toml(cls, text: str | bytes) -> "Recipe":
+        if len(text) > MAX_RECIPE_BYTES:
+            raise InputError(f"A recipe file has at most {MAX_RECIPE_BYTES:,} bytes.")
+        try:
+            settings = tomllib.loads(text if isinstance(text, str) else text.decode("utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"The recipe is not TOML in UTF-8: {error}") from None
+        check_format("recipe", settings.pop("format", FORMAT), FORMAT)
+        return cls(**settings)
+
+
+def load_recipe(source: "Recipe | str | Path") -> Recipe:
+    """Return a built-in recipe by name, or read a TOML file. A `Recipe` passes through."""
+    if isinstance(source, Recipe):
+        return source
+    path = BUILT_IN_RECIPES.get(str(source), Path(str(source)))
+    try:
+        with path.open("rb") as file:
+            return Recipe.from_toml(file.read(MAX_RECIPE_BYTES + 1))
+    except OSError:
+        raise InputError(
+            f"{str(source)!r} is neither a readable recipe file nor one of "
+            f"{', '.join(BUILT_IN_RECIPES)}."
+        ) from None
+
+
+def _flatten(settings: Mapping[str, Any] | Section, prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in dict(settings).items():
+        if isinstance(value, Mapping | Section):
+            flat.update(_flatten(value, f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for dotted, value in flat.items():
+        *sections, name = dotted.split(".")
+        level = nested
+        for section in sections:
+            level = level.setdefault(section, {})
+            if not isinstance(level, dict):
+                raise InputError(f"A recipe has no setting {dotted!r}.")
+        level[name] = value
+    return nested

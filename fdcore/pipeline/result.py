@@ -1,0 +1,166 @@
+"""A score with everything needed to judge it. It holds plain values, so it saves as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fdcore.core.checks import Ints
+from fdcore.core.display import Displayable
+from fdcore.pipeline.recipe import Recipe
+from fdcore.pipeline.stage_log import Stage
+from fdcore.pipeline.windows import WindowPlan
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True)
+class DataInfo:
+    """Which data were used. `source` is what `load_dataset` takes, unless they were in memory."""
+
+    name: str
+    source: str | None
+    digest: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class RecordingInfo:
+    name: str
+    label: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Span:
+    """Seconds `start` to `stop` of the recording at this index of `Result.recordings`."""
+
+    recording: int
+    start: float
+    stop: float
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    """One fold: its sides, what it chose on training data, and a value for each test window.
+
+    `recordings` index `Result.recordings`, `predicted` the classes; `starts` are in seconds.
+    """
+
+    train: tuple[Span, ...]
+    test: tuple[Span, ...]
+    n_training_windows: int
+    n_features: int
+    chosen: dict[str, float]
+    curves: dict[str, tuple[float, ...]]
+    recordings: tuple[int, ...]
+    starts: tuple[float, ...]
+    predicted: tuple[int, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Displayable):
+    """What `evaluate` found. The folds' test windows are pooled."""
+
+    recipe: Recipe
+    data: DataInfo
+    test_data: DataInfo | None
+    classes: tuple[str, ...]
+    recordings: tuple[RecordingInfo, ...]
+    split: str
+    plan: WindowPlan
+    folds: tuple[FoldResult, ...]
+    controls: dict[str, float]
+    stages: tuple[Stage, ...]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def confusion(self) -> Ints:
+        """Counts of test windows: a row a true class, a column a predicted class."""
+        truth = np.array([self.classes.index(recording.label) for recording in self.recordings])
+        counts = np.zeros((len(self.classes),) * 2, dtype=np.int64)
+        for fold in self.folds:
+            np.add.at(counts, (truth[list(fold.recordings)], list(fold.predicted)), 1)
+        return counts
+
+    @property
+    def accuracy(self) -> float:
+        """The share of test windows that got the right label, from 0 to 1."""
+        return float(self.confusion.trace() / self.confusion.sum())
+
+    @property
+    def recall(self) -> dict[str, float]:
+        """The share found of each class that has test windows."""
+        return {
+            label: float(row[index] / row.sum())
+            for index, (label, row) in enumerate(zip(self.classes, self.confusion, strict=True))
+            if row.any()
+        }
+
+    @property
+    def n_test_recordings(self) -> int:
+        """How many different recordings the test windows come from."""
+        tested = {span.recording for fold in self.folds for span in fold.test}
+        return len({self.recordings[index].digest for index in tested})
+
+    @property
+    def split_text(self) -> str:
+        if self.test_data is not None:
+            return f"separate test set ({self.test_data.name})"
+        if self.split == "time":
+            return f"by time: the first {self.recipe.split.train_fraction:.0%} of each recording trains"
+        return f"by {self.split}, {len(self.folds)} folds pooled"
+
+    def summary(self) -> dict[str, str]:
+        weakest = min(self.recall, key=self.recall.__getitem__)
+        return {
+            "Accuracy": f"{self.accuracy:.1%}",
+            "Data": self.data.name,
+            "Recipe": self.recipe.name,
+            "Split": self.split_text,
+            "Tested on": f"{self.confusion.sum():,} windows of {self.n_test_recordings} recordings",
+            "Lowest recall": f"{self.recall[weakest]:.1%} ({weakest})",
+            **{f"Control, {name}": f"{score:.1%}" for name, score in self.controls.items()},
+            **({"Notes": " ".join(self.notes)} if self.notes else {}),
+        }
+
+    def table(self) -> pd.DataFrame:
+        """Return a row a class."""
+        import pandas as pd
+
+        given = self.confusion.sum(axis=0)
+        return pd.DataFrame(
+            {
+                "class": self.classes,
+                "test windows": self.confusion.sum(axis=1),
+                "recall": [self.recall.get(label) for label in self.classes],
+                "precision": self.confusion.diagonal() / np.where(given, given, np.nan),
+            }
+        )
+
+    def windows(self) -> pd.DataFrame:
+        """Return a row a test window. `entry` indexes the data set, then the test set."""
+        import pandas as pd
+
+        rows: list[tuple[Any, ...]] = []
+        for number, fold in enumerate(self.folds, 1):
+            for index, start, found in zip(
+                fold.recordings, fold.starts, fold.predicted, strict=True
+            ):
+                recording = self.recordings[index]
+                rows.append(
+                    (recording.name, start, recording.label, self.classes[found], number, index)
+                )
+        columns = ["recording", "start (s)", "true", "predicted", "fold", "entry"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def plot(self) -> Figure:
+        """Return the confusion matrix."""
+        from fdcore.plots.results import plot_confusion
+
+        return plot_confusion(self.confusion, self.classes)

@@ -1,0 +1,125 @@
+"""Which stretches of which recordings train, and which test."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fdcore.core.errors import InputError
+from fdcore.data.dataset import Dataset, Entry
+from fdcore.pipeline.settings import SplitSettings
+
+GROUPINGS = ("specimen", "condition", "recording")  # Strictest first.
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Samples `start` to `stop` of a recording, at its own rate.
+
+    `index` counts through the data set, and on through a separate test set.
+    """
+
+    entry: Entry
+    index: int
+    start: int
+    stop: int
+
+    @property
+    def seconds(self) -> float:
+        return (self.stop - self.start) / self.entry.sample_rate
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: tuple[Stretch, ...]
+    test: tuple[Stretch, ...]
+
+
+@dataclass(frozen=True)
+class Split:
+    method: str
+    folds: tuple[Fold, ...]
+
+
+def whole(entries: Sequence[Entry], *, first_index: int = 0) -> tuple[Stretch, ...]:
+    return tuple(
+        Stretch(entry, index, 0, entry.n_samples)
+        for index, entry in enumerate(entries, first_index)
+    )
+
+
+def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None = None) -> Split:
+    """Split before any filtering or windowing, so that no sample reaches both sides."""
+    if len(data.classes) < 2:
+        raise InputError("The data need at least two classes. Label the recordings first.")
+    stretches = whole(data.entries)
+    if test is not None:
+        unknown = [label for label in test.classes if label not in data.classes]
+        if unknown:
+            raise InputError(f"The test set has classes that never train: {', '.join(unknown)}.")
+        held_out = whole(test.entries, first_index=len(stretches))
+        return Split("test set", (_checked(Fold(stretches, held_out)),))
+    groupings = {"auto": GROUPINGS, "time": ()}.get(settings.method, (settings.method,))
+    for grouping in groupings:
+        if places := assign_folds(data.entries, grouping, settings.folds):
+            folds = [_hold_out(stretches, places, fold) for fold in sorted(set(places))]
+            return Split(grouping, tuple(map(_checked, folds)))
+    if settings.method in GROUPINGS:
+        raise InputError(
+            f"A split by {settings.method} needs the {settings.method} of every recording, and "
+            f"at least two {settings.method}s of every class. Use the split 'auto'."
+        )
+    return Split("time", (_split_by_time(stretches, settings.train_fraction),))
+
+
+def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int] | None:
+    """Return each entry's fold, or None if some fold would not train on every class."""
+    # Copies of one recording count as one, so that they stay on one side.
+    groups = [getattr(e, "digest" if grouping == "recording" else grouping) for e in entries]
+    if None in groups:
+        return None
+    labels_of: dict[str, set[str]] = defaultdict(set)
+    for group, entry in zip(groups, entries, strict=True):
+        labels_of[group].add(entry.label)
+    groups_of_class = Counter(label for labels in labels_of.values() for label in labels)
+    held: list[Counter[str]] = [Counter() for _ in range(min(most, max(groups_of_class.values())))]
+    fold_of = {}
+    for group, labels in labels_of.items():
+        crowding = [
+            (
+                any(fold[label] + 1 == groups_of_class[label] for label in labels),
+                sum(fold[label] for label in labels),
+            )
+            for fold in held
+        ]
+        fold_of[group] = crowding.index(min(crowding))
+        held[fold_of[group]].update(labels)
+    if any(fold[label] == count for fold in held for label, count in groups_of_class.items()):
+        return None
+    return [fold_of[group] for group in groups]
+
+
+def _hold_out(stretches: Sequence[Stretch], places: Sequence[int], fold: int) -> Fold:
+    placed = list(zip(stretches, places, strict=True))
+    return Fold(
+        train=tuple(stretch for stretch, place in placed if place != fold),
+        test=tuple(stretch for stretch, place in placed if place == fold),
+    )
+
+
+def _split_by_time(stretches: Sequence[Stretch], train_fraction: float) -> Fold:
+    cuts = [(stretch, round(stretch.stop * train_fraction)) for stretch in stretches]
+    return Fold(
+        train=tuple(Stretch(s.entry, s.index, 0, cut) for s, cut in cuts),
+        test=tuple(Stretch(s.entry, s.index, cut, s.stop) for s, cut in cuts),
+    )
+
+
+def _checked(fold: Fold) -> Fold:
+    trained = {stretch.entry.digest: stretch.entry for stretch in fold.train}
+    for stretch in fold.test:
+        if twin := trained.get(stretch.entry.digest):
+            raise InputError(
+                f"{twin.name} would train and {stretch.entry.name} would test, but they hold "
+                "the same samples. Remove one of them."
+            )
+    return fold

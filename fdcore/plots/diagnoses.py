@@ -1,0 +1,63 @@
+"""Figures of what a model found."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fdcore.plots.results import label_axis
+from fdcore.plots.style import class_colours, finish, plain
+
+if TYPE_CHECKING:
+    from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis
+
+
+def plot_votes(diagnosis: Diagnosis) -> go.Figure:
+    """Mark each window at its time and probability, in the colour of the class it chose."""
+    times = diagnosis.window_starts + diagnosis.window_seconds / 2
+    traces = []
+    for index, (label, colour) in enumerate(class_colours(diagnosis.classes).items()):
+        chosen = np.flatnonzero(diagnosis.window_classes == index)
+        if chosen.size:
+            traces.append(
+                go.Scatter(
+                    x=times[chosen],
+                    y=100 * diagnosis.window_probabilities[chosen, index],
+                    name=f"{plain(label)} ({diagnosis.votes[label]:.0%})",
+                    mode="markers",
+                    marker={"color": colour, "size": 8},
+                )
+            )
+    return finish(
+        go.Figure(traces),
+        height=320,
+        showlegend=True,
+        legend_title="Vote of the windows",
+        xaxis_title="Time (s)",
+        yaxis={"title": "Probability of the window's label (%)", "range": [0, 104]},
+    )
+
+
+def plot_batch(batch: Diagnoses) -> go.Figure:
+    """Divide a bar for each file among the classes that its windows chose."""
+    found = batch.found
+    bars = [
+        go.Bar(
+            x=[100 * diagnosis.votes[label] for diagnosis in found],
+            y=list(range(len(found))),
+            orientation="h",
+            name=plain(label),
+            marker_color=colour,
+        )
+        for label, colour in class_colours(found[0].classes if found else ()).items()
+    ]
+    return finish(
+        go.Figure(bars),
+        height=max(260, 110 + 22 * len(found)),
+        barmode="stack",
+        legend_traceorder="normal",
+        xaxis={"title": "Share of windows (%)", "range": [0, 100]},
+        yaxis=label_axis([diagnosis.name for diagnosis in found]) | {"autorange": "reversed"},
+    )

@@ -1,0 +1,176 @@
+"""Figures of a score: its confusion matrix, recall, controls, split and sweeps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from fdcore.plots.style import NEUTRAL, PALETTE, class_colours, colour, finish, plain
+
+if TYPE_CHECKING:
+    from fdcore.pipeline.result import Result
+    from fdcore.pipeline.sweeps import Sweep
+
+MAX_SPLIT_ROWS = 60
+# From clear to blue, so that empty cells take the page's own background.
+SHARE_SCALE = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,1)"]]
+
+
+def label_axis(labels: Sequence[str]) -> dict[str, object]:
+    """Name positions 0, 1, ... so that labels which look like numbers or dates stay text."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [plain(label) for label in labels],
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
+    """Shade each cell by its share of the true class.
+
+    A point sits on each cell, with x the predicted and y the true class's index,
+    because a heat map cannot be clicked.
+    """
+    counts = np.asarray(counts)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    true, predicted = np.nonzero(counts)
+    names = [plain(label) for label in classes]
+    height = int(np.clip(140 + 36 * len(classes), 360, 900))
+    shading = go.Heatmap(
+        z=shares, zmin=0, zmax=1, colorscale=SHARE_SCALE, showscale=False, hoverinfo="skip",
+        xgap=2, ygap=2,
+    )  # fmt: skip
+    cells = [
+        go.Scatter(
+            x=predicted[chosen].tolist(),
+            y=true[chosen].tolist(),
+            mode="markers+text",
+            text=[str(count) for count in counts[true[chosen], predicted[chosen]]],
+            textfont={"size": 14, "color": text_colour},
+            marker={"symbol": "square", "size": (height - 160) / len(classes), "opacity": 0},
+            unselected={"textfont": {"color": text_colour}, "marker": {"opacity": 0}},
+            hovertext=[
+                f"{counts[row, column]} windows of {names[row]} labelled {names[column]}"
+                for row, column in zip(true[chosen], predicted[chosen], strict=True)
+            ],
+            hoverinfo="text",
+        )
+        for chosen, text_colour in (
+            (shares[true, predicted] > 0.6, "white"),
+            (shares[true, predicted] <= 0.6, None),
+        )
+    ]
+    edges = [-0.5, len(classes) - 0.5]
+    return finish(
+        go.Figure([shading, *cells]),
+        height=height,
+        showlegend=False,
+        xaxis=label_axis(classes) | {"title": "Predicted class", "range": edges},
+        yaxis=label_axis(classes) | {"title": "True class", "range": edges[::-1]},
+    )
+
+
+def plot_recall(result: Result) -> go.Figure:
+    colours = class_colours(result.classes)
+    return _percent_bars(result.recall, [colours[label] for label in result.recall], "Recall")
+
+
+def plot_controls(result: Result) -> go.Figure:
+    """Set the accuracy beside the controls, and beside always naming the largest class."""
+    largest = result.confusion.sum(axis=1).max() / result.confusion.sum()
+    scores = {"this recipe": result.accuracy, **result.controls, "always one class": largest}
+    return _percent_bars(scores, [PALETTE[0]] + [NEUTRAL] * (len(scores) - 1), "Accuracy")
+
+
+def plot_split(result: Result, fold: int = 0) -> go.Figure:
+    """Show which seconds of which recordings train and which test, in one fold."""
+    step = -(-len(result.recordings) // MAX_SPLIT_ROWS)
+    sides = {"trains": result.folds[fold].train, "tests": result.folds[fold].test}
+    bars = []
+    for (side, spans), shade in zip(sides.items(), (NEUTRAL, PALETTE[3]), strict=True):
+        shown = [span for span in spans if span.recording % step == 0]
+        bars.append(
+            go.Bar(
+                name=side,
+                orientation="h",
+                y=[span.recording // step for span in shown],
+                base=[span.start for span in shown],
+                x=[span.stop - span.start for span in shown],
+                marker_color=shade,
+                hoverinfo="name",
+            )
+        )
+    names = [recording.name for recording in result.recordings[::step]]
+    title = None if step == 1 else f"One recording in {step}"
+    return finish(
+        go.Figure(bars),
+        height=max(240, 110 + 18 * len(names)),
+        barmode="overlay",
+        xaxis_title="Time (s)",
+        yaxis=label_axis(names) | {"autorange": "reversed", "title": title},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+    )
+
+
+def plot_curves(result: Result, name: str) -> go.Figure:
+    """Draw one of the curves in `result.folds[0].curves`, a line a fold."""
+    lines = [
+        go.Scatter(y=fold.curves[name], name=f"fold {index + 1}", line_color=colour(index))
+        for index, fold in enumerate(result.folds)
+    ]
+    step = "Epoch" if name == "Training loss" else "Iteration"
+    return finish(go.Figure(lines), height=300, xaxis_title=step, yaxis_title=name)
+
+
+def plot_sweep(sweep: Sweep) -> go.Figure:
+    """Draw accuracy over the first setting, with a line for each value of the second."""
+    numeric = all(isinstance(point[0], Real) for point in sweep.points)
+    lines: dict[str, list[tuple[object, float]]] = {}
+    for (first, *second), result in zip(sweep.points, sweep.results, strict=True):
+        position = first if numeric else plain(first)
+        name = plain(second[0]) if second else "this recipe"
+        lines.setdefault(name, []).append((position, 100 * result.accuracy))
+        if not second:
+            for control, score in result.controls.items():
+                lines.setdefault(control, []).append((position, 100 * score))
+    traces = [
+        go.Scatter(
+            x=[position for position, _ in points],
+            y=[score for _, score in points],
+            name=name,
+            mode="lines+markers",
+            line_color=colour(index),
+        )
+        for index, (name, points) in enumerate(lines.items())
+    ]
+    return finish(
+        go.Figure(traces),
+        xaxis={"title": plain(sweep.settings[0]), "type": "linear" if numeric else "category"},
+        yaxis_title="Accuracy (%)",
+        legend_title=plain(" ".join(sweep.settings[1:])),
+    )
+
+
+def _percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -> go.Figure:
+    bars = go.Bar(
+        x=[100 * score for score in scores.values()],
+        y=list(range(len(scores))),
+        orientation="h",
+        marker_color=colours,
+        text=[f"{score:.1%}" for score in scores.values()],
+        textposition="auto",
+        hoverinfo="skip",
+    )
+    return finish(
+        go.Figure(bars),
+        height=110 + 28 * len(scores),
+        xaxis={"title": f"{title} (%)", "range": [0, 100]},
+        yaxis=label_axis(list(scores)) | {"autorange": "reversed"},
+    )
