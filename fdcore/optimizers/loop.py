@@ -1,0 +1,101 @@
+"""The search loop that every algorithm runs on: evaluation, memory, budget and history."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fdcore.core.checks import Floats
+from fdcore.core.progress import Task
+from fdcore.optimizers.space import Space
+
+
+class Search:
+    """One run, as an algorithm sees it.
+
+    An algorithm scores a first population with `evaluate`, then moves it in place inside
+    `for progress in search.iterate(members)`. `best` and `best_value` are always current.
+    """
+
+    def __init__(
+        self,
+        compute: Callable[[Floats], list[float]],
+        space: Space,
+        *,
+        population: int,
+        iterations: int,
+        budget: int | None,
+        rng: np.random.Generator,
+        task: Task,
+    ) -> None:
+        self.space = space
+        self.size = population
+        self.shape = (population, len(space))
+        self.iterations = iterations
+        self.budget = budget
+        self.rng = rng
+        self.best = space.lower
+        self.best_value = np.inf
+        self.spent = 0
+        self.known: dict[bytes, float] = {}
+        self.history: list[float] = []
+        self.evaluations: list[int] = []
+        self.populations: list[Floats] = []
+        self._compute = compute
+        self._task = task
+
+    @property
+    def exhausted(self) -> bool:
+        return self.budget is not None and self.spent >= self.budget
+
+    def uniform(self) -> Floats:
+        """Return a population drawn evenly from the box."""
+        return self.space.spread(self.rng.random(self.shape))
+
+    def evaluate(self, positions: Floats) -> Floats:
+        """Clip positions to the box, in place, and return their values.
+
+        Positions beyond the budget are not computed, and score infinity.
+        """
+        positions[:] = self.space.clip(positions)
+        allowed = positions if self.budget is None else positions[: self.budget - self.spent]
+        values = np.full(len(positions), np.inf)
+        if not len(allowed):
+            return values
+        points = np.ascontiguousarray(self.space.to_points(allowed))
+        keys = points.view(f"V{points[0].nbytes}").ravel().tolist()
+        fresh = {key: row for row, key in enumerate(keys) if key not in self.known}
+        if fresh:
+            self.known.update(zip(fresh, self._compute(points[list(fresh.values())]), strict=True))
+        values[: len(keys)] = [self.known[key] for key in keys]
+        self.spent += len(keys)
+        winner = values.argmin()
+        if values[winner] < self.best_value:
+            self.best, self.best_value = positions[winner].copy(), float(values[winner])
+        return values
+
+    def try_moves(self, members: Floats, values: Floats, moves: Floats) -> None:
+        """Evaluate a move for each member, and keep those that are better."""
+        keep_better(members, values, moves, self.evaluate(moves))
+
+    def iterate(self, members: Floats, *, count_from: int = 1) -> Iterator[float]:
+        """Yield the share of the search that is done, and record `members` after each pass."""
+        self.record(members)
+        for step in range(count_from, count_from + self.iterations):
+            if self.exhausted:
+                return
+            yield step / self.iterations if self.budget is None else self.spent / self.budget
+            self.record(members)
+
+    def record(self, members: Floats) -> None:
+        """Note the state after the start or an iteration, and report progress."""
+        self.history.append(self.best_value)
+        self.evaluations.append(self.spent)
+        self.populations.append(self.space.to_points(members))
+        done = len(self.history) if self.budget is None else self.spent
+        self._task.advance(done - self._task.done, value=self.best_value)
+
+
+def keep_better(members: Floats, values: Floats, moves: Floats, move_values: Floats) -> None:
+    better = move_values < values
+    members[better] = moves[better]
+    values[better] = move_values[better]

@@ -1,0 +1,30 @@
+"""The whale optimization algorithm."""
+
+import numpy as np
+
+from fdcore.optimizers.loop import Search
+
+
+def woa(search: Search) -> None:
+    """Whale optimization algorithm (Mirjalili and Lewis, 2016).
+
+    Each of the (members, variables) positions X draws A = 2(1 − s)(2U − 1) and C = 2U.
+    Half encircle, P − A·|C·P − X|, where P is the best, or a random whale if |A| ≥ 1.
+    Half spiral, best + |best − X|·e^l·cos 2πl, with l between −1 − s and 1.
+
+    Example: `minimize(f, bounds, method="woa")`.
+    """
+    rng, column = search.rng, (search.size, 1)
+    whales = search.uniform()
+    search.evaluate(whales)
+    for progress in search.iterate(whales, count_from=0):
+        stride = 2 * (1 - progress) * rng.uniform(-1, 1, column)
+        strangers = whales[rng.integers(search.size, size=search.size)]
+        prey = np.where(np.abs(stride) < 1, search.best, strangers)
+        circles = prey - stride * np.abs(rng.uniform(0, 2, column) * prey - whales)
+        turn = rng.uniform(-1 - progress, 1, column)
+        spirals = search.best + np.abs(search.best - whales) * np.exp(turn) * np.cos(
+            2 * np.pi * turn
+        )
+        whales[:] = np.where(rng.random(column) < 0.5, circles, spirals)
+        search.evaluate(whales)
