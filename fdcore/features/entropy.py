@@ -13,7 +13,7 @@ from fdcore.core.progress import check_cancelled
 from fdcore.features.scaling import centred, rescaled, unit_scaled
 from fdcore.features.similarity import log_similarity
 
-# Sample and fuzzy entropy compare pairs of templates, so their time grows as its square.
+# Sample and fuzzy entropy compare pairs of templates, which takes too long beyond this.
 MAX_SAMPLES = 131_072
 MAX_ORDER = 8
 # Samples cannot resolve a tolerance below this share of their peak.

@@ -1,7 +1,7 @@
 """From windows, or their modes, to a table of features."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -50,11 +50,7 @@ def extract(
             f"parts must be (windows, {len(part_names)}, samples), with one part for each name "
             f"and at least one window; got {parts.shape}."
         )
-    if isinstance(families, str) or callable(families) or len(families) == 0:
-        raise InputError(f'families must be a list such as ["time"]; got {families!r}.')
-    for family in families:
-        if not callable(family):
-            check_choice("A feature family", family, FEATURES)
+    check_families(families)
     n_windows, n_parts, n_samples = parts.shape
     if context.shaft_hz is not None:
         if np.shape(context.shaft_hz) != (n_windows,):
@@ -75,9 +71,32 @@ def extract(
             features += [(name, key) for name in columns.names]
             blocks.append(columns.values)
             task.advance()
-    names = [f"{part}: {name}" if part else name for part in part_names for name, _ in features]
+    names = column_names(part_names, [name for name, _ in features])
     values = np.hstack(blocks).reshape(n_windows, len(names))
-    return FeatureTable(_distinct(names), values, tuple(key for _, key in features) * n_parts)
+    return FeatureTable(names, values, tuple(key for _, key in features) * n_parts)
+
+
+def check_families(families: Sequence[str | FeatureFunction]) -> None:
+    if isinstance(families, str) or callable(families) or len(families) == 0:
+        raise InputError(f'families must be a list such as ["time"]; got {families!r}.')
+    for family in families:
+        if not callable(family):
+            check_choice("A feature family", family, FEATURES)
+
+
+def column_names(part_names: Sequence[str], feature_names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(
+        f"{part}: {name}" if part else name
+        for part in _distinct(part_names)
+        for name in _distinct(feature_names)
+    )
+
+
+def _distinct(names: Sequence[str]) -> Iterator[str]:
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _in_blocks(family: Family, rows: Floats, context: Context) -> Columns:
@@ -90,16 +109,5 @@ def _in_blocks(family: Family, rows: Floats, context: Context) -> Columns:
         speeds = None if context.shaft_hz is None else context.shaft_hz[block]
         return family.compute(rows[block], replace(context, shaft_hz=speeds))
 
-    values = []
-    for columns in thread_map(compute, range(0, len(rows), size)):
-        values.append(columns.values)
-    return Columns(columns.names, np.vstack(values))
-
-
-def _distinct(names: list[str]) -> tuple[str, ...]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return tuple(distinct)
+    blocks = list(thread_map(compute, range(0, len(rows), size)))
+    return Columns(blocks[0].names, np.vstack([block.values for block in blocks]))

@@ -21,15 +21,9 @@ def select_modes(
     The result is (..., count, samples), from low to high frequency. If one mode is lacking,
     the residual takes its place, last. `keep="all"` ignores `count`.
     """
-    check_choice("keep", keep, get_args(Keep))
     modes = decomposition.modes
     n_modes = modes.shape[-2]
-    count = n_modes if keep == "all" else check_count("count", count)
-    if count > n_modes + 1:
-        raise InputError(
-            f"{count} modes cannot be kept from {n_modes} and the residual. "
-            "Keep fewer, or decompose into more."
-        )
+    count = kept_count(n_modes, keep=keep, count=count)
     chosen = np.argsort(decomposition.center_frequencies, axis=-1, kind="stable")
     if count < n_modes:
         if keep == "kurtosis":
@@ -43,3 +37,16 @@ def select_modes(
     if count > n_modes:
         return np.concatenate([kept, decomposition.residual[..., None, :]], axis=-2)
     return kept
+
+
+def kept_count(n_modes: int, *, keep: Keep, count: int | None) -> int:
+    """Return how many modes `select_modes` gives, or say why it cannot."""
+    check_choice("keep", keep, get_args(Keep))
+    n_modes = check_count("n_modes", n_modes)
+    count = n_modes if keep == "all" else check_count("count", count)
+    if count > n_modes + 1:
+        raise InputError(
+            f"{count} modes cannot be kept from {n_modes} and the residual. "
+            "Keep fewer, or decompose into more."
+        )
+    return count

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from fdcore.core.checks import Floats, Ints
+from fdcore.core.errors import InputError
 from fdcore.core.jit import kernel
 from fdcore.core.progress import check_cancelled
 
@@ -23,6 +24,7 @@ GRID_WEIGHT = 2 / math.sqrt(math.pi) * GRID_STEP
 BELL_POINTS = 32
 BELL_SHIFTS = 128
 MAX_GRID_POINTS = 16_384
+MAX_FULL_SUM = 16_384
 # Above this mean similarity, the fast sums are right to about one part in 1e10.
 LEAST_MEAN_SIMILARITY = 1e-4
 # Loops over a multiple of this many values run wholly in vector code.
@@ -87,6 +89,11 @@ def _sum_of_threes(templates: Floats, grid_points: int) -> float:
 
 def _log_of_full_sum(templates: Floats) -> float:
     """Sum every pair in logarithms: slow, but right for any length and any distance."""
+    if templates.shape[1] > MAX_FULL_SUM:
+        raise InputError(
+            f"Fuzzy entropy takes at most {MAX_FULL_SUM:,} samples at an order above 2 or at so "
+            "fine a tolerance. Use shorter windows, order 2 or a larger tolerance."
+        )
     logarithm = -math.inf
     for i in range(1, templates.shape[1]):
         check_cancelled()

@@ -1,5 +1,6 @@
 """The families of features that recipes and pages offer."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -14,6 +15,8 @@ from fdcore.features.statistics import frequency_features, log_rms, shape_featur
 IDBO_FAMILIES = (
     "time", "shape", "frequency", "permutation_entropy", "sample_entropy", "fuzzy_entropy",
 )  # fmt: skip
+# The families that give the same numbers at any sample rate.
+RATE_FREE_FAMILIES = frozenset({*IDBO_FAMILIES, "level", "samples"} - {"frequency"})
 
 
 def _columns(features: dict[str, Floats]) -> Columns:
@@ -28,8 +31,13 @@ def _frequency(windows: Floats, context: Context) -> Columns:
     return _columns(frequency_features(windows, sample_rate=context.sample_rate))
 
 
+@functools.lru_cache(maxsize=2)
+def _sample_names(count: int) -> tuple[str, ...]:
+    return tuple(f"sample {i}" for i in range(count))
+
+
 def _samples(windows: Floats, _: Context) -> Columns:
-    return Columns(tuple(f"sample {i}" for i in range(windows.shape[-1])), windows)
+    return Columns(_sample_names(windows.shape[-1]), windows)
 
 
 FEATURES: dict[str, Family] = {

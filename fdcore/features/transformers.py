@@ -1,0 +1,205 @@
+"""Decomposition and feature extraction as scikit-learn transformers.
+
+They learn nothing from the windows but their shape, so no information can leak through them.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from fdcore.core.checks import Floats, as_signal, check_positive
+from fdcore.core.errors import InputError
+from fdcore.decomposition.emd import emd
+from fdcore.decomposition.result import Decomposition
+from fdcore.decomposition.vmd import vmd
+from fdcore.features.custom import FeatureFunction
+from fdcore.features.extract import FeatureTable, check_families, column_names, extract
+from fdcore.features.family import Context
+from fdcore.features.selection import Keep, kept_count, select_modes
+from fdcore.features.table import RATE_FREE_FAMILIES
+from fdcore.machinery.bearings import Bearing, as_bearing
+from fdcore.machinery.gears import GearTrain, as_gears
+
+
+class _WindowTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """Takes (windows, samples) or (windows, parts, samples), in the shape that it was fitted on."""
+
+    def _remember(self, X: ArrayLike) -> Floats:
+        windows = _as_windows(X)
+        self.window_shape_ = windows.shape[1:]
+        self.n_features_in_ = windows.shape[1]
+        return windows
+
+    def _recognise(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        windows = _as_windows(X)
+        if windows.shape[1:] != self.window_shape_:
+            raise InputError(
+                f"{type(self).__name__} was fitted on windows of shape {self.window_shape_}; "
+                f"got {windows.shape[1:]}."
+            )
+        return windows
+
+    def _part_names(self, given: ArrayLike | None, word: str) -> list[str]:
+        if len(self.window_shape_) == 1:
+            return [""]
+        count = self.window_shape_[0]
+        if given is None:
+            return [f"{word} {number}" for number in range(1, count + 1)]
+        if np.shape(given) != (count,):
+            raise InputError(f"input_features must name each of the {count} parts of a window.")
+        return [str(name) for name in np.asarray(given)]
+
+
+class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):
+    n_modes: int
+    keep: Keep
+    count: int
+    fitness: str
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        self.n_kept_ = kept_count(self.n_modes, keep=self.keep, count=self.count)
+        self._remember(X)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return (windows, modes, samples); the modes of several channels follow one another."""
+        windows = self._recognise(X)
+        decomposition = self._decompose(windows)
+        modes = select_modes(decomposition, keep=self.keep, count=self.count, fitness=self.fitness)
+        return modes.reshape(len(windows), -1, windows.shape[-1])
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """Name the modes, which a `FeatureExtractor` later in a `Pipeline` picks up."""
+        check_is_fitted(self)
+        modes = [f"mode {i + 1}" if i < self.n_modes else "residual" for i in range(self.n_kept_)]
+        channels = self._part_names(input_features, "channel")
+        return np.array([f"{name} {mode}".strip() for name in channels for mode in modes], object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing: modes fit no data frame, but a whole `Pipeline` may ask for one."""
+        return self
+
+    def _decompose(self, windows: Floats) -> Decomposition:
+        raise NotImplementedError
+
+
+class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):
+    """Split each window by `vmd`, and keep the modes that `select_modes` picks.
+
+    >>> windows = np.random.default_rng(0).normal(size=(3, 256))
+    >>> VMDTransformer(5, keep="kurtosis", count=2).fit_transform(windows).shape
+    (3, 2, 256)
+    """
+
+    def __init__(
+        self,
+        n_modes: int = 5,
+        alpha: float = 2000.0,
+        *,
+        tau: float = 0.0,
+        keep: Keep = "all",
+        count: int = 4,
+        fitness: str = "pe_mi",
+    ) -> None:
+        self.n_modes = n_modes
+        self.alpha = alpha
+        self.tau = tau
+        self.keep = keep
+        self.count = count
+        self.fitness = fitness
+
+    def _decompose(self, windows: Floats) -> Decomposition:
+        return vmd(windows, self.n_modes, self.alpha, tau=self.tau)
+
+
+class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):
+    """Split each window by `emd`, and keep the modes that `select_modes` picks."""
+
+    def __init__(
+        self, n_modes: int = 5, *, keep: Keep = "all", count: int = 4, fitness: str = "pe_mi"
+    ) -> None:
+        self.n_modes = n_modes
+        self.keep = keep
+        self.count = count
+        self.fitness = fitness
+
+    def _decompose(self, windows: Floats) -> Decomposition:
+        return emd(windows, self.n_modes)
+
+
+class FeatureExtractor(_WindowTransformer):
+    """Turn windows, or their modes, into a (windows, features) table through `extract`.
+
+    `families` lists names in `FEATURES` and functions of one window. Families that speak of
+    frequency need `sample_rate`; those that follow the shaft also need its steady `rpm`, and
+    some the `bearing` or the gears' `teeth`.
+
+    >>> FeatureExtractor(["level"]).fit(np.ones((3, 2, 64))).get_feature_names_out().tolist()
+    ['part 1: log RMS', 'part 2: log RMS']
+    """
+
+    def __init__(
+        self,
+        families: Sequence[str | FeatureFunction] = ("time",),
+        *,
+        sample_rate: float | None = None,
+        rpm: float | None = None,
+        bearing: Bearing | str | None = None,
+        teeth: GearTrain | str | None = None,
+    ) -> None:
+        self.families = families
+        self.sample_rate = sample_rate
+        self.rpm = rpm
+        self.bearing = bearing
+        self.teeth = teeth
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        first_part = self._remember(X).reshape(-1, 1, self.window_shape_[-1])[:1]
+        table = self._extract(first_part, [""])
+        for family in self.families:
+            if not callable(family) and family not in table.families:
+                raise InputError(f"The {family} features need rpm, and perhaps bearing or teeth.")
+        self.part_features_ = table.names
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        windows = self._recognise(X)
+        parts = windows.reshape(len(windows), -1, windows.shape[-1])
+        table = self._extract(parts, self._part_names(None, "part"))
+        if list(table.names) != list(self.get_feature_names_out()):
+            raise InputError("The features differ from those at fitting. Fit again.")
+        return table.values
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """Name the columns. `input_features` names the parts of three-dimensional input."""
+        check_is_fitted(self)
+        parts = self._part_names(input_features, "part")
+        return np.array(column_names(parts, self.part_features_), object)
+
+    def _extract(self, parts: Floats, part_names: list[str]) -> FeatureTable:
+        check_families(self.families)
+        if self.sample_rate is None:
+            for family in self.families:
+                if not callable(family) and family not in RATE_FREE_FAMILIES:
+                    raise InputError(f"The {family} features need sample_rate, in Hz.")
+        context = Context(
+            1.0 if self.sample_rate is None else check_positive("sample_rate", self.sample_rate),
+            None if self.rpm is None else np.full(len(parts), check_positive("rpm", self.rpm) / 60),
+            None if self.bearing is None else as_bearing(self.bearing),
+            None if self.teeth is None else as_gears(self.teeth),
+        )
+        return extract(parts, self.families, context, part_names=part_names)
+
+
+def _as_windows(X: ArrayLike) -> Floats:
+    windows = as_signal(X, name="X")
+    if windows.ndim not in (2, 3) or windows.size == 0:
+        raise InputError(
+            f"X must be (windows, samples) or (windows, parts, samples); got {windows.shape}."
+        )
+    return windows
