@@ -81,11 +81,14 @@ class Bearing:
         return "/".join(repr(number).removesuffix(".0") for number in numbers)
 
 
-# Diameters in inches, as the rigs' owners publish them; docs/methods/evidence.md has the sources.
+# The bearings of public data sets, in inches or millimetres as published with each set.
 CATALOGUE = {
     "6205": Bearing(9, 0.3126, 1.537),
     "6203": Bearing(8, 0.2656, 1.122),
     "ER-10K": Bearing(8, 0.3125, 1.319),
+    "ER-16K": Bearing(9, 7.94, 38.52),
+    "UER204": Bearing(8, 7.92, 34.55),
+    "ZA-2115": Bearing(16, 0.331, 2.815, 15.17),
     "MFPT": Bearing(8, 0.235, 1.245),
 }
 

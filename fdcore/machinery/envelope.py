@@ -1,7 +1,9 @@
 """Envelopes, their spectra, and prewhitening. Time is the last axis throughout."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
 from fdcore.core.checks import Floats, as_signal, check_positive
@@ -29,11 +31,14 @@ def prewhiten(x: ArrayLike) -> Floats:
     length = signal.shape[-1]
     spectrum = fft.rfft(signal - signal.mean(axis=-1, keepdims=True))
     spectrum[..., 0] = 0
+    return fft.irfft(unit_spectrum(spectrum), length, norm="ortho")
+
+
+def unit_spectrum(spectrum: NDArray[Any]) -> NDArray[Any]:
+    """Return X / |X|, leaving out lines so weak that they are only rounding error."""
     magnitude = np.abs(spectrum)
-    # Rounding error is no signal, and must not be raised to the level of one.
-    floor = 1e-12 * length * np.abs(signal).max(axis=-1, keepdims=True)
-    unit = np.divide(spectrum, magnitude, out=np.zeros_like(spectrum), where=magnitude > floor)
-    return fft.irfft(unit, length, norm="ortho")
+    floor = 1e-12 * magnitude.max(axis=-1, keepdims=True)
+    return np.divide(spectrum, magnitude, out=np.zeros_like(spectrum), where=magnitude > floor)
 
 
 def envelope_spectrum(

@@ -1,0 +1,55 @@
+"""Envelopes of many frequency bands of one signal, each at no higher a rate than it needs."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import fft
+
+from fdcore.core.checks import Floats, as_signal
+from fdcore.core.errors import InputError
+from fdcore.machinery.envelope import Band, unit_spectrum
+
+# This share of each end is faded and then dropped. Else the jump from the last sample to the
+# first would look like an impact in every quiet band.
+FADED = 0.02
+
+
+def one_channel(x: ArrayLike, *, min_samples: int = 16) -> Floats:
+    """Return 1-D samples, given as such or as a single row."""
+    signal = as_signal(x, min_samples=min_samples)
+    if signal.size != signal.shape[-1]:
+        raise InputError(f"x must be one channel; got shape {signal.shape}. Pick one row.")
+    return signal.ravel()
+
+
+class Bands:
+    """A signal's spectrum, ready to be demodulated band by band."""
+
+    def __init__(self, signal: Floats, sample_rate: float) -> None:
+        kept = signal[: fft.prev_fast_len(signal.size, real=True)]
+        faded = kept - kept.mean() if np.ptp(kept) else np.zeros(kept.size)
+        faded /= np.abs(faded).max() or 1.0
+        ramp = np.sin(np.linspace(0, np.pi / 2, int(FADED * kept.size))) ** 2
+        faded[: ramp.size] *= ramp
+        faded[faded.size - ramp.size :] *= ramp[::-1]
+        self.nyquist = sample_rate / 2
+        self.seconds = kept.size / sample_rate
+        self.spectrum = fft.rfft(faded)[1:].astype(np.complex64)
+        self._whitened: NDArray[np.complex64] | None = None
+
+    @property
+    def envelope_seconds(self) -> float:
+        """The time that every envelope spans."""
+        return (1 - 2 * FADED) * self.seconds
+
+    def envelope(self, band: Band, *, whiten: bool = False, up_to: float = 0.0) -> Floats:
+        """Return a band's envelope, in no set unit, sampled to show variation `up_to` Hz."""
+        if whiten and self._whitened is None:
+            self._whitened = unit_spectrum(self.spectrum)
+        spectrum = self._whitened if whiten and self._whitened is not None else self.spectrum
+        low, high = (round(edge * self.seconds) for edge in band)
+        shown = int(up_to * self.seconds) + 1
+        # A whole number of 50ths, so that each envelope loses exactly the same time at its ends.
+        parts = round(1 / FADED)
+        length = parts * fft.next_fast_len((max(high - low, shown) + shown) // parts + 1)
+        outline = np.abs(fft.ifft(spectrum[low:high], length, norm="forward"))
+        return outline[length // parts : -length // parts].astype(np.float64)

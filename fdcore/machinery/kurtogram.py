@@ -1,0 +1,106 @@
+"""The kurtogram: in which frequency band is a signal most impulsive?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats, check_positive
+from fdcore.core.display import Displayable
+from fdcore.machinery.bands import Bands, one_channel
+from fdcore.machinery.envelope import Band
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+BAND_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+# With fewer spectral lines in a band, its kurtosis is mostly chance.
+FEWEST_LINES = 128
+# A band with a smaller share of the power holds only what leaks from the others.
+EMPTY_SHARE = 1e-9
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Kurtogram(Displayable):
+    """Spectral kurtosis of equal bands from 0 Hz to half the rate, at each level of division."""
+
+    levels: tuple[Floats, ...]
+    sample_rate: float
+
+    @property
+    def kurtosis(self) -> float:
+        """The highest value: 0 for Gaussian noise, −1 for a steady tone, above 0 for impacts."""
+        return float(max(level.max() for level in self.levels))
+
+    @property
+    def band(self) -> Band:
+        """The most impulsive band, in Hz."""
+        level = max(self.levels, key=np.max)
+        return _divide(self.sample_rate / 2, level.size)[level.argmax()]
+
+    def summary(self) -> dict[str, str]:
+        return {
+            "Most impulsive band": "{:.0f} to {:.0f} Hz".format(*self.band),
+            "Spectral kurtosis": f"{self.kurtosis:.2f}",
+        }
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = [
+            (*band, kurtosis)
+            for level in self.levels
+            for band, kurtosis in zip(_divide(self.sample_rate / 2, level.size), level, strict=True)
+        ]
+        table = pd.DataFrame(rows, columns=["From (Hz)", "To (Hz)", "Spectral kurtosis"])
+        return table.sort_values("Spectral kurtosis", ascending=False, ignore_index=True)
+
+    def plot(self) -> Figure:
+        from fdcore.plots.evidence import plot_kurtogram
+
+        return plot_kurtogram(self)
+
+
+def kurtogram(x: ArrayLike, *, sample_rate: float, narrowest: float | None = None) -> Kurtogram:
+    """Divide one channel into 1, 2, 3, 4, 6, 8 … 64 bands and rate each by its impulsiveness.
+
+    A band with envelope e has the spectral kurtosis mean(e⁴) / mean(e²)² − 2 (Antoni, "Fast
+    computation of the kurtogram for the detection of transient faults", 2007). No band is under
+    `narrowest` Hz wide: to show a fault's harmonics, it must be wider than they reach.
+
+    >>> x = np.random.default_rng(0).normal(size=12_000)
+    >>> since_impact = np.arange(12_000) % 600
+    >>> x += 8 * np.exp(-since_impact / 15) * np.sin(2 * np.pi * 0.28 * since_impact)
+    >>> low, high = kurtogram(x, sample_rate=12_000).band
+    >>> low < 0.28 * 12_000 < high
+    True
+    """
+    bands = Bands(one_channel(x), check_positive("sample_rate", sample_rate))
+    return kurtogram_of(bands, 0.0 if narrowest is None else check_positive("narrowest", narrowest))
+
+
+def kurtogram_of(bands: Bands, narrowest: float) -> Kurtogram:
+    """Return the kurtogram of a signal that is already transformed."""
+    most = max(1.0, bands.nyquist / max(narrowest, FEWEST_LINES / bands.seconds))
+    least_power = EMPTY_SHARE * float(np.sum(np.abs(bands.spectrum) ** 2))
+
+    def kurtosis(band: Band) -> float:
+        power = bands.envelope(band) ** 2
+        mean = power.mean()
+        return float(np.mean(power**2) / mean**2 - 2) if mean > least_power else -1.0
+
+    levels = tuple(
+        np.array([kurtosis(band) for band in _divide(bands.nyquist, count)])
+        for count in BAND_COUNTS
+        if count <= most
+    )
+    return Kurtogram(levels, 2 * bands.nyquist)
+
+
+def _divide(nyquist: float, count: int) -> list[Band]:
+    return list(pairwise(np.linspace(0, nyquist, count + 1).tolist()))

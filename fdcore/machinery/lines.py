@@ -1,0 +1,132 @@
+"""Lines in the envelope spectra of several bands: how deep each is, and how unlikely by chance."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, special
+
+from fdcore.core.checks import Floats
+from fdcore.machinery.bands import Bands
+from fdcore.machinery.demodulation import EnvelopeSpectrum
+from fdcore.machinery.envelope import Band
+from fdcore.machinery.kurtogram import kurtogram_of
+
+# Longer segments would split a line that slip or an unsteady speed has broadened.
+SEGMENT_TURNS = 64
+POINTS_PER_BIN = 4
+FLOOR_BINS = 160
+HALVINGS = 4
+# How far from its exact place a known line may peak: this many bins, plus this share of its Hz.
+KNOWN_LINE_BINS, KNOWN_LINE_SHARE = 0.5, 0.0015
+MAIN_LOBE_BINS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Envelope spectra on one frequency grid, a row for each band.
+
+    `depth` is a line's amplitude as a share of the envelope's mean. `surprise` is −ln of the
+    probability that noise alone stands as far above the local floor.
+    """
+
+    bands: list[Band]
+    whitened: list[bool]
+    step: float
+    depth: Floats
+    surprise: Floats
+
+    @property
+    def resolution(self) -> float:
+        """The width of one bin in Hz."""
+        return POINTS_PER_BIN * self.step
+
+    def at(self, frequencies: Floats) -> tuple[Floats, Floats]:
+        """Return depth and surprise at frequencies in Hz, each shaped (bands, *frequencies)."""
+        points = np.rint(frequencies / self.step).astype(int)
+        inside = (points >= MAIN_LOBE_BINS * POINTS_PER_BIN) & (points < self.depth.shape[1])
+        points = np.where(inside, points, 0)
+        return self.depth[:, points] * inside, self.surprise[:, points] * inside
+
+    def without(self, fundamentals: Iterable[float]) -> "Lines":
+        """Blank every line that peaks on a harmonic of one of the frequencies."""
+        n_points = self.depth.shape[1]
+        kept = np.ones(self.depth.shape, bool)
+        for fundamental in fundamentals:
+            # Harmonics this dense cannot be told from what lies between them.
+            if fundamental < 3 * MAIN_LOBE_BINS * self.resolution:
+                continue
+            for centre in np.arange(fundamental / self.step, n_points - 1, fundamental / self.step):
+                drift = KNOWN_LINE_SHARE * centre
+                reach = MAIN_LOBE_BINS * POINTS_PER_BIN + drift
+                lobe = slice(int(centre - reach), int(centre + reach) + 2)
+                peaks = lobe.start + self.depth[:, lobe].argmax(axis=1)
+                known = np.abs(peaks - centre) <= KNOWN_LINE_BINS * POINTS_PER_BIN + drift
+                kept[known, lobe] = False
+        return replace(self, depth=self.depth * kept, surprise=self.surprise * kept)
+
+    def spectrum(self, row: int, marks: dict[str, float]) -> EnvelopeSpectrum:
+        """Return one band's spectrum for display."""
+        frequencies = self.step * np.arange(self.depth.shape[1])
+        unit = "Modulation depth (%)"
+        band, whitened = self.bands[row], self.whitened[row]
+        return EnvelopeSpectrum(frequencies, 100 * self.depth[row], band, whitened, marks, unit)
+
+
+def envelope_lines(bands: Bands, *, shaft: float, up_to: float, narrowest: float) -> Lines:
+    """Demodulate overlapping prewhitened bands, and last the kurtogram's band as it is.
+
+    Prewhitening removes tones, whose beats would fill the envelope spectrum. It also removes
+    impacts that repeat with no slip at all, which the last band keeps. All arguments are in Hz.
+    """
+    chosen = [(0.0, bands.nyquist)]
+    for halving in range(1, HALVINGS + 1):
+        width = bands.nyquist / 2**halving
+        if width >= narrowest:
+            chosen += [(i * width / 2, i * width / 2 + width) for i in range(2 * 2**halving - 1)]
+    whitened = [True] * len(chosen)
+    impulsive = kurtogram_of(bands, narrowest)
+    if impulsive.kurtosis > 0:
+        chosen.append(impulsive.band)
+        whitened.append(False)
+
+    seconds = bands.envelope_seconds
+    n_segments = max(1, round(2 * seconds * shaft / SEGMENT_TURNS) - 1)
+    hop = fft.next_fast_len(int(2 * up_to * seconds / (n_segments + 1)) + 4, real=True)
+    outlines = [
+        _relative(bands.envelope(band, whiten=whiten, up_to=up_to), hop * (n_segments + 1))
+        for band, whiten in zip(chosen, whitened, strict=True)
+    ]
+    step = (n_segments + 1) / (2 * seconds * POINTS_PER_BIN)
+    power = np.array([_welch(outline, hop)[: int(up_to / step) + 2] for outline in outlines])
+    return Lines(chosen, whitened, step, np.sqrt(power), _surprise(power, n_segments))
+
+
+def _relative(outline: Floats, length: int) -> Floats:
+    """Return an envelope's variation as a share of its mean, resampled to `length`."""
+    spectrum = fft.rfft(outline)[: length // 2]
+    total, spectrum[0] = spectrum[0].real, 0
+    return fft.irfft(spectrum / (total or 1.0), length, norm="forward")
+
+
+def _welch(outline: Floats, hop: int) -> Floats:
+    """Return squared amplitudes, averaged over Hann windows that overlap by half."""
+    window = np.hanning(2 * hop + 1)[:-1]
+    segments = sliding_window_view(outline, 2 * hop)[::hop]
+    segments = window * (segments - (segments @ window)[:, None] / hop)
+    spectra = fft.rfft(segments, 2 * hop * POINTS_PER_BIN)
+    return np.mean(np.abs(spectra) ** 2, axis=0) * (2 / hop) ** 2
+
+
+def _surprise(power: Floats, n_segments: int) -> Floats:
+    """Rate each point against the running median, by the gamma law of averaged noise spectra."""
+    from scipy.ndimage import median_filter
+
+    # Neighbouring Hann segments correlate by 1/6, so they count for a little less than one each.
+    shape = n_segments / (1 + 2 * (1 - 1 / n_segments) / 36)
+    size = min(FLOOR_BINS * POINTS_PER_BIN, power.shape[1])
+    floor = np.array([median_filter(row, size=size, mode="reflect") for row in power])
+    scaled = special.gammaincinv(shape, 0.5) * power / (floor + 1e-20)
+    chance = special.gammaincc(shape, scaled)
+    return -np.log(np.maximum(chance, 1e-300))

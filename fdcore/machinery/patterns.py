@@ -1,0 +1,101 @@
+"""The families of envelope lines that bearing faults leave, and how well a spectrum shows them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from fdcore.core.checks import Floats
+from fdcore.machinery.lines import Lines
+
+HARMONICS = 4
+SIDEBAND_HARMONICS = 2
+# The chance that noise gives one fault's family anywhere in the search.
+FALSE_ALARM = 1e-4
+# The chance that noise gives the first harmonic, or the family without its strongest line.
+SUPPORT = 1e-3
+# Healthy bearings modulate their own noise a little, and a long recording proves any modulation.
+# Unwhitened bands need more, because tones beat in them.
+LEAST_DEPTH = {True: 0.10, False: 0.30}
+
+Strength = Literal["absent", "faint", "clear"]
+
+
+@dataclass(frozen=True)
+class Family:
+    """The best fit of one fault's lines among all bands."""
+
+    strength: Strength
+    frequency: float
+    """Where the first harmonic was found, in Hz."""
+    row: int
+    """The band of `Lines` that shows it."""
+    depth: float
+    """The root sum of squares of the harmonics' modulation depths."""
+    harmonics: int
+    sidebands: int
+    """How many harmonics and sidebands stand out on their own."""
+    margin: float
+    """The depth as a multiple of the least that counts as clear in that band."""
+
+
+def find_family(
+    lines: Lines,
+    expected: float,
+    *,
+    tolerance: float,
+    spacing: float | None = None,
+    harmonics: int = HARMONICS,
+    shaft: float | None = None,
+) -> Family:
+    """Slide a comb of harmonics, with sidebands `spacing` Hz away, around `expected` Hz.
+
+    Give `shaft` in Hz where that speed is only nominal, so that its harmonics were not blanked.
+    """
+    reach = int(tolerance * expected * harmonics / lines.step)
+    candidates = expected + np.arange(-reach, reach + 1) * lines.step / harmonics
+    comb = np.outer(candidates, np.arange(1, harmonics + 1))
+    if spacing is not None:
+        centres = comb[:, :SIDEBAND_HARMONICS]
+        comb = np.hstack([comb, centres - spacing, centres + spacing])
+    depths, surprises = lines.at(comb)
+
+    # Under noise each surprise is exponential, so their sum is gamma distributed.
+    n_bands, n_lines, total = len(lines.bands), comb.shape[1], surprises.sum(axis=-1)
+    without_strongest = total - surprises.max(axis=-1)
+    present = (
+        (total > special.gammainccinv(n_lines, FALSE_ALARM / (n_bands * candidates.size)))
+        & (without_strongest > special.gammainccinv(n_lines - 1, SUPPORT))
+        & (surprises[..., 0] > -np.log(SUPPORT))
+    )
+    if shaft is not None:
+        present &= ~_among_shaft_harmonics(lines, candidates, shaft, tolerance)
+
+    # No harmonic of a train of impacts tops the first; what does has another cause.
+    own = np.minimum(depths[..., :harmonics], depths[..., :1])
+    stands_out = surprises > -np.log(SUPPORT)
+    depth = np.sqrt(np.sum(own**2 * stands_out[..., :harmonics], axis=-1))
+    margin = depth / np.array([LEAST_DEPTH[whitened] for whitened in lines.whitened])[:, None]
+    merit = np.where(present, margin, -1) if present.any() else total
+    best = np.unravel_index(merit.argmax(), merit.shape)
+    return Family(
+        strength="absent" if not present[best] else "clear" if margin[best] >= 1 else "faint",
+        frequency=float(candidates[best[1]]),
+        row=int(best[0]),
+        depth=float(depth[best]),
+        harmonics=int(stands_out[best][:harmonics].sum()),
+        sidebands=int(stands_out[best][harmonics:].sum()),
+        margin=float(margin[best]),
+    )
+
+
+def _among_shaft_harmonics(
+    lines: Lines, candidates: Floats, shaft: float, tolerance: float
+) -> Floats:
+    """Is each line one of an even row of shaft harmonics, at some speed near the nominal one?"""
+    order = np.maximum(1, np.rint(candidates / shaft))
+    speeds = candidates / order
+    depths, _ = lines.at(candidates[:, None] + np.outer(speeds, [0, -1, 1]))
+    no_higher = depths[..., 0] < 1.25 * depths[..., 1:].mean(axis=-1)
+    return no_higher & (np.abs(speeds / shaft - 1) <= tolerance)
