@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -87,6 +88,12 @@ def seed_of(random_state: int | None) -> int:
     if random_state is None:
         return int(np.random.default_rng().integers(2**32))
     return check_count("random_state", random_state, least=0, most=2**32 - 1)
+
+
+def check_share(name: str, value: object, *, most: float) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= most:
+        raise InputError(f"{name} must be a number from 0 to {most}; got {value!r}.")
+    return float(value)
 
 
 @contextmanager

@@ -1,0 +1,117 @@
+"""The CNN-BiLSTM as a scikit-learn classifier."""
+
+from types import ModuleType
+
+import numpy as np
+
+from fdcore.classifiers.base import ProbabilityClassifier, check_share, seed_of
+from fdcore.core.checks import Floats, Ints, check_count, check_positive
+from fdcore.core.errors import InputError, import_extra
+
+# Narrower inputs are padded with zeros, to leave two values after the filter and the pooling.
+MIN_FILTERED_LENGTH = 4
+
+
+class CnnBiLstm(ProbabilityClassifier):
+    """Convolution, batch normalization, ReLU, max-pooling, a BiLSTM, dropout and softmax.
+
+    By default a row is a feature vector, and the BiLSTM sees it as a single time step, as in
+    the OLGTO paper. Given `n_channels`, a row is that many sequences laid end to end, such as
+    the modes of a window; they are pooled to at most `max_steps` steps for the BiLSTM to read.
+    The learning rate drops a hundredfold after 70% of the epochs. `loss_curve_` holds each
+    epoch's cross-entropy. It needs the torch extra, and uses a CUDA GPU if there is one.
+    """
+
+    feature_range = (-1, 1)
+
+    def __init__(
+        self,
+        *,
+        n_filters: int = 8,
+        filter_length: int = 6,
+        n_hidden: int = 30,
+        dropout: float = 0.2,
+        epochs: int = 100,
+        batch_size: int = 128,
+        learning_rate: float = 0.01,
+        l2: float = 0.001,
+        max_steps: int = 16,
+        n_channels: int | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_filters = n_filters
+        self.filter_length = filter_length
+        self.n_hidden = n_hidden
+        self.dropout = dropout
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.l2 = l2
+        self.max_steps = max_steps
+        self.n_channels = n_channels
+        self.random_state = random_state
+
+    def _scaling_rows(self, rows: Floats) -> Floats:
+        if self.n_channels is None:
+            return rows
+        if rows.shape[1] % check_count("n_channels", self.n_channels):
+            raise InputError(
+                f"{rows.shape[1]} columns cannot be {self.n_channels} sequences of equal length. "
+                "Correct n_channels, or leave it out for feature vectors."
+            )
+        # One scale for a whole channel keeps the shape of its waveform.
+        peaks = np.maximum(rows.max(axis=0), -rows.min(axis=0)).reshape(self.n_channels, -1)
+        return np.outer([-1, 1], peaks.max(axis=1).repeat(peaks.shape[1]))
+
+    def _fit(self, rows: Floats, codes: Ints) -> None:
+        self.layout_ = self._layout(rows.shape[1])
+        settings = {
+            "epochs": check_count("epochs", self.epochs),
+            "batch_size": check_count("batch_size", self.batch_size),
+            "learning_rate": check_positive("learning_rate", self.learning_rate),
+            "l2": check_share("l2", self.l2, most=1),
+            "dropout": check_share("dropout", self.dropout, most=0.9),
+        }
+        rng = np.random.default_rng(seed_of(self.random_state))
+        network = _import_network()
+        self.weights_, self.loss_curve_ = network.train(
+            network.Network(**self.layout_), self._sequences(rows), codes, rng, **settings
+        )
+        if not np.isfinite(self.loss_curve_).all():
+            raise InputError("The CNN-BiLSTM's training diverged. Lower learning_rate.")
+
+    def _scores(self, rows: Floats) -> Floats:
+        network = _import_network()
+        return network.probabilities(
+            network.Network(**self.layout_), self.weights_, self._sequences(rows)
+        )
+
+    def _layout(self, n_columns: int) -> dict[str, int]:
+        channels = int(self.n_channels or 1)
+        filter_length = check_count("filter_length", self.filter_length, most=1024)
+        filtered = max(n_columns // channels - filter_length + 1, MIN_FILTERED_LENGTH)
+        pool = 2
+        if self.n_channels is not None:
+            pool = max(pool, -(-filtered // check_count("max_steps", self.max_steps)))
+        return {
+            "channels": channels,
+            "filters": check_count("n_filters", self.n_filters, most=1024),
+            "filter_length": filter_length,
+            "pool": pool,
+            "pooled": filtered // pool,
+            "steps": 1 if self.n_channels is None else filtered // pool,
+            "units": check_count("n_hidden", self.n_hidden, most=1024),
+            "classes": len(self.classes_),
+        }
+
+    def _sequences(self, rows: Floats) -> Floats:
+        sequences = rows.reshape(len(rows), self.layout_["channels"], -1)
+        missing = self.layout_["filter_length"] + MIN_FILTERED_LENGTH - 1 - sequences.shape[2]
+        return np.pad(sequences, ((0, 0), (0, 0), (0, missing))) if missing > 0 else sequences
+
+
+def _import_network() -> ModuleType:
+    import_extra("torch", extra="torch", feature="The CNN-BiLSTM")
+    from fdcore.classifiers import network
+
+    return network

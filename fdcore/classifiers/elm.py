@@ -1,0 +1,46 @@
+"""The extreme learning machine."""
+
+import numpy as np
+
+from fdcore.classifiers.base import ScoringClassifier, seed_of
+from fdcore.core.checks import Floats, Ints, check_count
+from fdcore.core.progress import track
+
+MAX_UNITS = 4000
+BLOCK_ROWS = 8192
+
+
+class ELM(ScoringClassifier):
+    """Extreme learning machine (Huang, Zhu and Siew, 2006), on columns scaled to [−1, 1].
+
+    The hidden layer sin(xW + b) is random and fixed, with W in (−1, 1) and b in (0, 1).
+    The output layer is the pseudoinverse's least-squares fit to one-hot targets.
+    """
+
+    feature_range = (-1, 1)
+
+    def __init__(self, *, n_hidden: int = 100, random_state: int | None = 0) -> None:
+        self.n_hidden = n_hidden
+        self.random_state = random_state
+
+    def _fit(self, rows: Floats, codes: Ints) -> None:
+        units = check_count("n_hidden", self.n_hidden, most=MAX_UNITS)
+        rng = np.random.default_rng(seed_of(self.random_state))
+        self.hidden_weights_ = rng.uniform(-1, 1, (rows.shape[1], units))
+        self.hidden_biases_ = rng.random(units)
+        one_hot = np.eye(len(self.classes_))
+        # A running QR factor has the same least-squares answer as all the rows, in flat memory.
+        factor = np.empty((0, units + len(one_hot)))
+        with track("Training the ELM", len(rows)) as task:
+            for start in range(0, len(rows), BLOCK_ROWS):
+                block = slice(start, start + BLOCK_ROWS)
+                equations = np.hstack([self._hidden(rows[block]), one_hot[codes[block]]])
+                factor = np.linalg.qr(np.vstack([factor, equations]), mode="r")
+                task.advance(len(equations))
+        self.output_weights_ = np.linalg.lstsq(factor[:, :units], factor[:, units:])[0]
+
+    def _hidden(self, rows: Floats) -> Floats:
+        return np.sin(rows @ self.hidden_weights_ + self.hidden_biases_)
+
+    def _scores(self, rows: Floats) -> Floats:
+        return self._hidden(rows) @ self.output_weights_

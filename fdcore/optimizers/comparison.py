@@ -1,0 +1,183 @@
+"""Comparing optimizers over repeated seeds."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats, Ints, check_choice, check_count
+from fdcore.core.display import Displayable
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
+from fdcore.core.workers import worker_map
+from fdcore.optimizers.objective import Objective
+from fdcore.optimizers.search import minimize
+from fdcore.optimizers.table import OPTIMIZERS
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+Variant = tuple[str, Mapping[str, Any]]
+
+CURVE_POINTS = 200
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Displayable):
+    """`curves` is (methods, trials, steps): the best value after each of `steps`.
+
+    `unit` says what the steps count, "iteration" or "evaluation". `evaluations` is the number
+    of candidates that each (method, trial) tried.
+    """
+
+    methods: tuple[str, ...]
+    curves: Floats
+    steps: Ints
+    unit: str
+    evaluations: Ints
+
+    @property
+    def values(self) -> Floats:
+        """The final value of each (method, trial)."""
+        return self.curves[..., -1]
+
+    @property
+    def mean_curves(self) -> Floats:
+        return self.curves.mean(axis=1)
+
+    @property
+    def mean_ranks(self) -> Floats:
+        """Each method's rank within a trial, averaged over the trials; 1 is best."""
+        from scipy.stats import rankdata
+
+        return rankdata(self.values, axis=0).mean(axis=1)
+
+    @property
+    def leader(self) -> str:
+        return self.methods[self.mean_ranks.argmin()]
+
+    @property
+    def p_values(self) -> Floats:
+        """Two-sided Wilcoxon rank-sum tests against the leader, whose own entry is NaN.
+
+        The leader is picked after seeing the results, so Holm's correction counts every pair.
+        """
+        from scipy.stats import mannwhitneyu
+
+        count, first = len(self.methods), self.methods.index(self.leader)
+        pairs = list(zip(*np.triu_indices(count, 1), strict=True))
+        raw = np.array([mannwhitneyu(self.values[a], self.values[b]).pvalue for a, b in pairs])
+        raw = np.nan_to_num(raw, nan=1.0)  # Runs that all tie show no difference.
+        order = raw.argsort()
+        corrected = np.maximum.accumulate(raw[order] * np.arange(len(pairs), 0, -1))
+        table = np.full((count, count), np.nan)
+        for pair, value in zip(order, np.minimum(corrected, 1), strict=True):
+            table[pairs[pair]] = table[pairs[pair][::-1]] = value
+        return table[first]
+
+    def summary(self) -> dict[str, str]:
+        close = [
+            name for name, p in zip(self.methods, self.p_values, strict=True) if p >= SIGNIFICANCE
+        ]
+        return {
+            "Best mean rank": self.leader,
+            f"Not told apart from it at p < {SIGNIFICANCE}": ", ".join(close) or "none",
+            "Budget": f"{self.steps[-1]:,} {self.unit}s",
+            "Trials": str(self.values.shape[1]),
+        }
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        # Dividing by the largest value first keeps the spread of values like 1e-200 above 0.
+        size = np.abs(self.values).max(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        columns = {
+            "best": self.values.min(axis=1),
+            "mean": self.values.mean(axis=1),
+            "spread": (self.values / size).std(axis=1, ddof=1) * size[:, 0],
+            "median": np.median(self.values, axis=1),
+            "mean rank": self.mean_ranks,
+            "p against leader": self.p_values,
+            "evaluations": self.evaluations.mean(axis=1),
+        }
+        return pd.DataFrame(columns, index=pd.Index(self.methods, name="method"))
+
+    def plot(self) -> Figure:
+        from fdcore.plots.search import plot_comparison
+
+        return plot_comparison(self)
+
+
+def compare_optimizers(
+    f: Objective,
+    bounds: ArrayLike,
+    *,
+    methods: Sequence[str] | Mapping[str, Variant] = ("gto", "olgto", "dbo", "idbo", "random"),
+    trials: int = 10,
+    seed: int = 0,
+    max_evaluations: int | None = None,
+    name: str = "Comparing optimizers",
+    **settings: Any,
+) -> Comparison:
+    """Run each method `trials` times, on seeds derived from `seed`.
+
+    `methods` lists names, or maps labels to (method, options) as `ablations` does. All get equal
+    iterations, or equal evaluations given `max_evaluations`. `settings` go to `minimize`.
+
+    >>> compare_optimizers(lambda x: x @ x, [(-1, 2)] * 5, methods=["gwo", "random"]).leader
+    'gwo'
+    """
+    if isinstance(methods, str) or not len(methods):
+        raise InputError(f'methods must list optimizers, as in ["gto", "gwo"]; got {methods!r}.')
+    variants = dict(methods) if isinstance(methods, Mapping) else {m: (m, {}) for m in methods}
+    for method, options in variants.values():
+        check_choice("Each method", method, OPTIMIZERS)
+        OPTIMIZERS[method].check_options(options)
+    sequence = np.random.SeedSequence(check_count("seed", seed, least=0))
+    seeds = sequence.generate_state(check_count("trials", trials, least=2, most=10_000)).tolist()
+    runs = [(variant, trial_seed) for variant in variants.values() for trial_seed in seeds]
+    run = functools.partial(_run, f, bounds, settings | {"max_evaluations": max_evaluations})
+    finished = []
+    with track(name, len(runs)) as task:
+        for answer in worker_map(run, runs):
+            finished.append(answer)
+            task.advance()
+
+    if max_evaluations is None:
+        steps = np.arange(len(finished[0][0]))
+        curves = [history for history, _ in finished]
+    else:
+        first = max(spent[0] for _, spent in finished)
+        steps = np.unique(np.linspace(first, max_evaluations, CURVE_POINTS).astype(np.int64))
+        curves = [history[spent.searchsorted(steps, "right") - 1] for history, spent in finished]
+    return Comparison(
+        methods=tuple(variants),
+        curves=np.reshape(curves, (len(variants), trials, -1)),
+        steps=steps,
+        unit="iteration" if max_evaluations is None else "evaluation",
+        evaluations=np.reshape([spent[-1] for _, spent in finished], (len(variants), trials)),
+    )
+
+
+def ablations(method: str) -> dict[str, Variant]:
+    """Return the method whole, then without each of its improvements in turn."""
+    check_choice("method", method, OPTIMIZERS)
+    variants: dict[str, Variant] = {method: (method, {})}
+    for switch in OPTIMIZERS[method].switches:
+        variants[f"{method} without {switch.replace('_', ' ')}"] = (method, {switch: False})
+    return variants
+
+
+def _run(
+    f: Objective, bounds: ArrayLike, settings: dict[str, Any], run: tuple[Variant, int]
+) -> tuple[Floats, Ints]:
+    (method, options), seed = run
+    result = minimize(f, bounds, method=method, options=options, seed=seed, **settings)
+    return result.history, result.evaluations
