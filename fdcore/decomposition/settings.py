@@ -11,7 +11,7 @@ from fdcore.core.errors import InputError
 
 MAX_MODES = 64
 MAX_ALPHA = 1e9
-MAX_TAU = 2.0
+MAX_TAU = 3.0
 MAX_SWEEPS = 100_000
 MAX_RESULT_GB = 4
 

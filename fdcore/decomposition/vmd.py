@@ -53,7 +53,7 @@ def vmd(
         n_modes: K, from 1 to 64 and at most the number of samples.
         alpha: Above 0 and at most 1e9. Larger values give narrower modes.
         sample_rate: In Hz. Without it, frequencies are in cycles a sample.
-        tau: From 0 to 2. At 0 the residual takes the noise; above 0 it is driven to zero.
+        tau: From 0 to 3. At 0 the residual takes the noise; above 0 it is driven to zero.
         initial_centers: "uniform", "zero", or a frequency for each mode.
         dc_mode: Hold the first mode's centre at 0 Hz.
         max_sweeps: At most 100,000. The default is 2,000, or 499 under MATLAB's rule.
