@@ -1,10 +1,25 @@
 """The speed of the input shaft, from a tachometer or refined from a nominal value."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, Ints, as_signal, check_positive
 from fdcore.core.errors import InputError
 from fdcore.machinery.machine import Machine, Tachometer
+
+HARMONICS = 32
+# Wider below, because an induction motor slips behind its synchronous speed.
+SLOWEST, FASTEST = 0.93, 1.05
+# With fewer turns, bearing and mains lines pass for shaft harmonics.
+FEWEST_TURNS = 48
+BLOCK_TURNS = 128
+# Robust standard deviations by which the best comb must beat combs at wrong speeds.
+LEAST_EVIDENCE = 6.0
+LEAD_OVER_RIVAL = 1.2
+
+MOST_MISSED_PULSES = 2
+MOST_IRREGULAR_SHARE = 0.2
+MOST_DISAGREEMENT = 1.5
 
 
 def shaft_speeds(
@@ -16,26 +31,159 @@ def shaft_speeds(
     starts: Ints,
     length: int,
 ) -> Floats | None:
-    """Return the mean speed in Hz of each window [start, start + length) of a 1-D signal."""
+    """Return the speed in Hz of each window [start, start + length) of a 1-D signal.
+
+    It is measured by the tachometer if there is one, else refined from `machine.rpm`.
+    Without either the answer is None.
+    """
     if tachometer is not None:
         turns = shaft_turns(tachometer)
         last = np.minimum(starts + length, len(turns)) - 1
-        return (turns[last] - turns[starts]) / (last - starts) * sample_rate
+        speeds = (turns[last] - turns[starts]) / (last - starts) * sample_rate
+        if machine.rpm is not None and len(speeds):
+            _check_agreement(60 * speeds, machine.rpm)
+        return speeds
     if machine.rpm is None:
         return None
-    return np.full(len(starts), machine.rpm / 60)
+    return _follow_speed(signal, sample_rate, machine.rpm, starts + length / 2) / 60
+
+
+def refine_rpm(x: ArrayLike, *, sample_rate: float, rpm: float) -> float | None:
+    """Return the speed, from 7% below `rpm` to 5% above, whose harmonics stand out most.
+
+    A comb of 32 shaft harmonics slides over the whitened log spectrum. The answer is None
+    where the evidence is weak: under 48 turns, no comb well above those at wrong speeds,
+    or two combs that fit about equally well.
+
+    >>> turns = 24.6 * np.arange(20_000) / 4000
+    >>> x = np.random.default_rng(0).normal(size=20_000) + 4 * (turns % 1)
+    >>> round(refine_rpm(x, sample_rate=4000, rpm=1500))
+    1476
+    """
+    signal = _one_channel(x, "x")
+    turns = len(signal) / check_positive("sample_rate", sample_rate)
+    turns *= check_positive("rpm", rpm) / 60
+    if not FEWEST_TURNS <= turns <= len(signal) / 8:
+        return None
+    ratios, scores = _comb_scores(signal, turns)
+    scores -= np.median(scores)
+    spread = 1.4826 * np.median(np.abs(scores))
+    allowed = (ratios >= SLOWEST) & (ratios <= FASTEST)
+    ratios, scores = ratios[allowed], scores[allowed]
+    best = scores.argmax()
+    rival = scores[np.abs(ratios - ratios[best]) > 0.01].max()
+    on_edge = best in (0, len(scores) - 1)
+    if on_edge or scores[best] <= max(LEAST_EVIDENCE * spread, LEAD_OVER_RIVAL * rival):
+        return None
+    return float(ratios[best] * rpm)
 
 
 def shaft_turns(tachometer: Tachometer) -> Floats:
-    """Return the shaft's angle in turns at every sample."""
+    """Return the shaft's angle in turns at every sample, counted from the first pulse.
+
+    A pulse or two that the sensor missed is bridged, and a stray one is not counted.
+    """
     pulses_per_turn = check_positive("pulses_per_turn", tachometer.pulses_per_turn)
-    x = as_signal(tachometer.signal, name="The tachometer")
-    middle = (x.min() + x.max()) / 2
-    edges = np.flatnonzero((x[:-1] < middle) & (x[1:] >= middle))
-    if len(edges) < 2:
-        raise InputError("The tachometer has fewer than two pulses. Check tacho_channel.")
-    samples = np.arange(len(x))
-    pulses = np.interp(samples, edges, np.arange(len(edges)))
-    pulses += np.minimum(samples - edges[0], 0) / (edges[1] - edges[0])
-    pulses += np.maximum(samples - edges[-1], 0) / (edges[-1] - edges[-2])
+    signal = _one_channel(tachometer.signal, "The tachometer")
+    times, counts = _count_pulses(_rising_edges(signal))
+    # Beyond the outer pulses the shaft keeps its pace, but cannot have reached another pulse.
+    periods = np.diff(times) / np.diff(counts)
+    before = min(times[0] - periods[0], 0)
+    after = max(times[-1] + periods[-1], len(signal) - 1)
+    pulses = np.interp(
+        np.arange(len(signal)), [before, *times, after], [-1, *counts, counts[-1] + 1]
+    )
     return pulses / pulses_per_turn
+
+
+def estimate_turns(x: ArrayLike, *, sample_rate: float, rpm: float) -> Floats:
+    """Return the shaft's angle in turns at every sample, without a tachometer.
+
+    It adds up the speed refined from `rpm` every 128 turns, so it follows only a slow drift.
+    """
+    signal = _one_channel(x, "x")
+    check_positive("sample_rate", sample_rate)
+    speeds = _follow_speed(signal, sample_rate, check_positive("rpm", rpm), np.arange(len(signal)))
+    return (np.cumsum(speeds) - speeds[0]) / (60 * sample_rate)
+
+
+def _one_channel(x: ArrayLike, name: str) -> Floats:
+    signal = as_signal(x, name=name)
+    if signal.ndim != 1:
+        raise InputError(f"{name} must be one channel; got shape {signal.shape}.")
+    return signal
+
+
+def _rising_edges(signal: Floats) -> Floats:
+    """Return when the signal climbs from its lower third to its upper, between samples."""
+    low, high = signal.min() + np.ptp(signal) * np.array([1 / 3, 2 / 3])
+    decided = np.flatnonzero((signal < low) | (signal > high))
+    is_high = signal[decided] > high
+    edges = decided[1:][is_high[1:] & ~is_high[:-1]]
+    if len(edges) < 2:
+        raise InputError(
+            "The tachometer has fewer than two pulses. Check tacho_channel, or leave it out."
+        )
+    return edges - (signal[edges] - high) / (signal[edges] - signal[edges - 1])
+
+
+def _count_pulses(edges: Floats) -> tuple[Floats, Floats]:
+    """Return the times of the true pulses, and how many periods lie before each."""
+    from scipy.ndimage import median_filter
+
+    gaps = np.diff(edges)
+    periods = gaps / median_filter(gaps, size=min(9, len(gaps)), mode="mirror")
+    if np.mean(np.abs(periods - 1) > 0.25) > MOST_IRREGULAR_SHARE:
+        raise InputError(
+            "The tachometer's pulses are too irregular to give a speed. "
+            "Check tacho_channel, or leave it out."
+        )
+    # A stray pulse cuts one period into two short ones.
+    stray = np.flatnonzero(np.abs(periods[:-1] + periods[1:] - 1) < 0.2) + 1
+    kept = np.delete(np.arange(len(edges)), stray)
+    steps = np.rint(np.add.reduceat(periods, kept[:-1]))
+    # A longer silence is a stop, not a run of missed pulses.
+    steps[(steps < 1) | (steps > MOST_MISSED_PULSES + 1)] = 1
+    return edges[kept], np.concatenate([[0], np.cumsum(steps)])
+
+
+def _check_agreement(measured: Floats, rpm: float) -> None:
+    if not measured.min() / MOST_DISAGREEMENT <= rpm <= measured.max() * MOST_DISAGREEMENT:
+        raise InputError(
+            f"The tachometer gives {np.median(measured):.0f} rpm, but rpm is {rpm:g}. "
+            "Correct pulses_per_turn or rpm, or leave rpm out."
+        )
+
+
+def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: ArrayLike) -> Floats:
+    """Return the rpm at `samples`, interpolated between the blocks that show their speed."""
+    n_blocks = round(len(signal) / sample_rate * rpm / 60 / BLOCK_TURNS)
+    blocks = np.array_split(signal, np.clip(n_blocks, 1, max(1, len(signal) // 1024)))
+    found = {
+        (index + 0.5) * len(signal) / len(blocks): refined
+        for index, block in enumerate(blocks)
+        if (refined := refine_rpm(block, sample_rate=sample_rate, rpm=rpm)) is not None
+    }
+    if not found:
+        return np.full(np.shape(samples), float(rpm))
+    return np.interp(samples, list(found), list(found.values()))
+
+
+def _comb_scores(signal: Floats, turns: float) -> tuple[Floats, Floats]:
+    """Score speeds from 0.8 to 1.25 of nominal; most are wrong, and show what chance gives."""
+    from scipy import fft
+
+    size = fft.next_fast_len(4 * len(signal), real=True)
+    bins_per_order = turns * size / len(signal)
+    width = int(bins_per_order)
+    n_orders = min(int(1.25 * (HARMONICS + 1)), int(0.4 * size) // width)
+    tapered = (signal - signal.mean()) * np.hanning(len(signal))
+    power = np.abs(fft.rfft(tapered, size)[: n_orders * width]) ** 2
+    bins = np.arange(len(power))
+    medians = np.median(power.reshape(n_orders, width), axis=1) + np.finfo(float).tiny
+    floor = np.exp(np.interp(bins, (np.arange(n_orders) + 0.5) * width, np.log(medians)))
+    # The logarithm lets many modest harmonics outvote one huge line.
+    prominence = np.log1p(power / (3 * floor))
+    ratios = np.exp(np.arange(np.log(0.8), np.log(1.25), 1 / (bins_per_order * HARMONICS)))
+    teeth = np.outer(ratios * bins_per_order, np.arange(1, HARMONICS + 1))
+    return ratios, np.interp(teeth, bins, prominence, right=0).mean(axis=1)
