@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from fdcore.core.errors import InputError
 from fdcore.data import limits
@@ -76,6 +76,15 @@ def locate(written: str, folder: Path, *, inside: Path | None) -> Path:
         path = _in_any_case(path)
         check_inside(path, inside)
     return path.resolve()
+
+
+def safe_path(name: str) -> PurePosixPath:
+    """Return an uploaded or zipped file's name as a path that stays in its folder everywhere."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    climbs = any(not part.strip(". ") or PureWindowsPath(part).drive for part in path.parts)
+    if climbs or path.is_absolute() or not path.parts or "\0" in name:
+        raise InputError("This name points outside its folder, so nothing was unpacked or saved.")
+    return path
 
 
 def check_inside(path: Path, root: Path | None) -> None:

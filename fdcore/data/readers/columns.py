@@ -76,12 +76,18 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
     for index, column in enumerate(signals):
         its_rate, problem = timings[len(column.values)]
         name = column.name or f"channel {index}"
-        problem = first_gap(column, name, place) or problem
+        problem = _first_gap(column, name, place) or problem
         contents.channels.append(Channel(name, column.values, its_rate, problem))
     return contents
 
 
-def first_gap(column: Column, name: str, place: Place = sample_place) -> str:
+def checked_channel(column: Column, sample_rate: float | None) -> Channel:
+    """Make a channel of a column that its format declares to be a signal."""
+    gap = _first_gap(column, column.name, sample_place)
+    return Channel(column.name, column.values, sample_rate, gap)
+
+
+def _first_gap(column: Column, name: str, place: Place) -> str:
     finite = np.isfinite(column.values)
     if finite.all():
         return ""
@@ -124,7 +130,7 @@ def _read_axes(
         is_time = axis in named_times
         if not (is_time or clocks.looks_like_axis(axis.values)):
             continue
-        if gap := first_gap(axis, name, place):
+        if gap := _first_gap(axis, name, place):
             return stated, gap
         if len(axis.values) < 2 or np.ptp(axis.values) == 0:
             continue

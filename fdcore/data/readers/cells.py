@@ -1,0 +1,93 @@
+"""What a cell holds, and how a column of cells becomes numbers."""
+
+import datetime
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from fdcore.core.checks import Floats
+from fdcore.data.readers.columns import Column
+
+Kind = Literal["blank", "number", "missing", "stamp", "text"]
+
+_NUMBERS = {
+    decimal: re.compile(
+        rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’\xa0\u202f]\d{{3}})+|\d+)(?:[{decimal}]\d*)?"
+        rf"|[{decimal}]\d+)(?:[eEdD][-+−]?\d+)?"
+    )
+    for decimal, group in ((".", ","), (",", "."))
+}
+_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#(n/a|\w+(/0)?[!?])", re.I)
+_STAMP = r"(?:^|[ T_])(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)"
+_WITH_UNIT = r"[-+−]?\d*[.,]?\d+\s*[^\d\s:-]{1,6}"
+_HALF_DAY = 12 * 3600
+_SAMPLE = 200
+
+
+def kind_of(cell: object, decimal: str) -> Kind:
+    if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+        return "stamp"
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return "number"
+    text = text_of(cell)
+    if not text:
+        return "blank"
+    if _NUMBERS[decimal].fullmatch(text):
+        return "number"
+    if _MISSING.fullmatch(text):
+        return "missing"
+    return "stamp" if text[0].isdigit() and re.search(_STAMP, text) else "text"
+
+
+def text_of(cell: object) -> str:
+    return "" if cell is None else str(cell).strip()
+
+
+def as_column(name: str, unit: str, cells: pd.Series, decimal: str) -> Column | None:
+    """Return a column's numbers, or None if it holds words or nothing."""
+    if cells.dtype.kind in "iuf":
+        values = cells.to_numpy(dtype=np.float64 if cells.hasnans else None)
+        blank = cells.hasnans and cells.isna().all()
+        return None if blank else Column(name, values, unit, "" if cells.hasnans else None)
+    if cells.dtype.kind in "mM":
+        seconds = (cells - cells.min()).dt.total_seconds()
+        return Column(name, seconds.to_numpy(np.float64), "s", "", is_stamp=True)
+    texts = cells.astype("string").fillna("").str.strip()
+    filled = texts[texts != ""]
+    sample = filled.iloc[:: max(1, len(filled) // _SAMPLE)]
+    kinds = pd.Series([kind_of(cell, decimal) for cell in sample], dtype=object)
+    is_stamp = (kinds == "stamp").mean() > 0.5
+    # Numbers with a unit stuck to each are a signal to repair, not words to pass over.
+    with_units = sample.str.fullmatch(_WITH_UNIT).any() and sample.nunique() > len(sample) / 4
+    if not (is_stamp or with_units or (kinds == "number").mean() > 0.1):
+        return None
+    values = _seconds(texts) if is_stamp else _numbers(cells, texts, decimal)
+    bad_cell = texts.iloc[int(np.isfinite(values).argmin())]
+    return Column(name, values, "s" if is_stamp else unit, bad_cell, is_stamp)
+
+
+def _numbers(cells: pd.Series, texts: pd.Series, decimal: str) -> Floats:
+    def number(cell: object, text: str) -> float:
+        if isinstance(cell, float):
+            return cell
+        if not _NUMBERS[decimal].fullmatch(text):
+            return np.nan
+        return float(text.translate(spelling))
+
+    group = "," if decimal == "." else "."
+    spelling = str.maketrans(f"{decimal}−dD", ".-ee", f"{group} '’\xa0\u202f")
+    return np.array(list(map(number, cells.tolist(), texts.tolist())), dtype=np.float64)
+
+
+def _seconds(stamps: pd.Series) -> Floats:
+    """Read the time of day alone: the date adds nothing to a rate, and 01/02 is ambiguous."""
+    parts = stamps.str.extract(_STAMP)
+    hours, minutes, seconds = (
+        parts[index].str.replace(",", ".").astype("Float64").to_numpy(np.float64, na_value=np.nan)
+        for index in range(3)
+    )
+    times = np.nan_to_num(hours) * 3600 + minutes * 60 + seconds
+    wraps = np.nan_to_num(np.round(np.diff(times, prepend=times[0]) / _HALF_DAY))
+    return times - _HALF_DAY * np.cumsum(wraps)

@@ -1,0 +1,109 @@
+"""Which separator and decimal mark a text file uses. The numbers themselves decide."""
+
+import csv
+import re
+from dataclasses import dataclass
+
+from fdcore.core.errors import InputError
+from fdcore.data.readers.cells import kind_of
+
+SPACES = " "
+_LINE_SAMPLE = 600
+_LINES = 60
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: str
+
+    def split(self, line: str) -> list[str]:
+        if self.separator == SPACES:
+            # A unit in brackets stays with its name: Time (s).
+            return [
+                cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+(?: [(\[][^)\]]*[)\]])?', line)
+            ]
+        if '"' not in line:
+            return line.rstrip("\r\n").split(self.separator)
+        return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+
+
+_COMMAS = Dialect(",", ".")
+# In order of preference, where several explain a file equally well.
+_DIALECTS = (
+    _COMMAS,
+    *(Dialect(separator, decimal) for separator in ("\t", ";", "|", SPACES) for decimal in ".,"),
+    Dialect(",", ","),
+)
+
+
+def find_dialect(head: list[str]) -> Dialect:
+    lines = [line[:_LINE_SAMPLE].strip("\r\n") for line in head if line.strip()]
+    body = lines[len(lines) // 2 :][-_LINES:]
+    scores = {dialect: _digits_explained(body, dialect) for dialect in _DIALECTS}
+    tied = [dialect for dialect in _DIALECTS if scores[dialect] == max(scores.values())]
+    if not max(scores.values()):
+        return tied[0]
+    text = "\n".join(body)
+    decimal_commas = [dialect for dialect in tied if dialect.decimal == ","]
+    if tied[0] == _COMMAS and decimal_commas and "," in text and '"' not in text:
+        return _COMMAS if _comma_parts_columns(lines) else decimal_commas[0]
+    if tied[0].decimal == "." and decimal_commas and re.search(r"\d,\d", text):
+        return _by_digits_after_comma(text, decimal_commas[0])
+    if tied[0] == _COMMAS and "." not in text and re.search(r"(?m)(^|,)-0,\d", text):
+        raise InputError(
+            "Commas part both its columns and its decimals. Save it with semicolons or tabs "
+            "between the columns, or with decimal points."
+        )
+    return tied[0]
+
+
+def _digits_explained(lines: list[str], dialect: Dialect) -> int:
+    """Count the digits in cells that read as numbers or times."""
+    return sum(
+        sum(map(str.isdigit, cell))
+        for line in lines
+        for cell in dialect.split(line)
+        if _is_value(cell, dialect)
+    )
+
+
+def _is_value(cell: str, dialect: Dialect) -> bool:
+    kind = kind_of(cell, dialect.decimal)
+    if kind == "number":  # 12 345 is two columns unless something else parts them.
+        return " " not in cell.strip()
+    return kind == "stamp" and bool(
+        re.fullmatch(r"[\d/.T_ -]*[\d:]+([.,]\d+)?[^,;|\t ]*( [AP]M)?", cell.strip())
+    )
+
+
+def _comma_parts_columns(lines: list[str]) -> bool:
+    """Decide whether lines such as 12,345 hold two whole numbers or one with decimals."""
+    body = [line for line in lines if re.fullmatch(r"[-+\d,eE\s;|]+", line)]
+    pairs = [line.split(",") for line in body]
+    if any(re.search(r"(?<![\deE])-0,|,0\d|\de[-+]?\d", line, re.I) for line in body):
+        return False
+    if any(len(pair) != 2 for pair in pairs[1:-1]):
+        return False
+    if words := [line for line in lines[: lines.index(body[0])] if line.strip()]:
+        return "," in words[-1]
+    firsts = [int(pair[0]) for pair in pairs if len(pair) == 2]
+    if firsts == list(range(firsts[0], firsts[0] + len(firsts))):
+        return True
+    if set(firsts) == {0}:
+        return False
+    raise InputError(
+        f"{body[0].strip()!r} could be two whole numbers or one with a decimal comma. "
+        "Add a header row with one name for each column."
+    )
+
+
+def _by_digits_after_comma(text: str, decimal_comma: Dialect) -> Dialect:
+    """Every comma has three digits behind it, so it may part thousands or decimals."""
+    if re.search(r"(?<![\d,])\d{3}(?![\d,])", text):
+        found = re.findall(r"\d+,\d+", text)[0]
+        raise InputError(
+            f"The comma in {found!r} could part thousands or decimals. "
+            "Save the file without thousands separators, or with decimal points."
+        )
+    return decimal_comma

@@ -1,0 +1,80 @@
+"""Excel and OpenDocument workbooks. Each sheet with numbers adds its channels."""
+
+import io
+import re
+import zipfile
+
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+from fdcore.data import limits
+from fdcore.data.files import about
+from fdcore.data.readers.cells import kind_of
+from fdcore.data.readers.contents import Contents, joined
+from fdcore.data.readers.grid import (
+    HEAD_ROWS,
+    Rows,
+    find_layout,
+    read_across,
+    read_body,
+    runs_across,
+)
+from fdcore.data.readers.stated import Stated, in_titles
+from fdcore.data.readers.variables import MAX_SETTINGS
+
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+
+
+def read(data: bytes) -> Contents:
+    if data.startswith(b"PK"):
+        _check_size(data)
+    with CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False) as workbook:
+        sheets = {}
+        for sheet in workbook.sheets_metadata:
+            if sheet.typ == SheetTypeEnum.WorkSheet:
+                cells = workbook.get_sheet_by_name(sheet.name)
+                sheets[sheet.name] = cells.to_python(skip_empty_area=False, preserve_errors=True)
+    sizes = {name: max(len(rows), len(rows[0])) for name, rows in sheets.items() if rows}
+    # A small sheet beside the samples describes them.
+    covers = [n for n, size in sizes.items() if size <= 2 * MAX_SETTINGS < max(sizes.values())]
+    cover = in_titles("\t".join(map(str, row)) for name in covers for row in sheets[name])
+    parts = {}
+    for name in sizes:
+        if name not in covers:
+            with about(f"Sheet {name}"):
+                parts[name] = _read_sheet(name, sheets[name], cover)
+    contents = joined(parts)
+    contents.notes += [f"Sheet {name} is too small to hold a signal." for name in covers]
+    return contents
+
+
+def _read_sheet(name: str, rows: Rows, cover: Stated) -> Contents:
+    texts = [cell for row in rows[:HEAD_ROWS] for cell in row[:HEAD_ROWS] if isinstance(cell, str)]
+    commas = any(kind_of(text, ",") == "number" != kind_of(text, ".") for text in texts)
+    decimal = "," if commas else "."
+    width = max(sum(cell != "" for cell in row) for row in rows[:HEAD_ROWS])
+    if runs_across(len(rows), width):
+        return read_across(rows, decimal, cover)
+    layout = find_layout(rows[:HEAD_ROWS], decimal)
+    if layout is None:
+        return Contents(notes=[f"Sheet {name} holds no columns of numbers."])
+    body = pd.DataFrame(rows[layout.start :], dtype=object)
+    body = body.mask(body == "").infer_objects()
+
+    def place(index: int) -> str:
+        return f"row {layout.start + index + 1} of sheet {name}"
+
+    return read_body(body, layout, decimal, place, cover)
+
+
+def _check_size(data: bytes) -> None:
+    """A sheet is held as a full rectangle, so one far cell can make a small file huge."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacked_file(sum(member.file_size for member in archive.infolist()))
+        cells = 0
+        for member in archive.namelist():
+            with archive.open(member) as part:
+                if last := _LAST_CELL.search(part.read(4096)):
+                    digits = enumerate(reversed(last[1]))
+                    cells += int(last[2]) * sum((letter - 64) * 26**i for i, letter in digits)
+        limits.check_limit("cells", cells, limits.MAX_SHEET_CELLS)

@@ -1,0 +1,27 @@
+"""Parquet tables, with a column for each signal."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from fdcore.data import limits
+from fdcore.data.readers.columns import sample_place
+from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.grid import Layout, read_body
+from fdcore.data.readers.stated import in_titles
+
+
+def read(data: bytes) -> Contents:
+    file = pq.ParquetFile(pa.BufferReader(data))
+    groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
+    limits.check_unpacked_file(sum(group.total_byte_size for group in groups))
+    limits.check_samples(
+        sum(group.column(i).num_values for group in groups for i in range(group.num_columns))
+    )
+    table = file.read()
+    if not table.num_rows:
+        return Contents()
+    # pandas keeps a table's attrs, such as its sample rate, in this entry.
+    attributes = (file.metadata.metadata or {}).get(b"PANDAS_ATTRS", b"").decode()
+    body = table.to_pandas(ignore_metadata=True)
+    layout = Layout(names=table.column_names)
+    return read_body(body, layout, ".", sample_place, in_titles(attributes.split(", ")))

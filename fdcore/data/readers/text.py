@@ -1,0 +1,109 @@
+"""Delimited text under any extension. The first lines tell the layout; pandas reads the rest."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+
+import pandas as pd
+
+from fdcore.core.errors import InputError
+from fdcore.data import limits
+from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.dialect import SPACES, Dialect, find_dialect
+from fdcore.data.readers.grid import (
+    HEAD_ROWS,
+    find_layout,
+    read_across,
+    read_body,
+    runs_across,
+)
+from fdcore.data.readers.spelling import encoding_of
+
+
+def read(data: bytes) -> Contents:
+    encoding = encoding_of(data)
+
+    def lines() -> Iterator[str]:
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
+        return (line.lstrip("\ufeff") for line in stream)
+
+    head = list(islice(lines(), HEAD_ROWS))
+    if any("\0" in line for line in head[:-1] or head):
+        raise InputError("It is neither text nor a format that fdcore reads.")
+    dialect = find_dialect(head)
+    width = _most_cells(head, dialect)
+    n_lines = sum(bool(line.strip()) for line in head)
+    if len(head) == HEAD_ROWS and (width > HEAD_ROWS or len(data) > limits.MAX_SAMPLES):
+        n_lines = data.count(b"\n") or data.count(b"\r")
+    elif len(head) == HEAD_ROWS:
+        n_lines = HEAD_ROWS
+    limits.check_samples(n_lines * width)
+    if runs_across(n_lines, width):
+        return read_across([dialect.split(line) for line in lines()], dialect.decimal)
+    rows = [dialect.split(line) for line in head]
+    layout = find_layout(rows, dialect.decimal)
+    if layout is None:
+        raise InputError(f"Its first {len(head)} lines hold no columns of numbers.")
+
+    def place(index: int) -> str:
+        body = islice(enumerate(lines(), start=1), layout.start, None)
+        filled = (number for number, line in body if not _is_skipped(line, dialect))
+        return f"row {next(islice(filled, index, None))}"
+
+    n_columns = max(map(len, rows[layout.start :]), default=1)
+    body = _parse_body(data, encoding, dialect, layout.start, n_columns)
+    contents = read_body(body, layout, dialect.decimal, place)
+    problem = next((one.problem for one in contents.channels if "no value" in one.problem), "")
+    if problem and dialect.separator == SPACES:
+        raise InputError(problem)  # The cells behind the gap have slid into other columns.
+    return contents
+
+
+def _most_cells(head: list[str], dialect: Dialect) -> int:
+    """Count the cells in the longest line of numbers, without splitting a huge line."""
+    lines = [line for line in head if not re.search(r"[^\W\d]{4}", line[40:400])] or head
+    line = max(lines, key=len).strip().rstrip(dialect.separator)
+    if dialect.separator == SPACES:
+        sample = line[: 10**6]
+        return len(sample.split()) * len(line) // max(len(sample), 1)
+    return line.count(dialect.separator) + 1
+
+
+def _is_skipped(line: str, dialect: Dialect) -> bool:
+    """Whether pandas takes a line for blank."""
+    return not line.strip(" \n" if dialect.separator == "\t" else " \t\n")
+
+
+def _parse_body(
+    data: bytes, encoding: str, dialect: Dialect, start: int, n_columns: int
+) -> pd.DataFrame:
+    stream: io.IOBase = io.BytesIO(data)
+    if encoding != "utf_8" or start:
+        # Skipping by pandas would stumble over a lone quote in a title.
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
+        skipped = "".join(islice(text, start))
+        stream = text
+        if encoding == "utf_8" and "\ufffd" not in skipped:
+            stream = io.BytesIO(data)
+            stream.seek(len(skipped.encode()))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            return pd.read_csv(
+                stream,
+                sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
+                decimal=dialect.decimal,
+                header=None,
+                names=range(n_columns),
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=[""],
+                encoding_errors="replace",
+            )
+    except pd.errors.ParserError as error:
+        if long_row := re.search(r"in line (\d+), saw", str(error)):
+            row = int(long_row[1]) + start
+            raise InputError(f"There are more cells in row {row} than in the others.") from error
+        raise
