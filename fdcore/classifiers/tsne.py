@@ -1,0 +1,116 @@
+"""t-SNE that is fitted on training rows and can place new ones."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from fdcore.classifiers.reducer import Reducer, sample_rows
+from fdcore.core.checks import Floats, check_count, check_positive
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+
+EARLY_STEPS, LATE_STEPS, STEPS_A_REPORT = 250, 500, 25
+# The perplexity with which openTSNE places new points, and its three neighbours for each unit.
+PLACING_PERPLEXITY, PLACING_NEIGHBOURS = 5, 15
+PLACING_STEPS = 20
+ROWS_AT_ONCE = 256
+
+
+class TSNEReducer(Reducer):
+    """Map the rows so that neighbours stay neighbours, in up to three dimensions.
+
+    van der Maaten and Hinton (2008), JMLR 9, 2579, computed by openTSNE. At most `max_rows`
+    distinct rows, drawn at random, shape the map: `rows_` holds them, scaled, and `embedding_`
+    their points, which never move. Any other row goes where it minimises Σ p ln(1 + d²), the
+    attracting part of t-SNE's cost, with affinities p to its nearest rows at perplexity 5.
+    So it always lands among the training points, however unlike them it is.
+
+    >>> rows = np.random.default_rng(0).normal(size=(30, 5))
+    >>> TSNEReducer().fit(rows[:20]).transform(rows[20:]).shape
+    (10, 2)
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        perplexity: float = 30.0,
+        max_rows: int = 2000,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.perplexity = perplexity
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def _fit(self, rows: Floats, seed: int) -> None:
+        check_count("n_components of t-SNE", self.n_components, most=3)
+        perplexity = check_positive("perplexity", self.perplexity)
+        most = check_count("max_rows", self.max_rows, least=4)
+        self.rows_ = sample_rows(np.unique(rows, axis=0), most, seed)
+        # Each row needs three times as many neighbours as the perplexity.
+        self.perplexity_ = max(1.0, min(perplexity, (len(self.rows_) - 1) / 3))
+        self.embedding_ = _embed(self.rows_, self.n_components_, self.perplexity_, seed)
+
+    def _transform(self, rows: Floats) -> Floats:
+        starts = range(0, len(rows), ROWS_AT_ONCE)
+        blocks = (rows[start : start + ROWS_AT_ONCE] for start in starts)
+        return np.concatenate(list(thread_map(self._place, blocks)))
+
+    def _place(self, rows: Floats) -> Floats:
+        # Unlike a matrix product, cdist rounds a row the same way in any batch.
+        squares = cdist(rows, self.rows_, "sqeuclidean")
+        count = min(PLACING_NEIGHBOURS, len(self.rows_))
+        nearest = np.argpartition(squares, count - 1)[:, :count]
+        squares = np.take_along_axis(squares, nearest, axis=1)
+        neighbours = self.embedding_[nearest]
+        points = _settle(
+            neighbours, _affinities(squares, min(PLACING_PERPLEXITY, self.perplexity_))
+        )
+        is_known = squares.min(axis=1) == 0
+        points[is_known] = neighbours[is_known, squares[is_known].argmin(axis=1)]
+        return points
+
+
+def _embed(rows: Floats, n_components: int, perplexity: float, seed: int) -> Floats:
+    if len(rows) <= max(3, n_components):  # Too few to have neighbourhoods.
+        return np.arange(len(rows))[:, None] * np.ones(n_components)
+    from openTSNE import TSNE
+
+    with track("Fitting t-SNE", EARLY_STEPS + LATE_STEPS) as task:
+        embedding = TSNE(
+            n_components,
+            perplexity=perplexity,
+            early_exaggeration_iter=EARLY_STEPS,
+            n_iter=LATE_STEPS,
+            neighbors="exact",
+            negative_gradient_method="auto" if n_components < 3 else "bh",
+            callbacks=lambda *_: task.advance(STEPS_A_REPORT),
+            callbacks_every_iters=STEPS_A_REPORT,
+            random_state=seed,
+        ).fit(rows)
+    return np.array(embedding)
+
+
+def _affinities(squares: Floats, perplexity: float) -> Floats:
+    """Weigh each row's neighbours by a Gaussian whose width gives this perplexity."""
+    excess = squares - squares.min(axis=1, keepdims=True)
+    excess /= np.maximum(excess.max(axis=1, keepdims=True), np.finfo(np.float64).tiny)
+    log_sharpness = np.zeros((len(squares), 1))
+    for step in 16 * 0.5 ** np.arange(20):
+        exponents = excess * np.exp(log_sharpness)
+        weights = np.exp(-exponents)
+        total = weights.sum(axis=1, keepdims=True)
+        entropy = np.log(total) + (weights * exponents).sum(axis=1, keepdims=True) / total
+        log_sharpness += np.where(entropy > np.log(perplexity), step, -step)
+    return weights / total
+
+
+def _settle(neighbours: Floats, affinities: Floats) -> Floats:
+    """Minimise Σ p ln(1 + d²) by reweighted means, from the neighbour where it is least."""
+    gaps = ((neighbours[:, :, None] - neighbours[:, None]) ** 2).sum(axis=-1)
+    costs = (affinities[:, None] * np.log1p(gaps)).sum(axis=-1)
+    points = neighbours[np.arange(len(neighbours)), costs.argmin(axis=1)]
+    for _ in range(PLACING_STEPS):
+        pulls = affinities / (1 + ((neighbours - points[:, None]) ** 2).sum(axis=-1))
+        points = (pulls[..., None] * neighbours).sum(axis=1) / pulls.sum(axis=1, keepdims=True)
+    return points
