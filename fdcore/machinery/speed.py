@@ -186,4 +186,5 @@ def _comb_scores(signal: Floats, turns: float) -> tuple[Floats, Floats]:
     prominence = np.log1p(power / (3 * floor))
     ratios = np.exp(np.arange(np.log(0.8), np.log(1.25), 1 / (bins_per_order * HARMONICS)))
     teeth = np.outer(ratios * bins_per_order, np.arange(1, HARMONICS + 1))
-    return ratios, np.interp(teeth, bins, prominence, right=0).mean(axis=1)
+    # Some comb passes through any line or two, so the highest two prove nothing.
+    return ratios, np.sort(np.interp(teeth, bins, prominence, right=0))[:, :-2].mean(axis=1)
