@@ -1,5 +1,6 @@
 """What a folder's layout says: its manifest, or a label for each file."""
 
+import os
 from pathlib import Path
 
 from fdcore.core.errors import InputError
@@ -13,13 +14,10 @@ SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validati
 
 def top_folder(folder: Path, files: list[Path]) -> Path:
     """Step through the wrappers that zipping a folder adds."""
-    while True:
-        tops = {file.relative_to(folder).parts[0] for file in files}
-        if len(tops) != 1 or all(file.parent == folder / next(iter(tops)) for file in files):
-            return folder
-        if not (folder / next(iter(tops))).is_dir():
-            return folder
-        folder /= tops.pop()
+    shared = Path(os.path.commonpath([file.parent for file in files] or [folder]))
+    # A folder that holds every file itself is the one class there is.
+    only_class = shared != folder and all(file.parent == shared for file in files)
+    return shared.parent if only_class else shared
 
 
 def find_manifest(folder: Path, *, inside: Path | None = None) -> Path | None:
@@ -37,8 +35,8 @@ def find_manifest(folder: Path, *, inside: Path | None = None) -> Path | None:
     return preferred[0] if preferred else None
 
 
-def folder_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
+def class_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
     """Label each file with its class folder. A file outside those gets None."""
     top = top_folder(folder, files)
-    parts = {file: file.relative_to(top).parts for file in files}
-    return {file: path[0] if len(path) > 1 else None for file, path in parts.items()}
+    folders = {file: file.relative_to(top).parts[:-1] for file in files}
+    return {file: names[0] if names else None for file, names in folders.items()}

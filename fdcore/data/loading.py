@@ -14,7 +14,7 @@ from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.entries import file_entry
 from fdcore.data.files import about, check_inside, find_recordings, locate
-from fdcore.data.folders import SPLIT_NAMES, find_manifest, folder_labels
+from fdcore.data.folders import SPLIT_NAMES, find_manifest, class_labels
 from fdcore.data.manifest import Manifest, Row, manifest_of, read_manifest
 from fdcore.data.recording import ChannelChoice, listed
 
@@ -152,7 +152,7 @@ def _open(path: Path, inside: Path | None) -> tuple[Manifest, Path, Path | None]
 
 
 def _class_folders(folder: Path) -> Manifest:
-    labels = folder_labels(folder, find_recordings(folder))
+    labels = class_labels(folder, find_recordings(folder))
     if not labels:
         raise InputError("It holds no recordings.")
     if loose := [file.name for file, label in labels.items() if label is None]:

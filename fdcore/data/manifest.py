@@ -107,11 +107,11 @@ def is_manifest(path: Path) -> bool:
         return _find_header(_decoded(file.read(2**16))) is not None
 
 
-def manifest_of(table: pd.DataFrame) -> Manifest:
-    """Read a table with a manifest's columns. Its rows are numbered from 1."""
+def manifest_of(table: pd.DataFrame, *, first_row: int = 1) -> Manifest:
+    """Read a table with a manifest's columns."""
     cells = ([as_text(cell) or "" for cell in row] for row in table.itertuples(index=False))
     exact = {name for name in NUMBER_UNITS if name in table and table[name].dtype.kind in "iuf"}
-    return _manifest(list(map(str, table.columns)), dict(enumerate(cells, start=1)), exact)
+    return _manifest(list(map(str, table.columns)), dict(enumerate(cells, start=first_row)), exact)
 
 
 def write_manifest(table: pd.DataFrame, path: str | Path) -> None:

@@ -28,11 +28,11 @@ _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 def read(data: bytes) -> Contents:
     if data.startswith(b"PK"):
         _check_size(data)
-    with CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False) as workbook:
+    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
         sheets = {}
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:
-                cells = workbook.get_sheet_by_name(sheet.name)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
                 sheets[sheet.name] = cells.to_python(skip_empty_area=False, preserve_errors=True)
     sizes = {name: max(len(rows), len(rows[0])) for name, rows in sheets.items() if rows}
     # A small sheet beside the samples describes them.

@@ -1,0 +1,137 @@
+"""A first manifest for a folder, for a person to complete."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import pandas as pd
+
+from fdcore.core.errors import InputError, MissingExtraError
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+from fdcore.data.dataset import as_text
+from fdcore.data.entries import file_entry, file_info
+from fdcore.data.files import about, check_inside, find_recordings, locate
+from fdcore.data.folders import MANIFEST_NAME, SPLIT_NAMES, class_labels
+from fdcore.data.manifest import COLUMNS, NUMBER_UNITS, is_manifest, manifest_of, read_manifest
+from fdcore.data.readers import FileInfo
+
+Cells = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A row for each readable file, what each holds, and why each other file was left out."""
+
+    table: pd.DataFrame
+    files: dict[str, FileInfo]
+    problems: dict[str, str]
+
+
+def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> Draft:
+    """Fill in what a folder tells: labels from its subfolders, rates and speeds from its files.
+
+    Cells of `previous`, the table as edited so far, come first; then those of manifests in
+    the folder. No file outside the folder is read.
+    """
+    folder = Path(folder).resolve()
+    problems: dict[str, str] = {}
+    manifests, files = [], []
+    for file in find_recordings(folder):
+        with _noting(problems, file.relative_to(folder).as_posix()):
+            check_inside(file, folder)
+            (manifests if is_manifest(file) else files).append(file)
+    listed: dict[str, list[Cells]] = {}
+    # The uppermost manifest has the last word, since edits are saved there.
+    for manifest in sorted(manifests, key=lambda one: (-len(one.parts), one.name == MANIFEST_NAME)):
+        with _noting(problems, manifest.relative_to(folder).as_posix()):
+            listed |= _listed_rows(manifest, folder, files, problems)
+    edited: dict[str, list[Cells]] = {}
+    for cells in [] if previous is None else previous.to_dict("records"):
+        edited.setdefault(cells["path"], []).append(cells)
+
+    def examine(file: Path) -> FileInfo | None:
+        with _noting(problems, file.relative_to(folder).as_posix()):
+            info = file_info(file)
+            if all(channel.problem for channel in info.channels):
+                raise InputError(info.channels[0].problem)
+            return info
+        return None
+
+    rows, infos = [], {}
+    labels = class_labels(folder, files)
+    with track("Reading files", len(files)) as task:
+        for file, info in zip(files, thread_map(examine, files), strict=True):
+            task.advance()
+            if info is None:
+                continue
+            path = file.relative_to(folder).as_posix()
+            infos[path] = info
+            label = None if str(labels[file]).lower() in SPLIT_NAMES else labels[file]
+            found = {"label": label, "sample_rate": info.sample_rate, "rpm": info.rpm}
+            known = [found | _filled(cells) for cells in listed.get(path, [{}])]
+            known = [known[0] | _filled(cells) for cells in edited.get(path, [])] or known
+            rows += [cells | {"path": path} for cells in known]
+    return Draft(_table(rows), infos, dict(sorted(problems.items())))
+
+
+def row_problems(table: pd.DataFrame, folder: str | Path) -> dict[int, str]:
+    """Say, by position from 0, why each row that cannot be loaded yet cannot."""
+    root = Path(folder)
+
+    def problem(position: int) -> str:
+        try:
+            for row in manifest_of(table.iloc[[position]], first_row=position + 1).rows.values():
+                with about(row.path):
+                    file_entry(locate(row.path, root, inside=root), row)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    problems = enumerate(thread_map(problem, range(len(table))))
+    return {position: message for position, message in problems if message}
+
+
+@contextmanager
+def _noting(problems: dict[str, str], path: str) -> Iterator[None]:
+    try:
+        with about(path):
+            yield
+    except InputError as error:
+        problems[path] = str(error)
+    except MissingExtraError as error:
+        problems[path] = f"{path}: {error}"
+
+
+def _listed_rows(
+    manifest: Path, folder: Path, files: list[Path], problems: dict[str, str]
+) -> dict[str, list[Cells]]:
+    by_name: dict[str, list[Path]] = {}
+    for file in files:
+        by_name.setdefault(file.name, []).append(file)
+    rows = list(read_manifest(manifest).rows.values())
+    names = Counter(PureWindowsPath(path).name for path in {row.path for row in rows})
+    listed: dict[str, list[Cells]] = {}
+    for row in rows:
+        with _noting(problems, row.path):
+            file = locate(row.path, manifest.parent, inside=folder)
+            if not file.is_file():
+                # Browsers drop the folders of files that are picked one by one.
+                name = PureWindowsPath(row.path).name
+                if names[name] > 1 or by_name.get(name) != [folder / name]:
+                    raise InputError(f"{manifest.name} lists it, but it is not here.")
+                file = folder / name
+            listed.setdefault(file.relative_to(folder).as_posix(), []).append(asdict(row))
+    return listed
+
+
+def _filled(cells: Cells) -> Cells:
+    return {column: cell for column, cell in cells.items() if as_text(cell) is not None}
+
+
+def _table(rows: list[Cells]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object)
+    return table.astype({name: float if name in NUMBER_UNITS else "string" for name in COLUMNS})

@@ -1,0 +1,86 @@
+"""Flags for recordings that would mislead a model: clipped, flat, duplicated or too short."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fdcore.core.cache import cached, digest
+from fdcore.core.checks import Floats
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+from fdcore.data.dataset import Dataset, Entry
+
+Kind = Literal["clipped", "flat", "duplicated", "too short"]
+
+MIN_SAMPLES = 2048
+MIN_LEVELS = 8
+MIN_CLIPPED = 5
+# A finely sampled, quantised sine rests on its top level up to 2.4 times as long as on the next.
+CLIPPED_RATIO = 3
+DROPOUT_SHARE = 0.02
+MIN_DROPOUT = 64
+
+
+@dataclass(frozen=True)
+class Flag:
+    """`index` is the recording's position in the data set."""
+
+    index: int
+    recording: str
+    kind: Kind
+    detail: str
+
+
+def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[Flag]:
+    """Check every recording. Pass the window length as `min_samples` where it is known."""
+    flags = []
+    first_with: dict[str, Entry] = {}
+    with track("Checking recordings", len(dataset)) as task:
+        examined = zip(dataset, thread_map(_examine, dataset), strict=True)
+        for index, (entry, (fingerprints, findings)) in enumerate(examined):
+            found = list(findings)
+            if twin := next((first_with[key] for key in fingerprints if key in first_with), None):
+                label = "" if twin.label == entry.label else f", which is labelled {twin.label}"
+                found.append(("duplicated", f"It has the same samples as {twin.name}{label}."))
+            first_with |= {key: entry for key in fingerprints if key not in first_with}
+            if entry.n_samples < min_samples:
+                detail = f"It has {entry.n_samples:,} samples, fewer than {min_samples:,}."
+                found.append(("too short", detail))
+            flags += [Flag(index, entry.name, kind, detail) for kind, detail in found]
+            task.advance()
+    return flags
+
+
+def _examine(entry: Entry) -> tuple[list[str], list[tuple[Kind, str]]]:
+    def examine() -> tuple[list[str], list[tuple[Kind, str]]]:
+        signals = entry.load().signals
+        findings = [
+            (finding[0], f"{name} {finding[1]}")
+            for name, signal in zip(entry.channel_names, signals, strict=True)
+            if (finding := _flaw(signal))
+        ]
+        # Single precision finds a copy that was saved again in another format.
+        return [digest(one.astype(np.float32)) for one in signals if np.ptp(one)], findings
+
+    return cached(digest("quality", entry.digest, entry.channel_names), examine)
+
+
+def _flaw(signal: Floats) -> tuple[Kind, str] | None:
+    levels, counts = np.unique(signal, return_counts=True)
+    if len(levels) == 1:
+        return "flat", f"is {levels[0]:.4g} throughout."
+    if len(levels) < min(MIN_LEVELS, len(signal) / 8):
+        return "flat", f"takes only {len(levels)} different values."
+    changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])
+    runs = np.diff(changes)
+    if runs.max() >= max(MIN_DROPOUT, DROPOUT_SHARE * len(signal)):
+        return "flat", f"is constant for {runs.max():,} samples from {changes[runs.argmax()]:,} on."
+    clipped = sum(
+        counts[edge]
+        for edge, inner in ((0, 1), (-1, -2))
+        if counts[edge] >= MIN_CLIPPED and counts[edge] > CLIPPED_RATIO * counts[inner]
+    )
+    if clipped:
+        return "clipped", f"has {clipped:,} samples ({clipped / len(signal):.2%}) at its limit."
+    return None
