@@ -1,0 +1,102 @@
+"""The tasks on which accuracy is measured. Each tests on something that training never saw."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import permutations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+import fdcore
+from benchmarks.harness import real_data
+from fdcore.data.dataset import Dataset, Entry
+
+Pair = tuple[Dataset, Dataset | None]  # To train and to test; None splits the first by time.
+
+MOTOR = {"windows.sample_rate": 5250, "windows.length": 2048}
+GEARBOX = {"windows.sample_rate": 66_666.67 / 4, "windows.length": 8192}
+SHORT = {"windows.sample_rate": 12_000, "windows.length": 2048}
+SECOND = {"windows.sample_rate": 12_000, "windows.length": 12_000}
+NOISE = {
+    "split.method": "time",
+    "noise.training_copies": 1,
+    "noise.training_snr_db": (-6, 10),
+    "noise.test_snr_db": -4,
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    """`settings` replace those of every method's recipe. The score is the mean over `pairs`."""
+
+    name: str
+    settings: dict[str, Any]
+    pairs: list[Pair]
+
+
+def six_tasks() -> Iterator[Task]:
+    loads = _load("cwru-loads.csv")
+    yield Task("New load", SHORT, _one_to_another(loads))
+    yield Task("Noise", SHORT | NOISE, [(loads, None)])
+    yield Task("New bearing", SECOND, _each_size_held_out(_load("cwru-bearings.csv")))
+    yield Task("Motor", MOTOR, _one_to_another(_load("motor.csv")))
+    gears = _load("gearbox.csv")
+    yield Task("Gear load", GEARBOX, [_between(gears, "30hz-high", "30hz-low")])
+    yield Task("Gear speed", GEARBOX, [_between(gears, ["30hz-high", "50hz-high"], "40hz-high")])
+
+
+def further_tasks() -> Iterator[Task]:
+    """Other sensors and rigs, to show how far the six scores carry."""
+    yield Task("Fan-end bearing", SECOND, _each_size_held_out(_load("cwru-fan-end.csv")))
+    yield Task("Motor, sensor 3", MOTOR, _one_to_another(_load("motor.csv", channel=3)))
+    gears = _load("gearbox.csv", channel=1)
+    conditions = _conditions(gears)
+    splits = [(one, [other for other in conditions if other != one]) for one in conditions]
+    yield Task("Gear output, 4 to 1", GEARBOX, [_between(gears, rest, one) for one, rest in splits])
+    yield Task("Gear output, 1 to 4", GEARBOX, [_between(gears, one, rest) for one, rest in splits])
+    for name in ("simulated-bearing", "simulated-gearbox", "simulated-motor"):
+        rig = fdcore.load_dataset(name)
+        half_second = {"windows.length": round(rig.entries[0].sample_rate / 2)}
+        # Another seed gives other specimens, so both the part and the speed are new.
+        others = fdcore.load_dataset(f"{name}?seed=1")
+        pairs: list[Pair] = [
+            (rig.where(condition=first), others.where(condition=second))
+            for first, second in permutations(_conditions(rig), 2)
+        ]
+        yield Task(rig.name, half_second, pairs)
+
+
+def _load(manifest: str, channel: int | None = None) -> Dataset:
+    """Hold the recordings in memory, so that reading files is in no method's time."""
+    rows = pd.read_csv(real_data() / manifest)
+    rows["path"] = [real_data() / path for path in rows["path"]]
+    if channel is not None:
+        rows["channel"] = channel
+    with TemporaryDirectory() as folder:
+        rows.to_csv(Path(folder) / manifest, index=False)
+        data = fdcore.load_dataset(Path(folder) / manifest)
+    entries = tuple(
+        Entry.from_recording(e.load(), label=e.label, condition=e.condition, specimen=e.specimen)
+        for e in data
+    )
+    return replace(data, entries=entries, source=None)
+
+
+def _conditions(data: Dataset) -> list[str]:
+    return sorted({str(entry.condition) for entry in data})
+
+
+def _between(data: Dataset, train: str | list[str], test: str | list[str]) -> Pair:
+    return data.where(condition=train), data.where(condition=test)
+
+
+def _one_to_another(data: Dataset) -> list[Pair]:
+    return [_between(data, train, test) for train, test in permutations(_conditions(data), 2)]
+
+
+def _each_size_held_out(data: Dataset) -> list[Pair]:
+    specimens = {str(entry.specimen) for entry in data}
+    held = [{one for one in specimens if one.endswith(size)} for size in ("007", "014", "021")]
+    return [(data.where(specimen=specimens - out), data.where(specimen=out)) for out in held]
