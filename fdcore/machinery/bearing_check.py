@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import check_positive
 from fdcore.core.display import Displayable
-from fdcore.machinery.bands import Bands, one_channel
+from fdcore.machinery.bands import Bands
+from fdcore.machinery.bearing_wording import (
+    doubt_of_speed,
+    explain_fault,
+    explain_no_fault,
+    hidden_faults,
+)
 from fdcore.machinery.bearings import FAULT_TITLES, Bearing, as_bearing
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate, speed_marks
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.lines import Lines, envelope_lines
-from fdcore.machinery.patterns import HARMONICS, Family, find_family
-from fdcore.machinery.speed import refine_rpm
+from fdcore.machinery.machine import Tachometer
+from fdcore.machinery.patterns import HARMONICS, Family, find_family, strongest_stray
+from fdcore.machinery.steady import AS_GIVEN, steady
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +30,6 @@ if TYPE_CHECKING:
 
 SLIP = 0.02
 NOMINAL_SPEED_ERROR = 0.015
-FEWEST_TURNS = 8
 # Magnetic forces pulse at twice the mains frequency.
 MAINS_PULSATION = (100.0, 120.0)
 # A damaged ball swells and fades over a cage turn, which gives a few cage harmonics.
@@ -37,11 +42,11 @@ class BearingCheck(Displayable):
     """What the envelope spectrum says about a bearing."""
 
     fault: str | None
-    """"inner", "outer", "ball", "cage", or None where the evidence names no fault."""
+    """One of inner, outer, ball and cage, or None where the evidence names no fault."""
     explanation: str
     rpm: float
-    """The speed that was used: measured in the vibration if `rpm_measured`, else as given."""
-    rpm_measured: bool
+    rpm_source: str
+    """Whether that speed is as given, measured in the vibration, or by tachometer."""
     expected: dict[str, float]
     """Each fault's frequency in Hz at that speed."""
     families: dict[str, Family]
@@ -49,11 +54,10 @@ class BearingCheck(Displayable):
     spectrum: EnvelopeSpectrum
 
     def summary(self) -> dict[str, str]:
-        origin = "measured in the vibration" if self.rpm_measured else "as given"
         return {
             "Fault": FAULT_TITLES[self.fault] if self.fault else "cannot tell",
             "Why": self.explanation,
-            "Speed": f"{self.rpm:.0f} rpm, {origin}",
+            "Speed": f"{self.rpm:.0f} rpm, {self.rpm_source}",
         }
 
     def table(self) -> pd.DataFrame:
@@ -82,68 +86,54 @@ def check_bearing(
     rpm: float,
     bearing: Bearing | str,
     gears: GearTrain | str | None = None,
+    tachometer: Tachometer | None = None,
 ) -> BearingCheck:
-    """Look for the lines of each bearing fault in one channel, recorded at a steady speed.
+    """Look for the lines of each bearing fault in one channel.
 
     A fault is named only where its harmonics are too strong for chance, too deep for a healthy
-    bearing, and not those of a shaft or the mains. `rpm` may be about 2% off. With `gears`, the
-    bearing is taken to be on the input shaft, and the other shafts' harmonics are ruled out too.
+    bearing, and not those of a shaft or the mains. `rpm` must be steady and may be about 2% off;
+    a `tachometer` replaces it and follows a changing speed. With `gears`, the bearing is taken to
+    be on the input shaft, and the other shafts' harmonics are ruled out too.
 
     >>> noise = np.random.default_rng(0).normal(size=24_000)
     >>> print(check_bearing(noise, sample_rate=12_000, rpm=1797, bearing="6205").fault)
     None
     """
-    signal, bearing = one_channel(x), as_bearing(bearing)
-    sample_rate, rpm = check_positive("sample_rate", sample_rate), check_positive("rpm", rpm)
+    bearing, run = as_bearing(bearing), steady(x, sample_rate, rpm, tachometer)
     shaft_orders = (1.0,) if gears is None else as_gears(gears).shaft_orders
-    if obstacle := _obstacle(signal, sample_rate, rpm, bearing):
-        spectrum = demodulate(signal, sample_rate=sample_rate, rpm=rpm, bearing=bearing)
-        return BearingCheck(None, obstacle, rpm, False, bearing.frequencies(rpm), {}, spectrum)
+    expected, marks = bearing.frequencies(run.rpm), speed_marks(run.rpm, bearing)
+    if obstacle := run.obstacle(least_rate=6 * max(expected.values())):
+        plain = demodulate(run.signal, sample_rate=run.sample_rate, rpm=run.rpm, bearing=bearing)
+        return BearingCheck(None, obstacle, run.rpm, run.rpm_source, expected, {}, plain)
 
-    measured = refine_rpm(signal, sample_rate=sample_rate, rpm=rpm)
-    rpm = measured or rpm
-    shaft, expected = rpm / 60, bearing.frequencies(rpm)
     highest = HARMONICS * max(expected.values())
-    lines = envelope_lines(
-        Bands(signal, sample_rate), shaft=shaft, up_to=1.1 * highest, narrowest=1.5 * highest
-    )
-    known = [*(shaft * order for order in shaft_orders), *MAINS_PULSATION]
-    families = _find_families(lines.without(known), expected, shaft, measured is not None)
+    bands = Bands(run.signal, run.sample_rate)
+    lines = envelope_lines(bands, shaft=run.shaft, up_to=1.1 * highest, narrowest=1.5 * highest)
+    lines = lines.without([*(run.shaft * order for order in shaft_orders), *MAINS_PULSATION])
+    tolerance = SLIP + (NOMINAL_SPEED_ERROR if run.rpm_source == AS_GIVEN else 0)
+    families = _find_families(lines, expected, run.shaft, tolerance)
     fault = _verdict(families)
 
-    shown = families[fault] if fault else max(families.values(), key=lambda found: found.margin)
-    marks = speed_marks(rpm, bearing)
     if fault:
-        marks[FAULT_TITLES[fault]] = shown.frequency
-    spectrum = lines.spectrum(0 if shown.strength == "absent" else shown.row, marks)
-    explanation = _explain(fault, families, expected, spectrum.origin)
-    explanation += _ambiguity(fault, expected, shaft, lines.resolution, measured is not None)
-    return BearingCheck(fault, explanation, rpm, measured is not None, expected, families, spectrum)
-
-
-def _obstacle(signal: np.ndarray, sample_rate: float, rpm: float, bearing: Bearing) -> str | None:
-    """Return why a recording cannot be judged, if it cannot."""
-    turns = signal.size / sample_rate * rpm / 60
-    least_rate = 6 * max(bearing.frequencies(rpm).values())
-    if np.ptp(signal) == 0:
-        return "Cannot tell: the signal is flat. Check the sensor and the channel."
-    if turns < FEWEST_TURNS:
-        return (
-            f"Cannot tell: the recording spans {turns:.1f} shaft turns, and fault lines need at "
-            f"least {FEWEST_TURNS}. Record {3600 / rpm:.1f} s or more for a sensitive check."
-        )
-    if sample_rate < least_rate:
-        return (
-            f"Cannot tell: at {rpm:.0f} rpm this bearing's lines need a sample rate of at least "
-            f"{least_rate:.0f} Hz, and the recording has {sample_rate:.0f} Hz."
-        )
-    return None
+        marks[FAULT_TITLES[fault]] = families[fault].frequency
+        spectrum = lines.spectrum(families[fault].row, marks)
+        explanation = explain_fault(fault, families, expected, spectrum.origin)
+        if run.rpm_source == AS_GIVEN:
+            explanation += doubt_of_speed(expected[fault] / run.shaft, tolerance)
+    else:
+        stray = strongest_stray(lines, above=1.5 * run.shaft)
+        found = [family for family in families.values() if family.strength != "absent"]
+        best = max(found, key=lambda family: family.margin, default=None)
+        shown = stray or best
+        spectrum = lines.spectrum(shown.row if shown else 0, marks)
+        explanation = explain_no_fault(families, stray, run.shaft)
+        explanation += hidden_faults(expected, run.shaft, MAINS_PULSATION, lines.resolution)
+    return BearingCheck(fault, explanation, run.rpm, run.rpm_source, expected, families, spectrum)
 
 
 def _find_families(
-    lines: Lines, expected: dict[str, float], shaft: float, measured: bool
+    lines: Lines, expected: dict[str, float], shaft: float, tolerance: float
 ) -> dict[str, Family]:
-    tolerance = SLIP if measured else SLIP + NOMINAL_SPEED_ERROR
     # Flaws on the inner race and on a ball pass in and out of the load, which gives sidebands.
     spacings = {"inner": shaft, "ball": expected["cage"]}
     return {
@@ -153,7 +143,6 @@ def _find_families(
             tolerance=tolerance,
             spacing=spacings.get(fault),
             harmonics=CAGE_HARMONICS if fault == "cage" else HARMONICS,
-            shaft=None if measured else shaft,
         )
         for fault, frequency in expected.items()
     }
@@ -168,71 +157,3 @@ def _verdict(families: dict[str, Family]) -> str | None:
     if cage.harmonics >= FEWEST_OF_A_BLOW:
         return "cage"
     return strongest or ("ball" if families["ball"].strength == "faint" else None)
-
-
-def _explain(
-    fault: str | None, families: dict[str, Family], expected: dict[str, float], origin: str
-) -> str:
-    cage = families["cage"]
-    swelling = f"swells at the cage's rate, {cage.frequency:.1f} Hz, by {cage.depth:.0%}"
-    if fault:
-        found = families[fault]
-        counted = _count(found.harmonics, "harmonic")
-        counted += f" and {_count(found.sidebands, 'sideband')}" if found.sidebands else ""
-        text = (
-            f"The lines point to the {FAULT_TITLES[fault]}: the envelope ({origin}) shows {counted} "
-            f"of {found.frequency:.1f} Hz, where the geometry gives {expected[fault]:.1f} Hz, "
-            f"at a modulation depth of {found.depth:.0%}."
-        )
-        if fault == "ball" and cage.strength == "clear":
-            text += f" It also {swelling}, as a damaged ball passes through the load."
-        if others := _titles(families, "clear", but=(fault, "cage")):
-            text += (
-                f" Weaker lines also fit the {others}: a second fault, or sidebands of this one."
-            )
-        return text
-    if cage.strength == "clear":
-        return (
-            f"Cannot tell which part is at fault: the envelope ({origin}) {swelling}. A damaged "
-            "ball or cage does that, but the lines that would tell them apart are missing."
-        )
-    if faint := _titles(families, "faint"):
-        return (
-            f"Cannot tell: there are lines of the {faint}, but so shallow that healthy bearings "
-            "show the like. Compare them with a later recording."
-        )
-    return (
-        "Cannot tell: no fault frequency stands out with its harmonics or sidebands. "
-        "That does not prove the bearing healthy."
-    )
-
-
-def _ambiguity(
-    fault: str | None, expected: dict[str, float], shaft: float, resolution: float, measured: bool
-) -> str:
-    """Say where a fault frequency lies so near a known line that it limits the answer."""
-    if fault:
-        order = expected[fault] / shaft
-        if measured or abs(order - round(order)) > (SLIP + NOMINAL_SPEED_ERROR) * order:
-            return ""
-        return f" This rests on the given speed, since {round(order)} times the shaft's is close."
-    hidden = [
-        FAULT_TITLES[name]
-        for name, frequency in expected.items()
-        if min(
-            abs(frequency - line) for line in (shaft * round(frequency / shaft), *MAINS_PULSATION)
-        )
-        < resolution
-    ]
-    if not hidden:
-        return ""
-    return f" A fault of the {' or '.join(hidden)} could hide under a shaft or mains harmonic."
-
-
-def _titles(families: dict[str, Family], strength: str, but: tuple[str, ...] = ()) -> str:
-    faults = [fault for fault, found in families.items() if found.strength == strength]
-    return " and ".join(FAULT_TITLES[fault] for fault in faults if fault not in but)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy import fft, special
 
 from fdcore.core.checks import Floats
@@ -28,7 +29,8 @@ class Lines:
     """Envelope spectra on one frequency grid, a row for each band.
 
     `depth` is a line's amplitude as a share of the envelope's mean. `surprise` is −ln of the
-    probability that noise alone stands as far above the local floor.
+    probability that noise alone stands as far above the local floor. `unexplained` is False on
+    the lines of known sources, which `at` then leaves out.
     """
 
     bands: list[Band]
@@ -36,23 +38,25 @@ class Lines:
     step: float
     depth: Floats
     surprise: Floats
+    unexplained: NDArray[np.bool_]
 
     @property
     def resolution(self) -> float:
         """The width of one bin in Hz."""
         return POINTS_PER_BIN * self.step
 
-    def at(self, frequencies: Floats) -> tuple[Floats, Floats]:
+    def at(self, frequencies: Floats, *, known_too: bool = False) -> tuple[Floats, Floats]:
         """Return depth and surprise at frequencies in Hz, each shaped (bands, *frequencies)."""
         points = np.rint(frequencies / self.step).astype(int)
         inside = (points >= MAIN_LOBE_BINS * POINTS_PER_BIN) & (points < self.depth.shape[1])
         points = np.where(inside, points, 0)
-        return self.depth[:, points] * inside, self.surprise[:, points] * inside
+        counted = inside if known_too else inside & self.unexplained[:, points]
+        return self.depth[:, points] * counted, self.surprise[:, points] * counted
 
     def without(self, fundamentals: Iterable[float]) -> "Lines":
-        """Blank every line that peaks on a harmonic of one of the frequencies."""
+        """Mark as known every line that peaks on a harmonic of one of the frequencies."""
         n_points = self.depth.shape[1]
-        kept = np.ones(self.depth.shape, bool)
+        kept = self.unexplained.copy()
         for fundamental in fundamentals:
             # Harmonics this dense cannot be told from what lies between them.
             if fundamental < 3 * MAIN_LOBE_BINS * self.resolution:
@@ -64,7 +68,7 @@ class Lines:
                 peaks = lobe.start + self.depth[:, lobe].argmax(axis=1)
                 known = np.abs(peaks - centre) <= KNOWN_LINE_BINS * POINTS_PER_BIN + drift
                 kept[known, lobe] = False
-        return replace(self, depth=self.depth * kept, surprise=self.surprise * kept)
+        return replace(self, unexplained=kept)
 
     def spectrum(self, row: int, marks: dict[str, float]) -> EnvelopeSpectrum:
         """Return one band's spectrum for display."""
@@ -92,7 +96,7 @@ def envelope_lines(bands: Bands, *, shaft: float, up_to: float, narrowest: float
         whitened.append(False)
 
     seconds = bands.envelope_seconds
-    n_segments = max(1, round(2 * seconds * shaft / SEGMENT_TURNS) - 1)
+    n_segments = _count_segments(seconds * shaft)
     hop = fft.next_fast_len(int(2 * up_to * seconds / (n_segments + 1)) + 4, real=True)
     outlines = [
         _relative(bands.envelope(band, whiten=whiten, up_to=up_to), hop * (n_segments + 1))
@@ -100,7 +104,23 @@ def envelope_lines(bands: Bands, *, shaft: float, up_to: float, narrowest: float
     ]
     step = (n_segments + 1) / (2 * seconds * POINTS_PER_BIN)
     power = np.array([_welch(outline, hop)[: int(up_to / step) + 2] for outline in outlines])
-    return Lines(chosen, whitened, step, np.sqrt(power), _surprise(power, n_segments))
+    surprise = _surprise(power, n_segments)
+    return Lines(chosen, whitened, step, np.sqrt(power), surprise, np.ones(power.shape, bool))
+
+
+def signal_lines(signal: Floats, *, sample_rate: float, shaft: float, up_to: float) -> Lines:
+    """Rate the lines of the signal's own spectrum, in one row whose `depth` is their amplitude."""
+    n_segments = min(_count_segments(signal.size / sample_rate * shaft), signal.size // 8)
+    hop = fft.prev_fast_len(signal.size // (n_segments + 1), real=True)
+    step = sample_rate / (2 * hop * POINTS_PER_BIN)
+    scale = np.abs(signal).max() or 1.0
+    power = _welch(signal / scale, hop)[None, : int(up_to / step) + 2]
+    amplitude, surprise = scale * np.sqrt(power), _surprise(power, signal.size // hop - 1)
+    return Lines([(0.0, up_to)], [False], step, amplitude, surprise, np.ones(power.shape, bool))
+
+
+def _count_segments(turns: float) -> int:
+    return max(1, round(2 * turns / SEGMENT_TURNS) - 1)
 
 
 def _relative(outline: Floats, length: int) -> Floats:

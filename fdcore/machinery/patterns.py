@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from fdcore.core.checks import Floats
@@ -17,7 +18,10 @@ FALSE_ALARM = 1e-4
 SUPPORT = 1e-3
 # Healthy bearings modulate their own noise a little, and a long recording proves any modulation.
 # Unwhitened bands need more, because tones beat in them.
-LEAST_DEPTH = {True: 0.10, False: 0.30}
+LEAST_DEPTH = {True: 0.12, False: 0.30}
+# A line is no fault's own if the rest of its row of harmonics is this high on average,
+# or if any unexplained line near it is this much higher.
+EVEN_ROW, OVERSHADOWED = 0.75, 1.5
 
 Strength = Literal["absent", "faint", "clear"]
 
@@ -47,12 +51,8 @@ def find_family(
     tolerance: float,
     spacing: float | None = None,
     harmonics: int = HARMONICS,
-    shaft: float | None = None,
 ) -> Family:
-    """Slide a comb of harmonics, with sidebands `spacing` Hz away, around `expected` Hz.
-
-    Give `shaft` in Hz where that speed is only nominal, so that its harmonics were not blanked.
-    """
+    """Slide a comb of harmonics, with sidebands `spacing` Hz away, around `expected` Hz."""
     reach = int(tolerance * expected * harmonics / lines.step)
     candidates = expected + np.arange(-reach, reach + 1) * lines.step / harmonics
     comb = np.outer(candidates, np.arange(1, harmonics + 1))
@@ -69,8 +69,7 @@ def find_family(
         & (without_strongest > special.gammainccinv(n_lines - 1, SUPPORT))
         & (surprises[..., 0] > -np.log(SUPPORT))
     )
-    if shaft is not None:
-        present &= ~_among_shaft_harmonics(lines, candidates, shaft, tolerance)
+    present &= _leads_its_neighbours(lines, candidates, depths[..., 0])
 
     # No harmonic of a train of impacts tops the first; what does has another cause.
     own = np.minimum(depths[..., :harmonics], depths[..., :1])
@@ -90,12 +89,26 @@ def find_family(
     )
 
 
-def _among_shaft_harmonics(
-    lines: Lines, candidates: Floats, shaft: float, tolerance: float
-) -> Floats:
-    """Is each line one of an even row of shaft harmonics, at some speed near the nominal one?"""
-    order = np.maximum(1, np.rint(candidates / shaft))
-    speeds = candidates / order
-    depths, _ = lines.at(candidates[:, None] + np.outer(speeds, [0, -1, 1]))
-    no_higher = depths[..., 0] < 1.25 * depths[..., 1:].mean(axis=-1)
-    return no_higher & (np.abs(speeds / shaft - 1) <= tolerance)
+def _leads_its_neighbours(lines: Lines, candidates: Floats, depths: Floats) -> NDArray[np.bool_]:
+    """Rule out lines that are a harmonic of something slower, or a sideband of something stronger.
+
+    Belts, inverters and other shafts leave rows of lines, and one may fall on a fault frequency.
+    """
+    ranks = np.arange(3, 17)[:, None]
+    row, _ = lines.at(candidates[:, None, None] * (1 + [-2, -1, 1, 2] / ranks), known_too=True)
+    centre = candidates.mean()
+    nearby, _ = lines.at(np.arange(0.5 * centre, 1.5 * centre, lines.step))
+    return (row.mean(axis=-1).max(axis=-1) < EVEN_ROW * depths) & (
+        nearby.max(axis=-1, keepdims=True) < OVERSHADOWED * depths
+    )
+
+
+def strongest_stray(lines: Lines, *, above: float) -> Family | None:
+    """Return the family of the deepest unexplained line over `above` Hz, if it is a clear one."""
+    frequencies = np.arange(above, lines.step * lines.depth.shape[1] / 2, lines.step)
+    depths, surprises = lines.at(frequencies)
+    if not np.any(significant := surprises > np.log(max(surprises.size, 1) / FALSE_ALARM)):
+        return None
+    deepest = frequencies[(depths * significant).max(axis=0).argmax()]
+    family = find_family(lines, deepest, tolerance=lines.resolution / deepest)
+    return family if family.strength == "clear" else None

@@ -1,0 +1,80 @@
+"""The sentences in which a bearing check gives its reasons."""
+
+from fdcore.machinery.bearings import FAULT_TITLES
+from fdcore.machinery.patterns import Family
+
+
+def explain_fault(
+    fault: str, families: dict[str, Family], expected: dict[str, float], origin: str
+) -> str:
+    found = families[fault]
+    counted = _count(found.harmonics, "harmonic") + f" of {found.frequency:.1f} Hz"
+    counted += f" with {_count(found.sidebands, 'sideband')}" if found.sidebands else ""
+    text = (
+        f"The lines point to the {FAULT_TITLES[fault]}: the envelope ({origin}) shows {counted}, "
+        f"at a modulation depth of {found.depth:.0%}. The geometry gives {expected[fault]:.1f} Hz."
+    )
+    if fault == "ball" and families["cage"].strength == "clear":
+        text += f" The vibration also {_swelling(families)}, as the ball passes through the load."
+    if others := _titles(families, "clear", but=(fault, "cage")):
+        text += f" Weaker lines also fit the {others}: a second fault, or sidebands of this one."
+    return text
+
+
+def explain_no_fault(families: dict[str, Family], stray: Family | None, shaft: float) -> str:
+    if stray:
+        return (
+            f"Cannot tell: something repeats at {stray.frequency:.1f} Hz, "
+            f"{stray.frequency / shaft:.2f} times a turn, at a modulation depth of "
+            f"{stray.depth:.0%}, but no fault of this bearing does. Check the speed and the "
+            "bearing type, and look at other bearings and at the drive."
+        )
+    if families["cage"].strength == "clear":
+        return (
+            f"Cannot tell: the vibration {_swelling(families)}. A damaged ball or cage does "
+            "that, but the lines that would confirm either are missing."
+        )
+    if faint := _titles(families, "faint"):
+        return (
+            f"Cannot tell: there are lines of the {faint}, but so shallow that healthy bearings "
+            "show the like. Compare them with a later recording."
+        )
+    return (
+        "Cannot tell: no fault frequency stands out with its harmonics or sidebands. "
+        "That does not prove the bearing healthy."
+    )
+
+
+def doubt_of_speed(order: float, tolerance: float) -> str:
+    """Warn where a small error in an unconfirmed speed would make the line a shaft harmonic."""
+    if abs(order - round(order)) > tolerance * order:
+        return ""
+    return f" This rests on the given speed, because the shaft's harmonic {round(order)} is close."
+
+
+def hidden_faults(
+    expected: dict[str, float], shaft: float, mains: tuple[float, ...], resolution: float
+) -> str:
+    """Name the faults whose lines this recording cannot tell from known ones."""
+    hidden = [
+        FAULT_TITLES[fault]
+        for fault, line in expected.items()
+        if any(abs(line - known) < resolution for known in (shaft * round(line / shaft), *mains))
+    ]
+    if not hidden:
+        return ""
+    return f" A fault of the {' or '.join(hidden)} could hide under a shaft or mains harmonic."
+
+
+def _swelling(families: dict[str, Family]) -> str:
+    cage = families["cage"]
+    return f"swells by {cage.depth:.0%} with each turn of the cage ({cage.frequency:.1f} Hz)"
+
+
+def _titles(families: dict[str, Family], strength: str, but: tuple[str, ...] = ()) -> str:
+    faults = [fault for fault, found in families.items() if found.strength == strength]
+    return " and ".join(FAULT_TITLES[fault] for fault in faults if fault not in but)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

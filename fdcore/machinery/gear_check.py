@@ -1,0 +1,227 @@
+"""What a gearbox's spectrum shows: mesh lines, their sidebands, and once-a-turn impacts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats
+from fdcore.core.display import Displayable
+from fdcore.machinery.bands import Bands
+from fdcore.machinery.gears import GearTrain, as_gears
+from fdcore.machinery.lines import Lines, envelope_lines, signal_lines
+from fdcore.machinery.machine import Tachometer
+from fdcore.machinery.steady import AS_GIVEN, steady
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+MESH_HARMONICS = np.arange(1, 4)
+SIDEBANDS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
+IMPACT_HARMONICS = np.arange(1, 9)
+NOMINAL_SPEED_ERROR = 0.03
+# A line counts if noise would reach its height less than once in ten thousand.
+LEAST_SURPRISE = -np.log(1e-4)
+# Gears are never mounted quite true, so there are always weak sidebands and slight modulation.
+LEAST_SIDEBAND_RATIO = 0.1
+LEAST_IMPACT_DEPTH = 0.1
+
+
+@dataclass(frozen=True)
+class ShaftEvidence:
+    """What repeats once in a turn of one shaft."""
+
+    name: str
+    frequency: float
+    sideband_ratio: float
+    """Sidebands at this spacing against the mesh lines they flank, as root sums of squares."""
+    impact_depth: float
+    """The median modulation depth at the shaft's first eight harmonics, in the best band."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GearCheck(Displayable):
+    """The lines of a gear train. They locate a change; only a baseline shows that it is one."""
+
+    explanation: str
+    shaft: int | None
+    """The shaft whose impacts, or else sidebands, stand out most: 0 is the input shaft."""
+    rpm: float
+    rpm_source: str
+    meshes: tuple[float, ...]
+    """Each pair's mesh frequency in Hz."""
+    shafts: tuple[ShaftEvidence, ...]
+    """Empty if the recording cannot be judged."""
+    frequencies: Floats
+    amplitudes: Floats
+
+    def summary(self) -> dict[str, str]:
+        return {
+            "Stands out": "no shaft" if self.shaft is None else self.shafts[self.shaft].name,
+            "Why": self.explanation,
+            "Speed": f"{self.rpm:.0f} rpm, {self.rpm_source}",
+        }
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = [
+            (shaft.name, shaft.frequency, 100 * shaft.sideband_ratio, 100 * shaft.impact_depth)
+            for shaft in self.shafts
+        ]
+        columns = ["Shaft", "Speed (Hz)", "Sidebands (% of mesh)", "Once-a-turn impacts (% depth)"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def plot(self) -> Figure:
+        from fdcore.plots.evidence import plot_gear_spectrum
+
+        return plot_gear_spectrum(self)
+
+
+def check_gears(
+    x: ArrayLike,
+    *,
+    sample_rate: float,
+    rpm: float,
+    gears: GearTrain | str,
+    tachometer: Tachometer | None = None,
+) -> GearCheck:
+    """Find the mesh lines in one channel, and measure what repeats with each shaft.
+
+    A damaged tooth puts sidebands around the mesh at its shaft's speed, and an impact in each
+    turn. `rpm` is the input shaft's and may be about 2% off; a `tachometer` replaces it.
+
+    >>> turns = 30 * np.arange(24_000) / 12_000
+    >>> x = (1 + 0.5 * np.cos(2 * np.pi * turns)) * np.cos(2 * np.pi * 27 * turns)
+    >>> x += 0.1 * np.random.default_rng(0).normal(size=x.size)
+    >>> check_gears(x, sample_rate=12_000, rpm=1800, gears="27:59").summary()["Stands out"]
+    'input shaft'
+    """
+    gears, run = as_gears(gears), steady(x, sample_rate, rpm, tachometer)
+    rpm, source = run.rpm, run.rpm_source
+    highest = max(gears.mesh_frequencies(rpm))
+    bands = Bands(run.signal, run.sample_rate)
+    up_to = min(bands.nyquist, (MESH_HARMONICS[-1] + 0.5) * highest)
+    lines = signal_lines(run.signal, sample_rate=run.sample_rate, shaft=run.shaft, up_to=up_to)
+    spectrum = lines.step * np.arange(lines.depth.shape[1]), lines.depth[0]
+    if obstacle := run.obstacle(least_rate=2.5 * highest):
+        return GearCheck(obstacle, None, rpm, source, gears.mesh_frequencies(rpm), (), *spectrum)
+
+    if source == AS_GIVEN and (fitted := _fit_to_meshes(lines, gears, rpm)):
+        rpm, source = fitted, "measured at the mesh lines"
+    meshes, speeds = gears.mesh_frequencies(rpm), gears.shaft_frequencies(rpm)
+    envelopes = envelope_lines(
+        bands,
+        shaft=run.shaft,
+        up_to=(IMPACT_HARMONICS[-1] + 1) * max(speeds),
+        narrowest=2 * IMPACT_HARMONICS[-1] * max(speeds),
+    )
+    names = [
+        "input shaft",
+        *(f"shaft after pair {i}" for i in range(1, len(meshes))),
+        "output shaft",
+    ]
+    shafts = tuple(
+        ShaftEvidence(
+            name,
+            speed,
+            _sideband_ratio(lines, meshes[max(index - 1, 0) : index + 1], speed, speeds),
+            _impact_depth(envelopes, speed, speeds),
+        )
+        for index, (name, speed) in enumerate(zip(names, speeds, strict=True))
+    )
+    seen = [mesh for mesh in meshes if _heights(lines, mesh * MESH_HARMONICS).any()]
+    shaft, explanation = _explain(meshes, seen, shafts)
+    return GearCheck(explanation, shaft, rpm, source, meshes, shafts, *spectrum)
+
+
+def _heights(lines: Lines, frequencies: Floats) -> Floats:
+    """Return the height of each line that stands out from the noise, and 0 for the others."""
+    depth, surprise = lines.at(frequencies)
+    return depth * (surprise > LEAST_SURPRISE)
+
+
+def _fit_to_meshes(lines: Lines, gears: GearTrain, rpm: float) -> float | None:
+    teeth = np.outer(gears.mesh_frequencies(rpm), MESH_HARMONICS).ravel()
+    step = lines.step / teeth.max()
+    ratios = 1 + np.arange(-NOMINAL_SPEED_ERROR, NOMINAL_SPEED_ERROR + step, step)
+    depth, surprise = lines.at(np.outer(ratios, teeth))
+    score = np.sum(depth * (surprise > LEAST_SURPRISE + np.log(depth.size)), axis=-1)[0]
+    return float(rpm * ratios[score.argmax()]) if score.any() else None
+
+
+def _own(harmonics: Floats, speed: float, speeds: tuple[float, ...], resolution: float) -> Floats:
+    """Return the multiples of a shaft's speed that no faster shaft shares."""
+    lines = harmonics * speed
+    for other in speeds:
+        if other > speed:
+            lines = lines[np.abs(lines - other * np.rint(lines / other)) > 2 * resolution]
+    return lines
+
+
+def _sideband_ratio(
+    lines: Lines, meshes: tuple[float, ...], speed: float, speeds: tuple[float, ...]
+) -> float:
+    centres = np.outer(meshes, MESH_HARMONICS).ravel()
+    centres = centres[_heights(lines, centres)[0] > 0]
+    if not centres.size:
+        return 0.0
+    offsets = _own(SIDEBANDS.astype(float), speed, speeds, lines.resolution)
+    sidebands = _heights(lines, np.add.outer(centres, offsets))
+    return float(np.linalg.norm(sidebands) / np.linalg.norm(_heights(lines, centres)))
+
+
+def _impact_depth(envelopes: Lines, speed: float, speeds: tuple[float, ...]) -> float:
+    harmonics = _own(IMPACT_HARMONICS.astype(float), speed, speeds, envelopes.resolution)
+    if harmonics.size < 3:
+        return 0.0
+    depth = np.median(_heights(envelopes, harmonics), axis=1)
+    # Where a slower shaft's harmonics run through this one's, only what rises above them counts.
+    for other in speeds:
+        if other < speed and abs(speed - other * round(speed / other)) < envelopes.resolution:
+            depth -= np.median(_heights(envelopes, harmonics - other), axis=1)
+    return max(0.0, float(depth.max()))
+
+
+def _explain(
+    meshes: tuple[float, ...], seen: list[float], shafts: tuple[ShaftEvidence, ...]
+) -> tuple[int | None, str]:
+    """Return the shaft that stands out, and the findings in words."""
+    sentences = []
+    if seen:
+        sentences.append(f"There are mesh lines of {_listed(seen)}.")
+    if missing := [mesh for mesh in meshes if mesh not in seen]:
+        advice = "" if seen else " Check the speed and the tooth counts."
+        sentences.append(f"No mesh line of {_listed(missing)} stands out.{advice}")
+
+    leaders = []
+    knocking = max(shafts, key=lambda shaft: shaft.impact_depth)
+    if knocking.impact_depth >= LEAST_IMPACT_DEPTH:
+        leaders.append(knocking)
+        sentences.append(
+            f"Impacts repeat with each turn of the {knocking.name} ({knocking.frequency:.1f} Hz), "
+            f"at a modulation depth of {knocking.impact_depth:.0%}."
+        )
+    flanking = max(shafts, key=lambda shaft: shaft.sideband_ratio)
+    if flanking.sideband_ratio >= LEAST_SIDEBAND_RATIO:
+        leaders.append(flanking)
+        sentences.append(
+            f"The strongest sidebands are those of the {flanking.name} "
+            f"({flanking.frequency:.1f} Hz), at {flanking.sideband_ratio:.0%} of the mesh lines."
+        )
+    if not leaders:
+        sentences.append("No shaft's sidebands or impacts stand out; even wear would give none.")
+        return None, " ".join(sentences)
+    sentences.append(
+        "Damaged teeth do this, but so do some healthy gearboxes: compare with an earlier "
+        "recording at the same load."
+    )
+    return shafts.index(leaders[0]), " ".join(sentences)
+
+
+def _listed(frequencies: list[float]) -> str:
+    return " and ".join(f"{frequency:.0f}" for frequency in frequencies) + " Hz"

@@ -1,0 +1,126 @@
+"""Figures of the physical evidence: envelope spectra, kurtograms and gear spectra."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fdcore.core.checks import Floats
+from fdcore.machinery.demodulation import MARKED_HARMONICS, EnvelopeSpectrum
+from fdcore.machinery.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
+from fdcore.machinery.kurtogram import Kurtogram
+from fdcore.plots.style import NEUTRAL, colour, finish, plain, thinned_line
+
+MARK_COLOURS = {"inner race": 3, "outer race": 2, "ball": 4, "cage": 1}
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+
+
+def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
+    """Draw the spectrum over a comb of harmonics for each mark, which the legend switches."""
+    reach = (MARKED_HARMONICS + 0.3) * max(spectrum.marks.values(), default=np.inf)
+    shown = spectrum.amplitudes[: max(2, np.searchsorted(spectrum.frequencies, reach))]
+    top = 1.08 * shown.max() or 1.0
+    figure = go.Figure()
+    for name, fundamental in spectrum.marks.items():
+        harmonics = {
+            f"{count} × {name}": count * fundamental for count in range(1, MARKED_HARMONICS + 1)
+        }
+        shade = colour(MARK_COLOURS[name]) if name in MARK_COLOURS else NEUTRAL
+        figure.add_trace(_comb(f"{name}, {fundamental:.1f} Hz", harmonics.items(), 0, top, shade))
+    figure.add_trace(_spectrum_line(shown, spectrum.frequencies[1]))
+    return finish(
+        figure,
+        legend=LEGEND_ABOVE,
+        xaxis_title=f"Envelope frequency (Hz), from the band {spectrum.origin}",
+        xaxis_range=[0, spectrum.frequencies[shown.size - 1]],
+        yaxis_title=spectrum.unit,
+        yaxis_range=[0, 1.04 * top],
+    )
+
+
+def plot_kurtogram(kurtogram: Kurtogram) -> go.Figure:
+    """Draw each level's bands as a row of cells, and outline the most impulsive."""
+    counts = [level.size for level in kurtogram.levels]
+    cells, nyquist = np.lcm.reduce(counts), kurtogram.sample_rate / 2
+    figure = go.Figure(
+        go.Heatmap(
+            z=[np.repeat(level, cells // level.size) for level in kurtogram.levels],
+            x=np.linspace(0, nyquist, cells + 1),
+            colorscale="Viridis",
+            colorbar_title={"text": "Spectral kurtosis", "side": "right"},
+            hovertemplate="%{x:.0f} Hz<br>Spectral kurtosis %{z:.2f}<extra></extra>",
+        )
+    )
+    low, high = kurtogram.band
+    row = counts.index(round(nyquist / (high - low)))
+    outline = {"color": colour(3), "width": 3}
+    figure.add_shape(type="rect", x0=low, x1=high, y0=row - 0.5, y1=row + 0.5, line=outline)
+    return finish(
+        figure,
+        xaxis_title="Frequency (Hz)",
+        yaxis={
+            "title": "Band width (Hz)",
+            "tickvals": list(range(len(counts))),
+            "ticktext": [f"{nyquist / count:.0f}" for count in counts],
+            "autorange": "reversed",
+        },
+    )
+
+
+def plot_gear_spectrum(check: GearCheck) -> go.Figure:
+    """Draw the spectrum with the mesh harmonics, and the sidebands of the shaft that stands out."""
+    top = 1.5 * check.amplitudes.max() or 1.0
+    amplitudes = np.maximum(check.amplitudes, 1e-5 * top)
+    bottom = np.quantile(amplitudes, 0.02) / 2
+    figure = go.Figure()
+    for pair, mesh in enumerate(check.meshes, start=1):
+        harmonics = [(f"{count} × mesh {pair}", count * mesh) for count in MESH_HARMONICS]
+        figure.add_trace(_comb(f"mesh {pair}, {mesh:.0f} Hz", harmonics, bottom, top, colour(pair)))
+    if check.shaft is not None:
+        shaft = check.shafts[check.shaft]
+        centres = np.outer(check.meshes[max(check.shaft - 1, 0) : check.shaft + 1], MESH_HARMONICS)
+        sidebands = np.add.outer(centres, SIDEBANDS * shaft.frequency).ravel()
+        figure.add_scatter(
+            x=sidebands,
+            y=np.interp(sidebands, check.frequencies, amplitudes, left=np.nan, right=np.nan),
+            mode="markers",
+            marker={"color": colour(3), "size": 6, "symbol": "circle-open"},
+            name=f"sidebands of the {shaft.name}",
+            hovertemplate="%{x:.1f} Hz<extra></extra>",
+        )
+    figure.add_trace(_spectrum_line(amplitudes, check.frequencies[1]))
+    return finish(
+        figure,
+        legend=LEGEND_ABOVE,
+        xaxis={"title": "Frequency (Hz)", "range": [0, check.frequencies[-1]]},
+        yaxis={"title": "Amplitude (signal units)", "type": "log", "dtick": 1},
+    )
+
+
+def _spectrum_line(amplitudes: Floats, step: float) -> go.Scatter:
+    hover = "%{x:.1f} Hz<br>%{y:.3g}<extra></extra>"
+    return thinned_line(
+        amplitudes, dx=step, line_color=colour(0), showlegend=False, hovertemplate=hover
+    )
+
+
+def _comb(
+    name: str, teeth: Iterable[tuple[str, float]], bottom: float, top: float, shade: str
+) -> go.Scatter:
+    """Return dotted upright lines at (label, Hz) pairs, each with a marker at its top."""
+    labels, places = zip(*teeth, strict=True)
+    return go.Scatter(
+        x=np.repeat(places, 3),
+        y=[top, bottom, None] * len(places),
+        text=np.repeat([plain(label) for label in labels], 3),
+        mode="lines+markers",
+        line={"color": shade, "width": 1, "dash": "dot"},
+        marker={
+            "symbol": "triangle-down",
+            "size": [9, 0, 0] * len(places),
+            "line_width": 0,
+            "opacity": 1,
+        },
+        name=plain(name),
+        hovertemplate="%{text}: %{x:.1f} Hz<extra></extra>",
+    )
