@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import Floats, as_signal, check_count, check_positive
+from fdcore.core.checks import Floats, check_count, check_positive
 from fdcore.core.workers import thread_map
 from fdcore.decomposition.result import Decomposition
-from fdcore.decomposition.settings import MAX_MODES, check_result_size
+from fdcore.decomposition.settings import MAX_MODES, checked_signal
 
 MIN_SAMPLES = 4
 
@@ -36,8 +36,7 @@ def emd(x: ArrayLike, n_modes: int, *, sample_rate: float | None = None) -> Deco
     """
     n_modes = check_count("n_modes", n_modes, most=MAX_MODES)
     rate = None if sample_rate is None else check_positive("sample_rate", sample_rate)
-    signal = as_signal(x, min_samples=max(n_modes, MIN_SAMPLES)).copy()
-    check_result_size(n_modes * signal.size)
+    signal = checked_signal(x, n_modes, min_samples=max(n_modes, MIN_SAMPLES))
     batch, n = signal.shape[:-1], signal.shape[-1]
     modes, centers = np.empty((*batch, n_modes, n)), np.empty((*batch, n_modes))
     answers = thread_map(partial(_sift, n_modes=n_modes), signal.reshape(-1, n))

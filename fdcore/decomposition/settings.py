@@ -1,5 +1,6 @@
 """VMD's options once they are checked, and the limits on a decomposition's size."""
 
+import math
 from numbers import Real
 from typing import NamedTuple
 
@@ -36,13 +37,22 @@ def check_between(name: str, value: object, least: float, most: float) -> float:
     return float(value)
 
 
-def check_result_size(n_values: int) -> None:
-    gigabytes = 8 * n_values / 1e9
+def checked_signal(
+    x: ArrayLike, n_modes: int, *, min_samples: int, n_sweeps_kept: int = 0
+) -> Floats:
+    """Return a private copy of signals whose modes and history will fit the limit."""
+    # A mapped file or a view can be far too large to convert, so an array is measured first.
+    signal = x if isinstance(x, np.ndarray) else as_signal(x, min_samples=min_samples)
+    n_rows = math.prod(signal.shape[:-1])
+    gigabytes = 8 * n_modes * (signal.size + n_rows * n_sweeps_kept) / 1e9
     if gigabytes > MAX_RESULT_GB:
         raise InputError(
-            f"The result would take {gigabytes:.1f} GB, and the limit is {MAX_RESULT_GB} GB. "
+            f"The result would take {gigabytes:,.1f} GB, and the limit is {MAX_RESULT_GB} GB. "
             "Decompose fewer samples at a time."
         )
+    if not n_rows:
+        raise InputError(f"x holds no signals; its shape is {signal.shape}.")
+    return as_signal(signal, min_samples=min_samples).copy()
 
 
 def starting_centers(choice: str | ArrayLike, n_modes: int, rate: float) -> Floats:

@@ -1,18 +1,24 @@
 """Variational mode decomposition."""
 
-import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import Floats, as_signal, check_choice, check_count, check_positive
-from fdcore.core.errors import InputError
+from fdcore.core.checks import Floats, check_choice, check_count, check_positive
 from fdcore.core.progress import check_cancelled, track
 from fdcore.core.workers import thread_map
-from fdcore.decomposition import settings as limits
 from fdcore.decomposition.result import Decomposition
-from fdcore.decomposition.settings import Settings, check_between, starting_centers
+from fdcore.decomposition.settings import (
+    MAX_ALPHA,
+    MAX_MODES,
+    MAX_SWEEPS,
+    MAX_TAU,
+    Settings,
+    check_between,
+    checked_signal,
+    starting_centers,
+)
 from fdcore.decomposition.solver import STOPPING, Progress, solve
 from fdcore.decomposition.vmdpy_engine import solve_with_vmdpy
 
@@ -72,14 +78,14 @@ def vmd(
     """
     check_choice("stopping", stopping, STOPPING)
     check_choice("engine", engine, ENGINES)
-    n_modes = check_count("n_modes", n_modes, most=limits.MAX_MODES)
+    n_modes = check_count("n_modes", n_modes, most=MAX_MODES)
     rate = 1.0 if sample_rate is None else check_positive("sample_rate", sample_rate)
     if max_sweeps is not None:
-        max_sweeps = check_count("max_sweeps", max_sweeps, most=limits.MAX_SWEEPS)
+        max_sweeps = check_count("max_sweeps", max_sweeps, most=MAX_SWEEPS)
     settings = Settings(
         centers=starting_centers(initial_centers, n_modes, rate),
-        alpha=check_between("alpha", check_positive("alpha", alpha), 0, limits.MAX_ALPHA),
-        tau=check_between("tau", tau, 0, limits.MAX_TAU),
+        alpha=check_between("alpha", check_positive("alpha", alpha), 0, MAX_ALPHA),
+        tau=check_between("tau", tau, 0, MAX_TAU),
         dc_mode=bool(dc_mode),
         max_sweeps=max_sweeps,
         tolerance=None if tolerance is None else check_between("tolerance", tolerance, 0, 1),
@@ -89,18 +95,15 @@ def vmd(
     )
     if dc_mode:
         settings.centers[0] = 0.0
-    signal = as_signal(x, min_samples=n_modes)
-    batch, n_samples = signal.shape[:-1], signal.shape[-1]
-    if not signal.size:
-        raise InputError(f"x holds no signals; its shape is {signal.shape}.")
     n_kept = (max_sweeps or STOPPING[stopping][0]) if history else 0
-    limits.check_result_size(math.prod(batch) * n_modes * (n_samples + n_kept))
+    signal = checked_signal(x, n_modes, min_samples=n_modes, n_sweeps_kept=n_kept)
 
+    batch, n_samples = signal.shape[:-1], signal.shape[-1]
     rows = signal.reshape(-1, n_samples)
     modes = np.empty((len(rows), n_modes, n_samples))
     parts = _solve_in_chunks(rows, modes, settings, engine)
     return Decomposition(
-        signal=signal.copy(),
+        signal=signal,
         modes=modes.reshape(*batch, n_modes, n_samples),
         center_frequencies=rate * np.concatenate([p.centers for p in parts]).reshape(*batch, -1),
         converged=np.concatenate([p.converged for p in parts]).reshape(batch),
