@@ -12,6 +12,8 @@ from .data.simulation import simulate as simulate
 from .decomposition.emd import emd as emd
 from .decomposition.result import Decomposition as Decomposition
 from .decomposition.vmd import vmd as vmd
+from .export.report import write_report as write_report
+from .export.tables import write_csv as write_csv
 from .features.transformers import EMDTransformer as EMDTransformer
 from .features.transformers import FeatureExtractor as FeatureExtractor
 from .features.transformers import VMDTransformer as VMDTransformer

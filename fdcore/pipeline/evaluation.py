@@ -11,6 +11,7 @@ from fdcore.core.cache import digest
 from fdcore.core.checks import Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
+from fdcore.data.columns import manifest_columns
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.optimizers.result import SearchResult
@@ -61,7 +62,9 @@ def evaluate(
         data=data_info(study.data),
         test_data=None if study.test is None else data_info(study.test),
         classes=study.data.classes,
-        recordings=tuple(RecordingInfo(e.name, e.label, e.digest) for e in study.entries),
+        recordings=tuple(
+            RecordingInfo(e.name, e.label, e.digest, manifest_columns(e)) for e in study.entries
+        ),
         split=study.split.method,
         plan=study.plan,
         folds=tuple(folds),
@@ -74,7 +77,7 @@ def evaluate(
 
 
 def data_info(data: Dataset) -> DataInfo:
-    return DataInfo(data.name, data.source, data.digest, data.simulated)
+    return DataInfo(data.name, data.source, data.digest, data.simulated, len(data))
 
 
 def _run_fold(study: Study, fold: Fold, controls: bool) -> tuple[FoldResult, dict[str, int]]:

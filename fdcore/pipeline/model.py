@@ -15,8 +15,8 @@ from fdcore.core.progress import track
 from fdcore.core.workers import worker_map
 from fdcore.data.readers import find_recordings
 from fdcore.data.recording import Recording
-from fdcore.machinery.bearing_check import check_bearing
-from fdcore.machinery.gear_check import check_gears
+from fdcore.machinery.bearing_check import BearingCheck, check_bearing
+from fdcore.machinery.gear_check import GearCheck, check_gears
 from fdcore.pipeline.calibration import class_scores, probabilities
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
 from fdcore.pipeline.intake import Given, Source, take_in
@@ -117,7 +117,9 @@ class Model:
             values = self.reducer.transform(values)
         if card.data.simulated:
             notes = [*notes, "The model was trained on simulated data."]
-        evidence, evidence_notes = _evidence(recording)
+        bearing_check, gear_check = _evidence(recording)
+        if bearing_check is None and gear_check is None:
+            notes = [*notes, "Give the speed and the bearing or teeth to see physical evidence."]
         return Diagnosis(
             name=name or recording.name,
             classes=card.classes,
@@ -128,9 +130,9 @@ class Model:
                 class_scores(self.classifier, values), card.temperature
             ),
             differences=differences(profile(recording, card.plan), card.profiles),
-            bearing_check=evidence.get("bearing"),
-            gear_check=evidence.get("gears"),
-            notes=(*notes, *evidence_notes),
+            bearing_check=bearing_check,
+            gear_check=gear_check,
+            notes=tuple(notes),
         )
 
 
@@ -139,25 +141,22 @@ def load_model(source: str | Path | IO[bytes]) -> Model:
     return Model(*unpack_model(source))
 
 
-def _evidence(recording: Recording) -> tuple[dict[str, Any], list[str]]:
+def _evidence(recording: Recording) -> tuple[BearingCheck | None, GearCheck | None]:
     """Check the first channel at its own rate, since a fault may ring above the model's band."""
     machine, rpm = recording.machine, recording_rpm(recording)
-    if rpm is None or not (machine.bearing or machine.gears):
-        return {}, ["Give the speed and the bearing or teeth to see physical evidence."]
-    checks: dict[str, Any] = {"bearing": check_bearing, "gears": check_gears}
-    evidence, notes = {}, []
-    for part, check in checks.items():
-        if geometry := getattr(machine, part):
-            try:
-                evidence[part] = check(
-                    recording.signals[0],
-                    sample_rate=recording.sample_rate,
-                    rpm=rpm,
-                    **{part: geometry},
-                )
-            except InputError as error:
-                notes.append(f"The {part} could not be checked: {error}")
-    return evidence, notes
+    if rpm is None:
+        return None, None
+    signal = recording.signals[0]
+    run: dict[str, Any] = {
+        "sample_rate": recording.sample_rate,
+        "rpm": rpm,
+        "tachometer": recording.tachometer,
+        "gears": machine.gears,
+    }
+    return (
+        None if machine.bearing is None else check_bearing(signal, bearing=machine.bearing, **run),
+        None if machine.gears is None else check_gears(signal, **run),
+    )
 
 
 def _list_files(sources: Iterable[str | Path]) -> list[tuple[str, Path]]:

@@ -108,7 +108,7 @@ class Recipe(Section):
     def replace(self, changes: Mapping[str, Any] | None = None, /, **sections: Any) -> "Recipe":
         """Return a copy with settings changed, by dotted name or by section.
 
-        Giving K or α turns their search off, unless "search.enabled" is given too.
+        None restores a setting's default. Giving K or α turns their search off, unless "search.enabled" is given too.
         """
         wanted = {
             f"{name}.{_MAIN_SETTING[name]}" if name in _MAIN_SETTING else name: value
@@ -120,7 +120,8 @@ class Recipe(Section):
                 kept = {name: value for name, value in kept.items() if not name.startswith(prefix)}
         if wanted.keys() & {"decomposition.n_modes", "decomposition.alpha"}:
             kept["search.enabled"] = False
-        return Recipe(**_nest(kept | wanted))
+        merged = (kept | wanted).items()
+        return Recipe(**_nest({name: value for name, value in merged if value is not None}))
 
     def differences(self, other: "Recipe") -> dict[str, tuple[Any, Any]]:
         """Return this recipe's and the other's value of each setting in which they differ."""

@@ -27,13 +27,17 @@ class DataInfo:
     source: str | None
     digest: str
     simulated: bool
+    n_recordings: int
 
 
 @dataclass(frozen=True)
 class RecordingInfo:
+    """`columns` holds the rest of its manifest row, and is empty for samples in memory."""
+
     name: str
     label: str
     digest: str
+    columns: dict[str, str]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,128 @@
+"""A run as a notebook that repeats it through the public API."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pandas as pd
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from fdcore.core.folders import home_folder
+from fdcore.data.manifest import manifest_text
+from fdcore.pipeline.recipe import BUILT_IN_RECIPES, Recipe, load_recipe
+from fdcore.pipeline.result import DataInfo, RecordingInfo, Result
+
+NOTEBOOK_NAME = "fdcore-run.ipynb"
+MAX_FILES_LISTED = 60
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+@dataclass(frozen=True)
+class _Input:
+    """A data set of the run, and the name that the notebook gives it."""
+
+    variable: str
+    info: DataInfo
+    recordings: Sequence[RecordingInfo]
+
+    @property
+    def manifest_name(self) -> str | None:
+        """The manifest to include, unless the data load by a name or by the user's own path."""
+        source = self.info.source
+        if source is not None and not Path(source).is_relative_to(home_folder().absolute()):
+            return None
+        return f"{self.variable}-manifest.csv"
+
+
+def notebook_download(result: Result) -> tuple[str, bytes]:
+    """Return a file name and its bytes: the notebook, zipped with any manifest that it needs."""
+    result.recipe.check_portable()
+    inputs = _inputs(result)
+    text = nbformat.writes(_notebook(result, inputs))
+    manifests = {i.manifest_name: _manifest(i.recordings) for i in inputs if i.manifest_name}
+    if not manifests:
+        return NOTEBOOK_NAME, text.encode()
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(NOTEBOOK_NAME, text)
+        archive.writestr("recipe.toml", result.recipe.to_toml())
+        for name, manifest in manifests.items():
+            archive.writestr(name, manifest.encode("utf-8-sig"))
+    return "fdcore-run.zip", packed.getvalue()
+
+
+def _inputs(result: Result) -> list[_Input]:
+    count = result.data.n_recordings
+    inputs = [_Input("data", result.data, result.recordings[:count])]
+    if result.test_data is not None:
+        inputs.append(_Input("test", result.test_data, result.recordings[count:]))
+    return inputs
+
+
+def _notebook(result: Result, inputs: Sequence[_Input]) -> nbformat.NotebookNode:
+    # Users' text goes in only as string literals, so that it is never markup or code.
+    kind = "simulated data" if result.data.simulated else "recorded data"
+    loads = "\n".join(
+        f"{i.variable} = fdcore.load_dataset({i.manifest_name or i.info.source!r})" for i in inputs
+    )
+    test = ", test=test" if result.test_data else ""
+    cells = [
+        new_markdown_cell(
+            "# An fdcore run\n\nThis notebook repeats a run on "
+            f"{kind} that scored {result.accuracy:.1%}. Run all cells, then change what you like."
+        ),
+        *(new_markdown_cell(_files_needed(i)) for i in inputs if i.manifest_name),
+        new_code_cell(f"import fdcore\nfrom fdcore.plots import results\n\n{loads}\ndata"),
+        new_markdown_cell("## The recipe\n\n`recipe.settings()` lists every setting."),
+        new_code_cell(_recipe_code(result.recipe)),
+        new_markdown_cell("## The score"),
+        new_code_cell(f"result = fdcore.evaluate(data, recipe{test})\nresult"),
+        new_code_cell("result.plot()"),
+        new_code_cell("results.plot_controls(result)"),
+        new_code_cell("results.plot_split(result)"),
+        *(new_code_cell(f"results.plot_curves(result, {n!r})") for n in result.folds[0].curves),
+        new_markdown_cell(
+            "## Back to the app\n\n"
+            '`fdcore.save_run(result, "a name")` puts a result on the Compare page.'
+        ),
+    ]
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def _files_needed(data: _Input) -> str:
+    if not all(recording.columns for recording in data.recordings):
+        return (
+            f"`{data.variable}` was made in Python, and `{data.manifest_name}` only lists its "
+            "recordings. Replace the line that loads it with the code that made it."
+        )
+    names = list(dict.fromkeys(recording.name for recording in data.recordings))
+    listed = "\n".join(f"    {name!r}" for name in names[:MAX_FILES_LISTED])
+    more = "\n\nThe manifest lists the rest." if len(names) > MAX_FILES_LISTED else ""
+    return (
+        f"`{data.manifest_name}` needs these {len(names)} files, which are not in the download. "
+        f"Put them beside this notebook, in the same subfolders:\n\n{listed}{more}"
+    )
+
+
+def _manifest(recordings: Sequence[RecordingInfo]) -> str:
+    rows = ({"path": r.name, "label": r.label, **r.columns} for r in recordings)
+    return manifest_text(pd.DataFrame(rows))
+
+
+def _recipe_code(recipe: Recipe) -> str:
+    """Write the recipe as its changes to the built-in one that it started from."""
+    built_in = recipe.name in BUILT_IN_RECIPES
+    base = load_recipe(recipe.name) if built_in else Recipe()
+    start = f"fdcore.load_recipe({recipe.name!r})" if built_in else "fdcore.Recipe()"
+    changes: dict[str, Any] = {}
+    # A change can reset other settings, as a new classifier does, so repeat until none differ.
+    while missing := recipe.differences(base.replace(changes)):
+        changes |= {name: value for name, (value, _) in missing.items()}
+        if changes.keys() & {"decomposition.n_modes", "decomposition.alpha"}:
+            changes["search.enabled"] = recipe.search.enabled
+    lines = "".join(f"        {name!r}: {value!r},\n" for name, value in changes.items())
+    return f"recipe = {start}" + (f".replace(\n    {{\n{lines}    }}\n)" if changes else "")

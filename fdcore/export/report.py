@@ -1,0 +1,54 @@
+"""A diagnosis as one HTML file that needs no network."""
+
+from datetime import datetime
+from pathlib import Path
+
+import jinja2
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+import fdcore
+from fdcore.core.folders import replacing
+from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis
+from fdcore.pipeline.model import Model
+
+# Beyond this, figures would make the report too slow to open.
+MAX_ILLUSTRATED = 50
+
+
+def report_html(diagnoses: Diagnoses | Diagnosis, *, model: Model | None = None) -> str:
+    """Return an overview, then each recording's findings and figures."""
+    batch = Diagnoses((diagnoses,)) if isinstance(diagnoses, Diagnosis) else diagnoses
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("fdcore.export"), autoescape=True)
+    return templates.get_template("report.html").render(
+        batch=batch,
+        model=model,
+        sections=[
+            (found, _figures(found) if index < MAX_ILLUSTRATED else [])
+            for index, found in enumerate(batch.found)
+        ],
+        max_illustrated=MAX_ILLUSTRATED,
+        plotly_script=get_plotlyjs(),
+        written=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
+        version=fdcore.__version__,
+    )
+
+
+def write_report(
+    diagnoses: Diagnoses | Diagnosis, path: str | Path, *, model: Model | None = None
+) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(report_html(diagnoses, model=model), encoding="utf-8")
+
+
+def _figures(found: Diagnosis) -> list[str]:
+    parts = (found, found.bearing_check, found.gear_check)
+    return [_embedded(part.plot()) for part in parts if part is not None]
+
+
+def _embedded(figure: Figure) -> str:
+    return figure.update_layout(template="plotly_white").to_html(
+        full_html=False,
+        include_plotlyjs=False,
+        config={"displaylogo": False, "showSendToCloud": False},
+    )

@@ -1,0 +1,29 @@
+"""Tables as CSV that spreadsheets open safely."""
+
+import csv
+from pathlib import Path
+
+import pandas as pd
+
+from fdcore.core.folders import replacing
+
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Return UTF-8 with the mark that Excel needs. Text that looks like a formula is quoted."""
+    if not pd.api.types.is_integer_dtype(table.index) or table.index.name is not None:
+        table = table.reset_index()
+    guarded = table.astype(object).map(_as_text).rename(columns=_as_text)
+    return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+
+
+def write_csv(table: pd.DataFrame, path: str | Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(csv_bytes(table))
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
+        return f"'{cell}"
+    return cell

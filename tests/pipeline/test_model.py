@@ -1,0 +1,150 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from scipy import special
+from skops import io as skops_io
+
+import fdcore
+from fdcore.classifiers.reducers import REDUCERS
+from fdcore.classifiers.table import CLASSIFIERS
+from fdcore.pipeline.calibration import fit_temperature
+from fdcore.pipeline.settings import part_parameters
+from tests.pipeline.samples import RATE, quick, tone, tones
+
+PARTS = [{"classifier": name} for name in CLASSIFIERS] + [{"reduction": name} for name in REDUCERS]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fdcore.train(tones(rpm=1500), quick())
+
+
+@pytest.mark.parametrize("part", PARTS, ids=str)
+def test_a_reloaded_model_predicts_exactly_as_before(part, tmp_path):
+    recipe = quick({"windows.overlap": 0}, **part)
+    shortened = part_parameters(CLASSIFIERS[recipe.classifier.name]).keys() & {
+        "iterations",
+        "epochs",
+    }
+    recipe = recipe.replace({f"classifier.settings.{name}": 20 for name in shortened})
+    trained = fdcore.train(tones(), recipe)
+    trained.save(tmp_path / "m.fdmodel")
+    loaded = fdcore.load_model(tmp_path / "m.fdmodel")
+    before, after = (m.diagnose(tone("middle", 7), sample_rate=RATE) for m in (trained, loaded))
+    assert loaded.card == trained.card
+    assert before.window_labels == after.window_labels
+    assert (before.window_probabilities == after.window_probabilities).all()
+    assert after.label == "middle"
+
+
+def test_a_window_gets_the_same_label_alone_and_in_a_batch_through_tsne():
+    trained = fdcore.train(tones(), quick({"windows.overlap": 0}, reduction="tsne"))
+    values = trained.card.describer.describe(tones(seed=5).entries[1].load()).features.values
+    together = trained.classifier.predict(trained.reducer.transform(values))
+    alone = [trained.classifier.predict(trained.reducer.transform(row[None]))[0] for row in values]
+    assert alone == list(together)
+
+
+def test_a_faster_recording_is_resampled(model):
+    found = model.diagnose(tone("high", 3, n_samples=30_000, rate=10_000), sample_rate=10_000)
+    assert found.label == "high"
+    assert "resampled from 10000 Hz" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("samples", "rate", "message"),
+    [
+        (tone("low"), 2000, "too slowly"),
+        (tone("low")[:200], RATE, "too short"),
+        (tone("low"), None, "no sample rate"),
+        (np.ones(999), RATE, "flat"),
+        (np.stack([tone("low")] * 2), RATE, "Choose with the channel"),
+    ],
+)
+def test_an_unfit_recording_is_refused_with_the_reason(model, samples, rate, message):
+    with pytest.raises(fdcore.InputError, match=message):
+        model.diagnose(samples, sample_rate=rate)
+
+
+def test_unfamiliar_input_is_flagged_with_how_it_differs(model):
+    def differences(samples, rpm=1500):
+        return set(model.diagnose(samples, sample_rate=RATE, rpm=rpm).differences)
+
+    familiar = tone("low", 11)
+    assert differences(familiar) == set()
+    assert differences(9.81 * familiar) == {"level"}
+    assert differences(familiar, rpm=2000) == {"speed"}
+    assert differences(np.convolve(familiar, [0.5, 0.5], "same")) == {"spectrum"}
+    assert differences(tone("low", 11, noise=5) / 6) == {"noise"}
+
+
+def test_the_temperature_of_known_odds_is_recovered():
+    random = np.random.default_rng(0)
+    log_odds = 2 * random.standard_normal((20_000, 4))
+    labels = (special.softmax(log_odds, axis=1).cumsum(axis=1) < random.random((20_000, 1))).sum(1)
+    assert fit_temperature(5 * log_odds, labels) == pytest.approx(5, rel=0.03)
+
+
+def test_a_model_of_pure_noise_is_not_confident():
+    noise = np.random.default_rng(0).standard_normal((5, 16_000))
+    data = fdcore.Dataset.from_arrays(noise[:4], list("aabb"), sample_rate=RATE)
+    found = fdcore.train(data, quick(classifier="knn")).diagnose(noise[4], sample_rate=RATE)
+    assert found.window_probabilities.max() < 0.65
+
+
+def test_the_label_is_checked_against_the_envelope_spectrum():
+    data = fdcore.simulate("bearing", rpm=1800, severity=3, seconds=2)
+    outer = data.where(label="outer").entries[0].load()
+    honest = fdcore.train(data, "robust").diagnose(outer)
+    assert (honest.label, honest.bearing_check.fault, honest.disagreement) == (
+        "outer",
+        "outer",
+        None,
+    )
+    swap = {"outer": "Healthy", "normal": "OuterRace"}
+    mislabelled = fdcore.Dataset(
+        tuple(type(e).from_recording(e.load(), label=swap.get(e.label, e.label)) for e in data), ""
+    )
+    assert "says Healthy" in fdcore.train(mislabelled, "robust").diagnose(outer).disagreement
+
+
+def test_a_bad_file_in_a_batch_gets_its_own_row(model, tmp_path):
+    np.save(tmp_path / "a.npy", tone("low", 4))
+    (tmp_path / "b.mat").write_bytes(b"not a MATLAB file")
+    np.save(tmp_path / "c.npy", tone("high", 4))
+    table = model.diagnose_all(tmp_path, sample_rate=RATE).table()
+    assert list(table["label"]) == ["low", "", "high"]
+    assert [bool(error) for error in table["error"]] == [False, True, False]
+
+
+def test_a_failed_save_keeps_the_old_file(model, tmp_path, monkeypatch):
+    path = tmp_path / "m.fdmodel"
+    path.write_bytes(b"the old model")
+
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(fdcore.InputError, match="No space left"):
+        model.save(path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"the old model"]
+
+
+def test_foreign_damaged_and_newer_models_are_refused(model, tmp_path):
+    path = tmp_path / "m.fdmodel"
+    model.save(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    newer = json.dumps(json.loads(members["model.json"]) | {"format": 2})
+    for changed, message in (
+        ({"parts.skops": skops_io.dumps([None, print])}, "never writes"),
+        ({"parts.skops": b"junk"}, "damaged"),
+        ({"model.json": newer}, "upgrade"),
+    ):
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in (members | changed).items():
+                archive.writestr(name, content)
+        with pytest.raises(fdcore.InputError, match=message):
+            fdcore.load_model(path)

@@ -1,0 +1,95 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.svm import SVC
+
+import fdcore
+from fdcore.pipeline.recipe import BUILT_IN_RECIPES
+
+
+@pytest.mark.parametrize("name", BUILT_IN_RECIPES)
+def test_a_saved_recipe_opens_unchanged(name, tmp_path):
+    recipe = fdcore.load_recipe(name)
+    recipe.save(tmp_path / "recipe.toml")
+    assert fdcore.load_recipe(tmp_path / "recipe.toml") == recipe
+    assert recipe.name == name
+
+
+@given(
+    name=st.text(max_size=20),
+    snr=st.none() | st.floats(-20, 20),
+    length=st.none() | st.floats(0.1, 1e5),
+    gamma=st.floats(1e-6, 1e3),
+)
+def test_any_settings_survive_toml(name, snr, length, gamma):
+    recipe = fdcore.Recipe(name=name).replace(
+        {"noise.test_snr_db": snr, "windows.length": length, "classifier.settings.gamma": gamma}
+    )
+    assert fdcore.Recipe.from_toml(recipe.to_toml()) == recipe
+
+
+def test_a_recipe_saved_by_notepad_opens(tmp_path):
+    (tmp_path / "r.toml").write_bytes(b"\xef\xbb\xbfseed = 3\r\n[windows]\r\nlength = 512\r\n")
+    recipe = fdcore.load_recipe(tmp_path / "r.toml")
+    assert (recipe.seed, recipe.windows.length) == (3, 512)
+
+
+def test_replace_changes_only_what_is_named():
+    recipe = fdcore.load_recipe("olgto-vmd-svm")
+    changed = recipe.replace({"windows.overlap": 0.25}, classifier="knn", search={"iterations": 3})
+    assert recipe.differences(changed) == {
+        "windows.overlap": (0.5, 0.25),
+        "search.iterations": (20, 3),
+        "classifier.name": ("tuned-svm", "knn"),
+    }
+
+
+def test_a_given_mode_count_is_not_overruled_by_the_search():
+    recipe = fdcore.load_recipe("olgto-vmd-svm")
+    assert not recipe.replace({"decomposition.n_modes": 4}).searches
+    assert recipe.replace({"decomposition.n_modes": 4, "search.enabled": True}).searches
+
+
+def test_settings_go_with_their_classifier():
+    recipe = fdcore.Recipe(classifier={"name": "svm", "settings": {"C": 3}})
+    assert recipe.replace(classifier="svm").classifier.settings == {"C": 3.0}
+    assert recipe.replace(classifier="knn").classifier.settings == {}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"windows.lenght": 3}, "windows.lenght: there is no such setting"),
+        ({"windows.overlap": 1}, "windows.overlap.*less than"),
+        ({"decomposition.alpha": float("nan")}, "decomposition.alpha"),
+        ({"search.n_modes": (8, 3)}, "lower end first"),
+        ({"search.optimizer": "pso"}, "one of .*olgto"),
+        ({"classifier": "xgboost"}, "one of .*knn"),
+        ({"classifier.settings.depth": 3}, "setting of svm"),
+        ({"classifier.settings.C": "large"}, "C: .*number"),
+        ({"features": ["time", "colour"]}, "one of .*frequency"),
+        ({"decomposition.keep": "kurtosis", "decomposition.n_modes": 2}, "cannot be kept"),
+        ({"seed.value": 1}, "no setting"),
+    ],
+)
+def test_a_bad_setting_is_named(changes, message):
+    with pytest.raises(fdcore.InputError, match=message):
+        fdcore.Recipe().replace(changes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("format = 2", "newer fdcore"), ("seed = ", "not TOML")]
+)
+def test_an_unreadable_recipe_says_why(text, message):
+    with pytest.raises(fdcore.InputError, match=message):
+        fdcore.Recipe.from_toml(text)
+
+
+def test_own_parts_are_refused_by_name_when_saved(tmp_path):
+    def zero_crossings(window):
+        return (window[1:] * window[:-1] < 0).sum()
+
+    recipe = fdcore.Recipe(features=[zero_crossings]).replace(classifier=SVC())
+    with pytest.raises(fdcore.InputError, match="zero_crossings, SVC"):
+        recipe.save(tmp_path / "recipe.toml")
+    assert not list(tmp_path.iterdir())
