@@ -8,7 +8,9 @@ from fdcore.core.checks import Floats, check_count, check_positive
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
 
-EARLY_STEPS, LATE_STEPS, STEPS_A_REPORT = 250, 500, 25
+STEPS, STEPS_A_REPORT = 750, 25
+# Above this many rows, half the steps and a coarse grid keep neighbours as well, far sooner.
+MANY_ROWS = 1500
 # The perplexity with which openTSNE places new points, and its three neighbours for each unit.
 PLACING_PERPLEXITY, PLACING_NEIGHBOURS = 5, 15
 PLACING_STEPS = 20
@@ -34,7 +36,7 @@ class TSNEReducer(Reducer):
         n_components: int = 2,
         *,
         perplexity: float = 30.0,
-        max_rows: int = 2000,
+        max_rows: int = 12_000,
         random_state: int | None = 0,
     ) -> None:
         self.n_components = n_components
@@ -76,14 +78,18 @@ def _embed(rows: Floats, n_components: int, perplexity: float, seed: int) -> Flo
         return np.arange(len(rows))[:, None] * np.ones(n_components)
     from openTSNE import TSNE
 
-    with track("Fitting t-SNE", EARLY_STEPS + LATE_STEPS) as task:
+    is_large = len(rows) > MANY_ROWS
+    steps = STEPS // 2 if is_large else STEPS
+    with track("Fitting t-SNE", steps) as task:
         embedding = TSNE(
             n_components,
             perplexity=perplexity,
-            early_exaggeration_iter=EARLY_STEPS,
-            n_iter=LATE_STEPS,
+            early_exaggeration_iter=steps // 3,
+            n_iter=steps - steps // 3,
             neighbors="exact",
-            negative_gradient_method="auto" if n_components < 3 else "bh",
+            negative_gradient_method="fft" if is_large and n_components < 3 else "bh",
+            ints_in_interval=1.5,
+            min_num_intervals=25,
             callbacks=lambda *_: task.advance(STEPS_A_REPORT),
             callbacks_every_iters=STEPS_A_REPORT,
             random_state=seed,

@@ -87,7 +87,8 @@ def fuzzy_entropy(
     for index, row, radius in _varying_rows(signal, tolerance, relative):
         templates = row[starts]
         templates = (templates - templates[0]) / radius
-        entropy[index] = log_similarity(templates[:-1]) - log_similarity(templates)
+        longer = log_similarity(templates)
+        entropy[index] = log_similarity(templates[:-1]) - longer
     return entropy[()]
 
 

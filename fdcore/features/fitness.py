@@ -101,12 +101,10 @@ FITNESS: dict[str, Fitness] = {
 
 
 def _bins(rows: Floats) -> np.ndarray:
-    n_bins = rows.shape[-1]
     unit = unit_scaled(rows)[0]
-    unit -= unit.min(axis=-1, keepdims=True)
-    span = unit.max(axis=-1, keepdims=True)
-    unit *= n_bins / np.where(span > 0, span, 1.0)
-    return np.minimum(unit.astype(np.int32), n_bins - 1)
+    bins = np.empty(rows.shape, np.int32)
+    _fill_bins(unit, unit.min(axis=-1), unit.max(axis=-1), bins)
+    return bins
 
 
 @functools.lru_cache(maxsize=4)
@@ -114,6 +112,20 @@ def _log_steps(n_samples: int) -> Floats:
     """Return how much c ln c grows when a count c grows by one."""
     counts = np.arange(n_samples + 1)
     return np.diff(counts * np.log(np.maximum(counts, 1)))
+
+
+@exact_kernel
+def _fill_bins(rows: Floats, lowest: Floats, highest: Floats, bins: np.ndarray) -> None:
+    """Compare with edges rounded as in the paper's code: digitised samples often lie on one."""
+    n_bins = rows.shape[1]
+    for row in range(len(rows)):
+        low = lowest[row]
+        width = (highest[row] - low) / n_bins
+        bins_a_unit = 1 / width if width > 0 else 0.0
+        for i in range(n_bins):
+            edge = np.rint((rows[row, i] - low) * bins_a_unit)
+            cell = edge - 1 if rows[row, i] < low + width * edge else edge
+            bins[row, i] = np.int32(cell if cell < n_bins else n_bins - 1)
 
 
 @exact_kernel

@@ -67,15 +67,18 @@ def _sum_of_twos(templates: Floats, grid_points: int) -> float:
 
 
 def _sum_of_threes(templates: Floats, grid_points: int) -> float:
-    """Cut the range of each sample into bands; visit only the pairs that share a band."""
+    """Cut the ranks of each sample into equal bands; visit only the pairs that share a band."""
     count = templates.shape[1]
     # Whole numbers that sum exactly to zero, so rounding cannot let all three samples rise.
-    keys = np.rint(templates * 2.0**32)
+    # Their low bits break ties.
+    keys = (np.rint(templates * 2.0**30).astype(np.int64) << count.bit_length()) + np.arange(count)
     keys[2] = -keys[0] - keys[1]
     orders = np.argsort(keys)
     band_size = round((count * grid_points) ** (1 / 3))  # Balances the two kinds of work.
     bands = np.empty((3, count))
-    _number_bands(keys, orders, band_size, bands)
+    by_rank = np.arange(count) // band_size * 1.0
+    for place in range(3):
+        bands[place, orders[place]] = by_rank
     total = 0.0
     line = np.full((6, count + LANES), -1.0)
     densities = np.empty((3, count // band_size + 1, grid_points))
@@ -128,19 +131,6 @@ def _add_bells(points: Floats, bands: Floats, bells: Floats, densities: Floats) 
             # The exact bell is the nearest tabulated one times exp(u), and u is tiny.
             u = intercept + slope * _STEPS[j]
             around[j] += bell[j] * (1 + u * (1 + u * (1 / 2 + u / 6)))
-
-
-@kernel
-def _number_bands(keys: Floats, orders: Ints, size: int, bands: Floats) -> None:
-    """Number runs of `size` keys from the lowest up, keeping equal keys together."""
-    for place in range(3):
-        band = filled = 0
-        previous = -math.inf
-        for i in orders[place]:
-            if filled >= size and keys[place, i] > previous:
-                band, filled = band + 1, 0
-            bands[place, i], previous = band, keys[place, i]
-            filled += 1
 
 
 @kernel

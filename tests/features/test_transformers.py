@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from fdcore.core.errors import InputError
+from fdcore.decomposition.emd import emd
+from fdcore.decomposition.vmd import vmd
+from fdcore.features.transformers import EMDTransformer, FeatureExtractor, VMDTransformer
+
+LABELS = np.arange(24) % 2
+NOISE = np.random.default_rng(0).normal(scale=0.1, size=(24, 128))
+# The classes have the same power, at different frequencies.
+WINDOWS = np.sin(np.where(LABELS, 0.4, 2.0)[:, None] * np.arange(128)) + NOISE
+
+
+def test_modes_are_those_of_the_functions():
+    x = WINDOWS[:2]
+    np.testing.assert_equal(VMDTransformer(3, 500).fit_transform(x), vmd(x, 3, 500).modes)
+    np.testing.assert_equal(EMDTransformer(3).fit_transform(x), emd(x, 3).modes)
+
+
+def test_a_grid_search_reaches_every_stage():
+    steps = VMDTransformer(), FeatureExtractor(sample_rate=1000), StandardScaler(), SVC()
+    grid = {
+        "vmdtransformer__n_modes": [1, 2],
+        "featureextractor__families": [[lambda x: 0.0], ["frequency"]],
+    }
+    search = GridSearchCV(make_pipeline(*steps), grid, cv=2, error_score="raise")
+    search.fit(WINDOWS, LABELS)
+    assert search.best_params_["featureextractor__families"] == ["frequency"]
+    assert search.best_score_ == 1
+
+
+def test_names_pass_down_a_pipeline():
+    steps = VMDTransformer(1, keep="kurtosis", count=2), FeatureExtractor(["level"])
+    pipeline = clone(make_pipeline(*steps)).fit(WINDOWS.reshape(12, 2, 128))
+    assert pipeline.get_feature_names_out(["x", "y"]).tolist() == [
+        f"{channel} {mode}: log RMS" for channel in "xy" for mode in ("mode 1", "residual")
+    ]
+
+
+def test_a_pipeline_can_give_a_data_frame():
+    pipeline = make_pipeline(VMDTransformer(2), FeatureExtractor()).set_output(transform="pandas")
+    assert pipeline.fit_transform(WINDOWS)["part 2: RMS"].shape == (24,)
+
+
+def test_plain_windows_need_no_decomposition():
+    frame = FeatureExtractor().set_output(transform="pandas").fit_transform(WINDOWS)
+    np.testing.assert_allclose(frame["variance"], WINDOWS.var(axis=1))
+
+
+def test_mistakes_are_named():
+    with pytest.raises(NotFittedError):
+        VMDTransformer().transform(WINDOWS)
+    with pytest.raises(InputError, match="need sample_rate"):
+        FeatureExtractor(["frequency"]).fit(WINDOWS)
+    with pytest.raises(InputError, match=r"fitted on windows of shape \(128,\)"):
+        FeatureExtractor().fit(WINDOWS).transform(WINDOWS[:, :64])
+    with pytest.raises(InputError, match=r"\(windows, samples\)"):
+        EMDTransformer().fit(WINDOWS[0])
