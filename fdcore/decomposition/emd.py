@@ -1,16 +1,17 @@
 """Empirical mode decomposition, through the EMD-signal package."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, check_count, check_positive
-from fdcore.core.workers import thread_map
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
 from fdcore.decomposition.result import Decomposition
 from fdcore.decomposition.settings import MAX_MODES, checked_signal
 
 MIN_SAMPLES = 4
+# Sifting takes more rounds on a longer signal, and each round takes longer.
+MAX_SAMPLES = 250_000
 
 
 def emd(x: ArrayLike, n_modes: int, *, sample_rate: float | None = None) -> Decomposition:
@@ -25,7 +26,7 @@ def emd(x: ArrayLike, n_modes: int, *, sample_rate: float | None = None) -> Deco
     Huang et al. (1998), Proc. R. Soc. Lond. A 454, 903–995, doi:10.1098/rspa.1998.0193.
 
     Args:
-        x: Signals, `(..., samples)`, in any unit.
+        x: Signals, `(..., samples)`, in any unit, of 4 to 250,000 samples.
         n_modes: From 1 to 64.
         sample_rate: In Hz. Without it, frequencies are in cycles a sample.
 
@@ -38,10 +39,17 @@ def emd(x: ArrayLike, n_modes: int, *, sample_rate: float | None = None) -> Deco
     rate = None if sample_rate is None else check_positive("sample_rate", sample_rate)
     signal = checked_signal(x, n_modes, min_samples=max(n_modes, MIN_SAMPLES))
     batch, n = signal.shape[:-1], signal.shape[-1]
+    if n > MAX_SAMPLES:
+        raise InputError(
+            f"EMD takes at most {MAX_SAMPLES:,} samples a signal; got {n:,}. "
+            "Cut the signal into windows, or use VMD."
+        )
     modes, centers = np.empty((*batch, n_modes, n)), np.empty((*batch, n_modes))
-    answers = thread_map(partial(_sift, n_modes=n_modes), signal.reshape(-1, n))
-    for row, answer in zip(np.ndindex(batch), answers, strict=True):
-        modes[row], centers[row] = answer
+    # PyEMD holds the GIL, so threads would gain nothing.
+    with track("Decomposing", signal.size // n) as task:
+        for row in np.ndindex(batch):
+            modes[row], centers[row] = _sift(signal[row], n_modes)
+            task.advance()
     centers *= rate or 1.0
     return Decomposition(
         signal, modes, centers, np.ones(batch, bool), np.zeros(batch, np.int64), rate, "EMD"

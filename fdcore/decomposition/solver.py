@@ -16,7 +16,9 @@ from fdcore.decomposition.sweeps import sweep_modes
 # The sweep limit and the tolerance of each stopping rule.
 STOPPING = {"relative": (2000, 1e-10), "matlab": (499, 1e-7)}
 # The objective has many minima. These sweeps settle which one VMD is heading for.
-WARM_UP = (150, 1e-8)
+WARM_UP = (300, 1e-8)
+# Longer signals go back to time a mode at a time, which halves the transform's scratch memory.
+LONG_SIGNAL = 500_000
 
 _NO_PHASES = np.empty((2, 0))
 
@@ -42,7 +44,9 @@ def solve(rows: Floats, modes: Floats, settings: Settings) -> Progress:
         progress = _sweep_plainly(frequencies, spectra, modes, settings, peaks[:, 0])
     else:
         progress = _converge(frequencies, spectra, modes, settings)
-    np.multiply(fft.idct(modes, overwrite_x=True), peaks[:, None], out=modes)
+    del frequencies, spectra
+    for part in np.split(modes, modes.shape[1], axis=1) if rows.size > LONG_SIGNAL else [modes]:
+        np.multiply(fft.idct(part, overwrite_x=True), peaks[:, None], out=part)
     return progress
 
 
@@ -105,7 +109,7 @@ def _converge(frequencies: Floats, spectra: Floats, modes: Floats, settings: Set
     n_rows, n_modes, n_bins = modes.shape
     alpha, n_fixed = settings.alpha, int(settings.dc_mode)
     # A band must be narrow beside a mode's width and beside the gap between two centres.
-    n_bands = max(128, 12 * n_modes, int(1.4 * math.sqrt(alpha)), min(n_bins // 32, 2048))
+    n_bands = max(192, 16 * n_modes, int(2 * math.sqrt(alpha)), min(n_bins // 32, 2048))
     lines, amplitudes = frequencies, spectra
     if 3 * n_bands < n_bins:
         lines, amplitudes = np.empty((2, n_rows, 2 * n_bands))

@@ -95,7 +95,12 @@ def plot_center_history(decomposition: Decomposition) -> go.Figure:
 
 
 def _mode_names(one: Decomposition) -> list[str]:
-    return [f"Mode {number}" for number in range(1, one.n_modes + 1)]
+    """Name each mode by its number and, given a sample rate, its centre."""
+    return [
+        f"Mode {number}"
+        + (f"<br>{center:,.{0 if center >= 10 else 1}f} Hz" if one.sample_rate else "")
+        for number, center in enumerate(one.center_frequencies, start=1)
+    ]
 
 
 def _samples_in(time_range: tuple[float, float] | None, rate: float, n_samples: int) -> slice:

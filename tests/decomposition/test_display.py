@@ -41,13 +41,8 @@ def test_a_batch_has_a_table_but_only_one_signal_has_a_picture():
 def test_modes_are_drawn_beside_their_spectra():
     found = vmd(tones(), 3, sample_rate=1000)
     lines = plot_modes(found).data
-    assert [line.name for line in lines[::2]] == [
-        "Signal",
-        "Mode 1",
-        "Mode 2",
-        "Mode 3",
-        "Residual",
-    ]
+    names = ["Signal", "Mode 1<br>2.0 Hz", "Mode 2<br>24 Hz", "Mode 3<br>288 Hz", "Residual"]
+    assert [line.name for line in lines[::2]] == names
     assert_allclose(lines[4].y, found.modes[1], atol=1e-6)
     assert highest(lines[5]) == pytest.approx((24, 1 / 4), rel=0.01)
 

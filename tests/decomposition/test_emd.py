@@ -47,7 +47,12 @@ def test_a_batch_equals_its_rows():
 
 @pytest.mark.parametrize(
     ("x", "n_modes", "message"),
-    [(tones(), 65, "from 1 to 64"), ([1, 2], 1, "at least 4"), (np.empty((0, 9)), 2, "no signals")],
+    [
+        (np.zeros(250_001), 2, "at most 250,000"),
+        (tones(), 65, "from 1 to 64"),
+        ([1, 2], 1, "at least 4"),
+        (np.empty((0, 9)), 2, "no signals"),
+    ],
 )
 def test_refuses_bad_input(x, n_modes, message):
     with pytest.raises(InputError, match=message):

@@ -173,6 +173,12 @@ def test_sorting_moves_modes_centres_and_history_together(route):
     assert_array_equal(ordered.center_history, unordered.center_history[:, order])
 
 
+def test_a_very_long_signal_gives_its_tones():
+    found = vmd(tones(512_000), 3, sample_rate=1000)
+    assert_allclose(found.center_frequencies, [2, 24, 288], atol=0.01)
+    assert np.abs(found.residual[500:-500]).max() < 1e-4
+
+
 def test_says_when_it_stopped_at_the_limit():
     found = vmd(noisy_tones(), 5, max_sweeps=3)
     assert (found.sweeps, found.converged) == (3, False)
