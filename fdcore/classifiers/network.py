@@ -17,6 +17,7 @@ Weights = dict[str, NDArray[Any]]
 
 MAX_GRADIENT_NORM = 1.0
 RATE_DROP_AT, RATE_DROP = 0.7, 0.01
+VALUES_AT_ONCE = 2**19
 
 
 class Network(nn.Module):
@@ -120,8 +121,10 @@ def probabilities(network: Network, weights: Weights, inputs: Floats) -> Floats:
     # Double precision, so that a row's answer does not depend on the rows beside it.
     device = _device()
     network.load(weights).to(device, torch.float64).eval()
+    batches = torch.as_tensor(inputs).split(max(1, VALUES_AT_ONCE // inputs[0].size))
     with torch.no_grad():
-        return network(torch.as_tensor(inputs, device=device)).softmax(dim=1).cpu().numpy()
+        logits = torch.cat([network(batch.to(device)) for batch in batches])
+    return logits.softmax(dim=1).cpu().numpy()
 
 
 def _device() -> torch.device:

@@ -1,13 +1,19 @@
 """Support vector machines with an RBF kernel, with fixed or tuned C and gamma."""
 
-import itertools
 from typing import Literal
 
 import numpy as np
 
 from fdcore.classifiers.base import ScoringClassifier, seed_of
 from fdcore.classifiers.folds import Folds
-from fdcore.classifiers.pairs import class_weights, fit_pair, squared_distances, vote
+from fdcore.classifiers.pairs import (
+    PairMachine,
+    class_weights,
+    fit_pair,
+    kernel_sums,
+    pair_sides,
+    vote,
+)
 from fdcore.classifiers.svm_objective import TUNING_ROWS, SvmObjective
 from fdcore.core.checks import Floats, Ints, check_choice, check_positive
 from fdcore.core.errors import InputError
@@ -18,36 +24,52 @@ from fdcore.optimizers.table import OPTIMIZERS
 
 # A tenth of a decade: finer steps change an SVM by less than cross-validation can see.
 LOG_STEP = 0.1
+# Time grows with (classes × rows in a pair)², so more classes leave fewer rows for each pair.
+PAIR_ROWS_TIMES_CLASSES = 60_000
+PAIR_ROW_LIMITS = (1000, 12_000)
 OptimizerName = Literal[tuple(OPTIMIZERS)]  # type: ignore[valid-type]
 
 
 class _Machine(ScoringClassifier):
     def _fit_pairs(self, rows: Floats, codes: Ints, penalty: float, gamma: float) -> None:
         penalties = penalty * class_weights(np.bincount(codes))[codes]
-        pairs = list(itertools.combinations(range(len(self.classes_)), 2))
+        pairs = pair_sides(len(self.classes_))
+        max_rows = int(np.clip(PAIR_ROWS_TIMES_CLASSES // len(self.classes_), *PAIR_ROW_LIMITS))
 
-        def fit(pair: tuple[int, int]) -> tuple[Ints, Floats, float]:
-            members = np.flatnonzero(np.isin(codes, pair))
-            signs = np.where(codes[members] == pair[0], 1.0, -1.0)
-            support, weights, bias = fit_pair(rows[members], signs, penalties[members], gamma)
-            return members[support], weights, bias
+        def fit(sides: Floats) -> PairMachine:
+            members = np.flatnonzero(sides[codes])
+            signs = sides[codes[members]]
+            found = fit_pair(
+                rows[members], signs, penalties[members], gamma=gamma, max_rows=max_rows
+            )
+            return found._replace(support=members[found.support])
 
         machines = []
         with track("Training the SVM", len(pairs)) as task:
             for machine in thread_map(fit, pairs):
                 machines.append(machine)
                 task.advance()
-        support = np.unique(np.concatenate([machine[0] for machine in machines]))
+        support = np.unique(np.concatenate([machine.support for machine in machines]))
         self.gamma_ = gamma
         self.support_vectors_ = rows[support]
-        self.intercept_ = np.array([machine[2] for machine in machines])
-        self.dual_coef_ = np.zeros((len(pairs), len(support)))
-        for row, (members, weights, _) in zip(self.dual_coef_, machines, strict=True):
-            row[np.searchsorted(support, members)] = weights
+        self.intercept_ = np.array([machine.bias for machine in machines])
+        # A support vector has a weight against each other class.
+        self.support_codes_ = codes[support]
+        self.dual_coef_ = np.zeros((len(self.classes_), len(support)))
+        for sides, machine in zip(pairs, machines, strict=True):
+            rivals = np.flatnonzero(sides).sum() - codes[machine.support]
+            self.dual_coef_[rivals, np.searchsorted(support, machine.support)] = machine.weights
 
     def _scores(self, rows: Floats) -> Floats:
-        similarity = np.exp(-self.gamma_ * squared_distances(self.support_vectors_, rows))
-        return vote(self.dual_coef_ @ similarity + self.intercept_[:, None], len(self.classes_))
+        n_classes = len(self.classes_)
+        sums = np.array(
+            [
+                kernel_sums(self.support_vectors_[own], self.dual_coef_[:, own], rows, self.gamma_)
+                for own in self.support_codes_ == np.arange(n_classes)[:, None]
+            ]
+        )
+        first, second = np.triu_indices(n_classes, 1)
+        return vote(sums[first, second] + sums[second, first] + self.intercept_[:, None], n_classes)
 
 
 class SVM(_Machine):
@@ -109,7 +131,7 @@ class TunedSVM(_Machine):
         check_choice("scale", self.scale, ("log", "linear"))
         seed = seed_of(self.random_state)
         self.search_ = minimize(
-            SvmObjective(rows, codes, cv=self.cv, max_rows=self.tuning_rows, seed=seed),
+            SvmObjective(rows, codes, cv=self.cv, tuning_rows=self.tuning_rows, seed=seed),
             [self._range("c"), self._range("gamma")],
             method=self.optimizer,
             population=self.population,

@@ -32,7 +32,7 @@ class SvmObjective:
 
     The error is the mean over classes of the share of rows missed. Many settings tie on it, so
     the mean hinge loss of the held-out rows is added, scaled to less than half of one miss.
-    Beyond `max_rows`, a seeded sample stands for the rows. It can be pickled and called from
+    Beyond `tuning_rows`, a seeded sample stands for the rows. It can be pickled and called from
     several threads.
 
     >>> from sklearn.datasets import load_iris
@@ -46,15 +46,16 @@ class SvmObjective:
         y: ArrayLike,
         *,
         cv: int | Folds = 3,
-        max_rows: int = TUNING_ROWS,
+        tuning_rows: int = TUNING_ROWS,
         seed: int = 0,
     ) -> None:
         with as_input_error():
             rows, labels = check_X_y(X, y, dtype=np.float64)
         classes, codes = encode_labels(labels)
-        check_count("The number of tuning rows", max_rows, least=10, most=MAX_TUNING_ROWS)
-        kept = even_sample(codes, max_rows, np.random.default_rng(seed))
+        check_count("tuning_rows", tuning_rows, least=10, most=MAX_TUNING_ROWS)
+        kept = even_sample(codes, tuning_rows, np.random.default_rng(seed))
         self.n_classes, self.codes = len(classes), codes[kept]
+        self.sides = pair_sides(self.n_classes)
         self.folds = []
         for fold in as_folds(cv, codes):
             train, test = (np.flatnonzero(np.isin(kept, side)) for side in fold)
@@ -79,7 +80,7 @@ class SvmObjective:
     def __call__(self, point: ArrayLike) -> float:
         margins = self.margins(point)
         missed = vote(margins, self.n_classes).argmax(axis=1) != self.truth
-        sides = pair_sides(self.n_classes)[:, self.truth]
+        sides = self.sides[:, self.truth]
         narrowest = np.where(sides != 0, sides * margins, 1).min(axis=0)
         hinge = np.clip(1 - narrowest, 0, 2) / 2
         return float(self.row_weights @ (missed + hinge * self.row_weights.min() / 2))
@@ -91,9 +92,8 @@ class SvmObjective:
         penalty, gamma = map(check_positive, ("C", "gamma"), np.asarray(point).tolist())
         similarity = self.distances * np.float32(-gamma)
         np.exp(np.maximum(similarity, MIN_EXPONENT, out=similarity), out=similarity)
-        n_pairs = len(pair_sides(self.n_classes))
         parts = []
         for train, starts, test, weights in self.folds:
-            parts.append(np.zeros((n_pairs, len(test)), np.float32))
+            parts.append(np.zeros((len(self.sides), len(test)), np.float32))
             pair_margins(similarity, train, starts, test, penalty * weights, parts[-1])
         return np.concatenate(parts, axis=1, dtype=np.float64)
