@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import fft
 
 from fdcore.core.checks import Floats, Ints, as_signal, check_positive
 from fdcore.core.errors import InputError
@@ -13,6 +14,7 @@ SLOWEST, FASTEST = 0.93, 1.05
 # With fewer turns, bearing and mains lines pass for shaft harmonics.
 FEWEST_TURNS = 48
 BLOCK_TURNS = 128
+PADDING = 4
 # Robust standard deviations by which the best comb must beat combs at wrong speeds.
 LEAST_EVIDENCE = 6.0
 LEAD_OVER_RIVAL = 1.2
@@ -171,20 +173,23 @@ def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: Array
 
 def _comb_scores(signal: Floats, turns: float) -> tuple[Floats, Floats]:
     """Score speeds from 0.8 to 1.25 of nominal; most are wrong, and show what chance gives."""
-    from scipy import fft
-
-    size = fft.next_fast_len(4 * len(signal), real=True)
-    bins_per_order = turns * size / len(signal)
+    # Decimating first keeps the padded transform small.
+    length = fft.prev_fast_len(len(signal), real=True)
+    turns *= length / len(signal)
+    n_orders = int(min(1.25 * (HARMONICS + 1), 0.4 * length / turns))
+    n_low = min(length, fft.next_fast_len(int(2 * n_orders * turns) + 1, real=True))
+    low = fft.irfft(fft.rfft(signal[:length] - signal.mean()), n_low)
+    bins_per_order = PADDING * turns
     width = int(bins_per_order)
-    n_orders = min(int(1.25 * (HARMONICS + 1)), int(0.4 * size) // width)
-    tapered = (signal - signal.mean()) * np.hanning(len(signal))
-    power = np.abs(fft.rfft(tapered, size)[: n_orders * width]) ** 2
+    power = np.abs(fft.rfft(low * np.hanning(n_low), PADDING * n_low)[: n_orders * width]) ** 2
     bins = np.arange(len(power))
     medians = np.median(power.reshape(n_orders, width), axis=1) + np.finfo(float).tiny
     floor = np.exp(np.interp(bins, (np.arange(n_orders) + 0.5) * width, np.log(medians)))
     # The logarithm lets many modest harmonics outvote one huge line.
     prominence = np.log1p(power / (3 * floor))
-    ratios = np.exp(np.arange(np.log(0.8), np.log(1.25), 1 / (bins_per_order * HARMONICS)))
-    teeth = np.outer(ratios * bins_per_order, np.arange(1, HARMONICS + 1))
+    # One step moves the comb's last tooth by half a bin of the unpadded spectrum.
+    ratios = np.exp(np.arange(np.log(0.8), np.log(1.25), 1 / (2 * turns * HARMONICS)))
+    teeth = np.outer(ratios * bins_per_order, np.arange(1, HARMONICS + 1)) + 0.5
+    heights = np.append(prominence, 0).take(teeth.astype(np.int64), mode="clip")
     # Some comb passes through any line or two, so the highest two prove nothing.
-    return ratios, np.sort(np.interp(teeth, bins, prominence, right=0))[:, :-2].mean(axis=1)
+    return ratios, np.sort(heights)[:, :-2].mean(axis=1)
