@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from fdcore.cli.app import app
 from fdcore.cli.diagnose import diagnose
 from fdcore.cli.evaluate import evaluate, train
 from fdcore.cli.inspect import inspect
@@ -16,7 +17,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (inspect, evaluate, train, diagnose):
+for command in (app, inspect, evaluate, train, diagnose):
     commands.command()(command)
 
 

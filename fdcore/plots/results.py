@@ -129,6 +129,17 @@ def plot_curves(result: Result, name: str) -> go.Figure:
     return finish(go.Figure(lines), height=300, xaxis_title=step, yaxis_title=name)
 
 
+def plot_progress(name: str, curve: Sequence[float], total: float) -> go.Figure:
+    """Draw the values that a running task has reported so far."""
+    line = go.Scatter(y=curve, mode="lines+markers", line_color=PALETTE[0], marker_size=4)
+    return finish(
+        go.Figure(line),
+        height=165,
+        margin={"l": 10, "r": 10, "t": 5, "b": 10},
+        xaxis={"title": f"{plain(name)}: step", "range": [0, max(total, len(curve))]},
+    )
+
+
 def plot_sweep(sweep: Sweep) -> go.Figure:
     """Draw accuracy over the first setting, with a line for each value of the second."""
     numeric = all(isinstance(point[0], Real) for point in sweep.points)

@@ -1,0 +1,16 @@
+"""The fdcore workbench. Start it with `streamlit run app.py` or `fdcore app`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from fdcore.ui.messages import show_unexpected
+from fdcore.ui.server import lifespan
+from fdcore.ui.shell import show_app
+
+
+def main() -> None:
+    show_app(Path(__file__).resolve().parent / "pages")
+
+
+app = st.App(main, lifespan=lifespan, on_script_error=show_unexpected)

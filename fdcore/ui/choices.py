@@ -1,0 +1,72 @@
+"""Choosing the data set and the recipe."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from fdcore.data.dataset import Dataset
+from fdcore.data.loading import BUILT_IN
+from fdcore.pipeline.recipe import BUILT_IN_RECIPES, load_recipe
+from fdcore.ui import jobs, state
+from fdcore.ui.widgets import bound
+
+LOADING = "loading"
+_OTHER_DATA = "Your own files, CWRU, other rigs…"
+
+
+def load_data(
+    load: Callable[[], Dataset], *, title: str, as_test: bool = False, own: bool = False
+) -> None:
+    """Load in the background; the present data stay if that fails. Call it from a callback."""
+    use = state.set_own_dataset if own else state.set_dataset
+    then = partial(state.set_dataset, as_test=True) if as_test else use
+    jobs.start_job(LOADING, load, title=title, then=then)
+
+
+def data_picker() -> None:
+    current = state.dataset()
+    rigs = {title: name for name, title in BUILT_IN.items() if name.startswith("simulated-")}
+    loaded = {data_title(data): data for data in (*state.recent_data(), current)}
+
+    def pick(title: str) -> None:
+        if title == _OTHER_DATA:
+            st.session_state["wants data page"] = True
+        elif title in loaded:
+            jobs.forget_job(LOADING)
+            state.set_dataset(loaded[title])
+        else:
+            load_data(partial(state.simulated, rigs[title]), title="Simulating")
+
+    if st.session_state.pop("wants data page", False):
+        st.switch_page("pages/data.py")
+    test = state.test_set()
+    bound(
+        st.selectbox,
+        "Data" if test is None else "Data (with a separate test set)",
+        key="data",
+        value=data_title(current),
+        on_change=pick,
+        options=[*(rigs | loaded), _OTHER_DATA],
+    )
+
+
+def recipe_picker() -> None:
+    current = state.recipe()
+    name = current.name
+    if name in BUILT_IN_RECIPES and current.differences(load_recipe(name)):
+        name += state.CHANGED
+    bound(
+        st.selectbox,
+        "Recipe",
+        key="recipe",
+        value=name,
+        on_change=lambda chosen: state.set_recipe(load_recipe(chosen)),
+        options=list(dict.fromkeys([*BUILT_IN_RECIPES, name])),
+        help="Every setting from recordings to a label. **robust** is meant for your own data; "
+        "the other two follow the papers.",
+    )
+
+
+def data_title(data: Dataset) -> str:
+    return BUILT_IN.get(data.source or "", data.name)

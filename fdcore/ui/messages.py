@@ -1,0 +1,68 @@
+"""Messages in which users' text stays text, and no traceback shows."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from fdcore.core.errors import FdcoreError
+from fdcore.ui.classroom import without_server_paths
+
+_WORD_JOINER = "\u2060"
+
+
+def literal(text: object) -> str:
+    """Escape text for anything that renders Markdown: labels, alerts, captions, metrics."""
+    # Links, emoji and icons are spotted after escapes are read, so they are broken up unseen.
+    broken = re.sub(r"(:(?=\S)|@|(?i:www)(?=\.))", rf"\1{_WORD_JOINER}", str(text))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(broken.split()))
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, FdcoreError):
+        return without_server_paths(str(error))
+    if isinstance(error, MemoryError):
+        return "That needs more memory than there is. Try fewer or shorter windows."
+    return (
+        "That did not work, because of a fault in fdcore. Your data and settings are kept. "
+        "The details are in the terminal that runs the app."
+    )
+
+
+def show_error(error: BaseException) -> None:
+    st.error(literal(describe_error(error)), icon=":material/error:")
+
+
+def log_unexpected(error: BaseException) -> None:
+    if not isinstance(error, FdcoreError):
+        logging.getLogger("fdcore").error("Unexpected error", exc_info=error)
+
+
+def show_unexpected(error: Exception) -> bool:
+    """Stand in for Streamlit's traceback. Streamlit has logged the error already."""
+    show_error(error)
+    return True
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Show what went wrong in the block, and let the rest of the page go on."""
+    try:
+        yield
+    except FdcoreError as error:
+        show_error(error)
+
+
+def note(text: object) -> None:
+    """A quiet sentence that may hold users' text."""
+    st.caption(literal(text))
+
+
+def explain(sentence: str, details: str = "") -> None:
+    """Say what a picture shows. `details` is Markdown with equations, one click away."""
+    st.caption(sentence)
+    if details:
+        with st.expander("How it is calculated", type="compact"):
+            st.markdown(details)

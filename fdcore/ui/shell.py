@@ -1,0 +1,118 @@
+"""What surrounds every page: the menu, the title, and the choice of data and recipe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from fdcore.ui import classroom, jobs, state
+from fdcore.ui.messages import showing_errors
+from fdcore.ui.server import libraries, workspaces
+
+SIDEBAR_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class PageInfo:
+    """A page, whose file and address are its title in lower case."""
+
+    title: str
+    group: str
+    icon: str
+    notebook: str
+    uses_data: bool = True
+
+
+PAGES = (
+    PageInfo("Pipeline", "Work", "account_tree", "1-first-diagnosis"),
+    PageInfo("Data", "Work", "folder_open", "7-your-own-data"),
+    PageInfo("Decompose", "Work", "airwave", "2-vmd"),
+    PageInfo("Tune", "Work", "tune", "3-optimizers"),
+    PageInfo("Features", "Work", "scatter_plot", "1-first-diagnosis"),
+    PageInfo("Compare", "Work", "leaderboard", "6-leaks"),
+    PageInfo("Diagnose", "Work", "stethoscope", "7-your-own-data"),
+    PageInfo("Optimizers", "Learn", "flag", "3-optimizers", uses_data=False),
+    PageInfo("Papers", "Learn", "menu_book", "4-olgto-paper 5-idbo-paper 6-leaks"),
+)
+
+
+def show_app(folder: Path) -> None:
+    st.set_page_config(layout="wide", initial_sidebar_state=SIDEBAR_WIDTH, page_icon=_ICON)
+    menu: dict[str, list[st.Page]] = {}
+    for info in PAGES:
+        page = st.Page(
+            folder / f"{info.title.lower()}.py",
+            title=info.title,
+            icon=f":material/{info.icon}:",
+            default=info is PAGES[0],
+            url_path="home" if info is PAGES[0] else None,
+        )
+        menu.setdefault(info.group, []).append(page)
+    # The first page answers at "/" alone, so its name gets a page of its own.
+    first = menu[PAGES[0].group][0]
+    named = st.Page(
+        lambda: st.switch_page(first, query_params=st.query_params.to_dict()),
+        title=first.title,
+        url_path=first.title.lower(),
+        visibility="hidden",
+    )
+    menu[PAGES[0].group].append(named)
+    page = st.navigation(menu, expanded=True)
+    info = next(info for info in PAGES if info.title == page.title)
+    st.set_page_config(page_title=f"{info.title} · fdcore")
+    st.logo(_LOGO, size="large")
+    _keep_workspace(info)
+    _show_frame(info)
+    with showing_errors():
+        page.run()
+
+
+def _keep_workspace(info: PageInfo) -> None:
+    kept = state.workspace()
+    kept.page = info.title
+    workspaces().touch(kept)
+    if st.query_params.get(state.TOKEN_PARAMETER) != kept.token:
+        st.query_params[state.TOKEN_PARAMETER] = kept.token
+
+
+def _show_frame(info: PageInfo) -> None:
+    title, data, recipe = st.columns([3, 4, 3], vertical_alignment="bottom")
+    title.title(info.title, anchor=False)
+    notices = st.container()
+    with notices:
+        if not libraries().done():
+            with st.spinner("Starting the workbench"):
+                libraries().result()
+        from fdcore.ui import choices, runs
+
+        jobs.collect_finished()
+        runs.open_linked_run()
+        jobs.show_job(choices.LOADING)
+    if info.uses_data:
+        with data:
+            choices.data_picker()
+        with recipe:
+            choices.recipe_picker()
+    with st.sidebar:
+        notebooks = "  \n".join(f"{name}.ipynb" for name in info.notebook.split())
+        st.caption(f"**In Jupyter,** in notebooks/  \n{notebooks}")
+        if classroom.in_classroom():
+            st.badge("Classroom", icon=":material/school:", help=_CLASSROOM_LIMITS)
+        jobs.show_other_pages_jobs()
+
+
+_CLASSROOM_LIMITS = (
+    f"Your work is reachable only through your links. You can upload {classroom.MAX_UPLOAD_MB} MB "
+    f"a data set, and have {classroom.MAX_JOBS_PER_VISITOR} jobs of up to "
+    f"{classroom.MAX_JOB_MINUTES} minutes. The queue holds {classroom.MAX_JOBS} jobs."
+)
+_WAVE = (
+    '<path d="M2 17h4l3-13 4 24 4-19 3 12 3-6 2 2h3" fill="none" stroke="#2B8FCB" '
+    'stroke-width="2.6" stroke-linejoin="round" stroke-linecap="round"/>'
+)
+_ICON = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">{_WAVE}</svg>'
+_LOGO = (
+    f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 116 32" width="116" height="32">{_WAVE}'
+    '<text x="36" y="24" font-family="sans-serif" font-size="21" font-weight="700" '
+    'fill="#2B8FCB">fdcore</text></svg>'
+)

@@ -1,0 +1,112 @@
+"""The one data set and the one recipe that all pages share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+import fdcore
+from fdcore.ui.server import workspaces
+from fdcore.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fdcore.data.dataset import Dataset
+    from fdcore.pipeline.recipe import Recipe
+    from fdcore.pipeline.study import Study
+
+FIRST_DATA = "simulated-bearing"
+FIRST_RECIPE = "olgto-vmd-svm"
+OWN_DATA_RECIPE = "robust"
+CHANGED = ", changed"
+MAX_RECENT_DATA = 8
+TOKEN_PARAMETER = "workspace"
+
+
+def workspace() -> Workspace:
+    if "workspace" not in st.session_state:
+        context = get_script_run_ctx()
+        assert context is not None, "A job cannot reach the page's state: pass it what it needs."
+        token = st.query_params.get(TOKEN_PARAMETER)
+        st.session_state["workspace"] = workspaces().open(token, context.session_id)
+    found: Workspace = st.session_state["workspace"]
+    return found
+
+
+@functools.lru_cache(maxsize=6)
+def simulated(source: str) -> Dataset:
+    """Simulate a rig once for all visitors."""
+    return fdcore.load_dataset(source)
+
+
+def dataset() -> Dataset:
+    return workspace().data or simulated(FIRST_DATA)
+
+
+def test_set() -> Dataset | None:
+    return workspace().test
+
+
+def recent_data() -> tuple[Dataset, ...]:
+    return workspace().values.get("recent data", ())
+
+
+def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
+    kept = workspace()
+    others = [one for one in recent_data() if one.name != data.name]
+    kept.values["recent data"] = (*others, data)[-MAX_RECENT_DATA:]
+    if as_test:
+        kept.test = data
+        change_recipe({"split.method": "auto"})
+        return
+    if kept.test is not None and not set(kept.test.classes) <= set(data.classes):
+        kept.test = None
+        st.toast("The separate test set has other classes, so it is no longer used.")
+    kept.data = data
+
+
+def set_own_dataset(data: Dataset) -> None:
+    """Use a person's own recordings, with the recipe for those unless they have chosen one."""
+    set_dataset(data)
+    if workspace().recipe is None:
+        set_recipe(fdcore.load_recipe(OWN_DATA_RECIPE))
+
+
+def recipe() -> Recipe:
+    return workspace().recipe or _first_recipe()
+
+
+def set_recipe(chosen: Recipe) -> None:
+    workspace().recipe = workspace().values["unchanged recipe"] = chosen
+
+
+def change_recipe(changes: Mapping[str, Any]) -> None:
+    """Change settings by dotted name. An `InputError` leaves the recipe as it was."""
+    changed = recipe().replace(changes)
+    if not changed.differences(recipe()):
+        return
+    start = workspace().values.get("unchanged recipe") or _first_recipe()
+    is_back = changed.differences(start).keys() <= {"name"}
+    name = start.name.removesuffix(CHANGED)[:150] + CHANGED
+    workspace().recipe = start if is_back else changed.replace(name=name)
+
+
+def study() -> Study:
+    """The current recipe laid over the current data."""
+    from fdcore.pipeline.study import Study
+
+    return Study(dataset(), recipe(), test_set())
+
+
+def data_key() -> tuple[str, str | None]:
+    """Changes whenever the data or the test set does; for use in a job's key."""
+    test = test_set()
+    return dataset().digest, None if test is None else test.digest
+
+
+@functools.cache
+def _first_recipe() -> Recipe:
+    return fdcore.load_recipe(FIRST_RECIPE)

@@ -1,0 +1,1 @@
+"""The Decompose page. The shell draws its title."""

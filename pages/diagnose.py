@@ -1,0 +1,1 @@
+"""The Diagnose page. The shell draws its title."""

@@ -1,0 +1,1 @@
+"""The Features page. The shell draws its title."""

@@ -1,0 +1,1 @@
+"""The Optimizers page. The shell draws its title."""

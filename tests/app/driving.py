@@ -1,0 +1,153 @@
+"""A real server on loopback, and a browser tab that is used as a person would use it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+PATIENCE_SECONDS = 180
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("FDCORE_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_chromium(playwright):
+    # Drawing a plain page through a software GPU costs several times the CPU.
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+
+
+@contextmanager
+def serving(folder: Path, *flags, **environment):
+    """Run `fdcore app` with its cache, home and log in `folder`, and yield its address."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    places = {"FDCORE_CACHE": str(folder / "cache"), "FDCORE_HOME": str(folder / "home")}
+    # No test may reach the real publisher; this address answers with the app's own page.
+    places["FDCORE_CWRU_URL"] = f"{url}/"
+    command = [sys.executable, "-m", "fdcore", "app", "--no-browser", f"--port={port}", *flags]
+    log = folder / f"server-{port}.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            command, cwd=folder, env=os.environ | places | environment, stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not _answers(url):
+            assert server.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield url
+    finally:
+        server.kill()
+        server.wait()
+
+
+def _answers(url):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        direct.open(f"{url}/_stcore/health", timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+class Tab:
+    """`page` is Playwright's. Every step waits until the app has drawn its answer."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.requests = page, url, []
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("websocket", lambda connection: self.requests.append(connection.url))
+        self.main = page.get_by_test_id("stMain")
+
+    def open(self, path=""):
+        self.page.goto(path if "://" in path else f"{self.url}/{path}")
+        return self.ready()
+
+    def ready(self):
+        expect(self.main.locator("h1")).to_be_visible()
+        return self.idle()
+
+    def idle(self):
+        """Wait until the page is drawn. A background job may still be running."""
+        self.page.wait_for_function(
+            """() => document.querySelector('[data-test-script-state=notRunning]')
+                && !document.querySelector('[data-stale=true]')"""
+        )
+        return self
+
+    def finished(self):
+        """Wait until the page is drawn and shows no running job."""
+        self.page.wait_for_function(
+            """() => document.querySelector('[data-test-script-state=notRunning]')
+                && !document.querySelector('[data-stale=true], [class*=st-key-job-]')"""
+        )
+        return self
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        expect(self.main.locator("h1")).to_have_text(title)
+        return self.idle()
+
+    def keyed(self, key):
+        """The element or container that was given this Streamlit key."""
+        return self.page.locator(f".st-key-{key.replace('.', '-').replace(' ', '-')}")
+
+    def click(self, name):
+        self.main.get_by_role("button", name=name).first.click()
+        return self.idle()
+
+    def view(self, name):
+        self.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        return self.idle()
+
+    def unfold(self, title):
+        self.main.locator("summary").filter(has_text=title).click()
+        return self
+
+    def select(self, key, option):
+        self.keyed(key).get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option).first.click()
+        return self.idle()
+
+    def fill(self, label, value):
+        field = self.main.get_by_label(label, exact=True).and_(self.page.locator("input"))
+        field.fill(str(value))
+        field.press("Enter")
+        return self.idle()
+
+    def upload(self, scope, files):
+        """Give {name: bytes} to the uploader inside a locator."""
+        scope.locator("input[type=file]").set_input_files(
+            [
+                {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+                for name, content in files.items()
+            ]
+        )
+
+    def download(self, button):
+        """Click a locator, and return the name and bytes of the file that it gives."""
+        with self.page.expect_download() as started:
+            button.click()
+        return started.value.suggested_filename, Path(started.value.path()).read_bytes()
+
+    def shows(self, text):
+        expect(self.main.get_by_text(text).first).to_be_visible()
+        return self
+
+    def errors(self):
+        shown = "[data-testid=stAlertContentError], [data-testid=stException]"
+        return self.page.locator(shown).all_inner_texts()
