@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn import config_context
 
 from fdcore.classifiers.reducer import Reducer, sample_rows
 from fdcore.core.checks import Floats, check_count, check_positive
@@ -80,7 +81,8 @@ def _embed(rows: Floats, n_components: int, perplexity: float, seed: int) -> Flo
 
     is_large = len(rows) > MANY_ROWS
     steps = STEPS // 2 if is_large else STEPS
-    with track("Fitting t-SNE", steps) as task:
+    # openTSNE fails if scikit-learn is set to give data frames.
+    with track("Fitting t-SNE", steps) as task, config_context(transform_output="default"):
         embedding = TSNE(
             n_components,
             perplexity=perplexity,

@@ -139,8 +139,8 @@ def _count_logs(
     """
     counts, line, line_of = room[0], room[1], room[2]
     for row in range(len(bins)):
-        for cell in range(len(counts)):
-            counts[cell] = line[cell] = line_of[cell] = 0
+        for i in range(len(counts)):
+            counts[i] = line[i] = line_of[i] = 0
         own_sum = joint_sum = 0.0
         for sample in by_signal:
             cell, current = np.uint32(bins[row, sample]), bins[0, sample]

@@ -9,6 +9,7 @@ Two facts spare most of the pairs for templates of two and three samples:
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -35,7 +36,7 @@ _STEPS = np.arange(BELL_POINTS) * GRID_STEP
 _GAPS = _STEPS - (BELL_POINTS // 2 - 1 + (np.c_[:BELL_SHIFTS] + 0.5) / BELL_SHIFTS) * GRID_STEP
 _BELLS = np.exp(-2 * _GAPS**2)
 # exp(−t) is the 64th power of this polynomial, which unlike `exp` compiles to vector code.
-_ROOT = tuple(
+_ROOT: tuple[Any, ...] = tuple(
     Chebyshev.interpolate(lambda t: np.exp(-t / 64), 6, domain=[0, 12])
     .convert(kind=Polynomial)
     .coef

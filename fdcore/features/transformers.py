@@ -25,7 +25,7 @@ from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 
 
-class _WindowTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class _WindowTransformer(TransformerMixin, BaseEstimator):
     """Takes (windows, samples) or (windows, parts, samples), in the shape that it was fitted on."""
 
     def _remember(self, X: ArrayLike) -> Floats:
@@ -55,7 +55,8 @@ class _WindowTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         return [str(name) for name in np.asarray(given)]
 
 
-class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):
+# Without auto_wrap_output_keys, scikit-learn may try to put the modes in a data frame.
+class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     n_modes: int
     keep: Keep
     count: int
@@ -88,7 +89,7 @@ class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):
         raise NotImplementedError
 
 
-class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):
+class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by `vmd`, and keep the modes that `select_modes` picks.
 
     >>> windows = np.random.default_rng(0).normal(size=(3, 256))
@@ -117,7 +118,7 @@ class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):
         return vmd(windows, self.n_modes, self.alpha, tau=self.tau)
 
 
-class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):
+class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by `emd`, and keep the modes that `select_modes` picks."""
 
     def __init__(

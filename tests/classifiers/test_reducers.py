@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import skops.io
+from sklearn import config_context
 from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
@@ -39,8 +40,10 @@ def test_new_rows_land_in_their_class(fitted):
     assert classifier.score(fitted.transform(TEST), LABELS[1::2]) > 0.85
 
 
-def test_the_same_seed_gives_the_same_map(fitted):
-    np.testing.assert_equal(type(fitted)().fit(TRAIN).transform(TEST), fitted.transform(TEST))
+def test_the_same_seed_gives_the_same_map_also_as_a_data_frame(fitted):
+    with config_context(transform_output="pandas"):
+        frame = type(fitted)().fit(TRAIN).transform(TEST)
+    np.testing.assert_equal(frame.to_numpy(), fitted.transform(TEST))
 
 
 def test_units_do_not_matter(fitted):

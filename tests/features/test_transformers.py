@@ -10,7 +10,10 @@ from sklearn.svm import SVC
 from fdcore.core.errors import InputError
 from fdcore.decomposition.emd import emd
 from fdcore.decomposition.vmd import vmd
+from fdcore.features.family import Context
+from fdcore.features.table import FEATURES
 from fdcore.features.transformers import EMDTransformer, FeatureExtractor, VMDTransformer
+from fdcore.machinery.bearings import as_bearing
 
 LABELS = np.arange(24) % 2
 NOISE = np.random.default_rng(0).normal(scale=0.1, size=(24, 128))
@@ -52,6 +55,16 @@ def test_a_pipeline_can_give_a_data_frame():
 def test_plain_windows_need_no_decomposition():
     frame = FeatureExtractor().set_output(transform="pandas").fit_transform(WINDOWS)
     np.testing.assert_allclose(frame["variance"], WINDOWS.var(axis=1))
+
+
+def test_the_machine_reaches_the_families_that_need_it():
+    windows = NOISE.reshape(1, -1)
+    extractor = FeatureExtractor(["bearing_lines"], sample_rate=4000, rpm=1800, bearing="6205")
+    context = Context(4000, np.array([30.0]), as_bearing("6205"))
+    expected = FEATURES["bearing_lines"].compute(windows, context).values
+    np.testing.assert_equal(extractor.fit_transform(windows), expected)
+    with pytest.raises(InputError, match="need rpm"):
+        extractor.set_params(rpm=None).fit(windows)
 
 
 def test_mistakes_are_named():
