@@ -7,6 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from concurrent.futures import Future
 from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,16 +52,19 @@ def cached(key: str, compute: Callable[[], Value]) -> Value:
         lock = _locks.setdefault(key, threading.RLock())
     while not lock.acquire(timeout=0.1):
         check_cancelled()
-    computed: list[Value] = []
+    outcome: Future[Value] = Future()
 
     def compute_once() -> Value:
-        if not computed:
-            computed.append(compute())
-        return computed[0]
+        if not outcome.done():
+            try:
+                outcome.set_result(compute())
+            except OSError as error:
+                outcome.set_exception(error)
+        return outcome.result()
 
     try:
         value: Value = _store(cache_folder())(key, code_version(), compute_once)
-        if computed:
+        if outcome.done():
             _trim_now_and_then()
         return value
     except OSError:  # A full or read-only disk costs time, never the result.

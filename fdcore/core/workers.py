@@ -4,9 +4,9 @@ import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 
@@ -20,21 +20,16 @@ Answer = TypeVar("Answer")
 CONNECT_SECONDS = 10
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
-_on_cluster: ContextVar[bool] = ContextVar("on_cluster", default=False)
+_client: ContextVar[Any] = ContextVar("client", default=None)
 
 
 def thread_count() -> int:
     return _threads.get() or _core_count()
 
 
-@contextmanager
-def threads(count: int) -> Iterator[None]:
+def threads(count: int) -> AbstractContextManager[None]:
     """Use `count` threads inside the block. The default is one a core."""
-    token = _threads.set(check_count("threads", count))
-    try:
-        yield
-    finally:
-        _threads.reset(token)
+    return _setting(_threads, check_count("threads", count))
 
 
 @contextmanager
@@ -42,15 +37,13 @@ def cluster(scheduler: str) -> Iterator[None]:
     """Run the block's features, searches, sweeps and diagnoses on a Dask cluster."""
     distributed = import_extra("distributed", extra="cluster", feature="Running on a cluster")
     try:
-        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS)
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from error
-    token = _on_cluster.set(True)
-    try:
-        with client, joblib.parallel_config(backend="dask"):
-            yield
-    finally:
-        _on_cluster.reset(token)
+    with client, _setting(_client, client):
+        if not client.ncores():
+            raise InputError(f"The Dask scheduler at {scheduler} has no workers. Start some.")
+        yield
 
 
 def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
@@ -81,16 +74,28 @@ def worker_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> Ite
 
     The function and the items must pickle, and must not need this machine's files.
     """
-    if not _on_cluster.get():
+    client = _client.get()
+    if client is None:
         return thread_map(function, items)
-    calls = (joblib.delayed(_run_alone)(function, item) for item in items)
-    return joblib.Parallel(n_jobs=-1, return_as="generator")(calls)
+    # Arguments ride inside the call: joblib would scatter them, and they would die with a worker.
+    calls = (joblib.delayed(functools.partial(_run_alone, function, item))() for item in items)
+    with joblib.parallel_config(backend="dask", client=client):
+        return joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator")(calls)
 
 
 def _run_alone(function: Callable[[Item], Answer], item: Item) -> Answer:
     check_cancelled()
-    with threads(1), quietly():
+    with _setting(_threads, 1), _setting(_client, None), quietly():
         return function(item)
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @functools.cache

@@ -79,6 +79,7 @@ def extract_table(
             parts.append(log.piece(keys[stretch], partial(compute, stretch, ready)))
             _check_columns(parts[0], parts[-1], stretch, n_rows)
             task.advance(counts[stretch])
+        next(fresh, None)  # Lets joblib see that its work is done.
     sizes = list(counts.values())
     return WindowTable(
         names=parts[0].features.names,

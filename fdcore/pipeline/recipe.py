@@ -108,7 +108,8 @@ class Recipe(Section):
     def replace(self, changes: Mapping[str, Any] | None = None, /, **sections: Any) -> "Recipe":
         """Return a copy with settings changed, by dotted name or by section.
 
-        None restores a setting's default. Giving K or α turns their search off, unless "search.enabled" is given too.
+        None restores a setting's default. Giving K or α turns their search off, unless
+        "search.enabled" is given too.
         """
         wanted = {
             f"{name}.{_MAIN_SETTING[name]}" if name in _MAIN_SETTING else name: value

@@ -117,7 +117,8 @@ class Result(Displayable):
         if self.test_data is not None:
             return f"separate test set ({self.test_data.name})"
         if self.split == "time":
-            return f"by time: the first {self.recipe.split.train_fraction:.0%} of each recording trains"
+            share = self.recipe.split.train_fraction
+            return f"by time: the first {share:.0%} of each recording trains"
         return f"by {self.split}, {len(self.folds)} folds pooled"
 
     def summary(self) -> dict[str, str]:

@@ -76,7 +76,7 @@ def test_unfamiliar_input_is_flagged_with_how_it_differs(model):
     assert differences(familiar) == set()
     assert differences(9.81 * familiar) == {"level"}
     assert differences(familiar, rpm=2000) == {"speed"}
-    assert differences(np.convolve(familiar, [0.5, 0.5], "same")) == {"spectrum"}
+    assert differences(np.convolve(familiar, [0.25, 0.5, 0.25], "same")) == {"spectrum"}
     assert differences(tone("low", 11, noise=5) / 6) == {"noise"}
 
 

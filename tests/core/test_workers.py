@@ -1,0 +1,42 @@
+import io
+import itertools
+import threading
+
+import pytest
+
+import fdcore
+from fdcore.core import progress
+from fdcore.core.workers import thread_map
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_answers_keep_their_order_and_items_stream(count):
+    drawn = itertools.count()
+    with fdcore.threads(count):
+        answers = thread_map(lambda n: n * n, drawn)
+        assert list(itertools.islice(answers, 5)) == [0, 1, 4, 9, 16]
+    assert next(drawn) <= 5 + 2 * count
+
+
+def test_nested_work_stays_on_its_thread():
+    def same_thread(_):
+        return set(thread_map(lambda _: threading.get_ident(), range(4))) == {threading.get_ident()}
+
+    with fdcore.threads(2):
+        assert all(thread_map(same_thread, range(8)))
+
+
+def test_cancelling_reaches_the_workers():
+    with fdcore.Monitor() as monitor, fdcore.threads(2), pytest.raises(fdcore.Cancelled):
+        list(thread_map(lambda _: monitor.cancel(), range(100)))
+
+
+def test_a_monitor_sees_running_tasks_and_draws_bars(monkeypatch):
+    monkeypatch.setattr(progress, "BAR_DELAY_SECONDS", 0)
+    stream = io.StringIO()
+    with fdcore.Monitor(stream) as monitor:
+        with progress.track("Counting", 4) as task:
+            task.advance(value=0.5)
+            assert [(t.name, t.done, t.curve) for t in monitor.tasks] == [("Counting", 1, [0.5])]
+        assert monitor.tasks == []
+    assert "Counting" in stream.getvalue()
