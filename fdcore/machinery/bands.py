@@ -1,5 +1,7 @@
 """Envelopes of many frequency bands of one signal, each at no higher a rate than it needs."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
@@ -11,6 +13,9 @@ from fdcore.machinery.envelope import Band, unit_spectrum
 # This share of each end is faded and then dropped. Else the jump from the last sample to the
 # first would look like an impact in every quiet band.
 FADED = 0.02
+# Noise at this share of the peak covers leakage and rounding error in the empty bands of computed
+# signals, where prewhitening would raise them to full level.
+DITHER = 3e-5
 
 
 def one_channel(x: ArrayLike, *, min_samples: int = 16) -> Floats:
@@ -26,15 +31,19 @@ class Bands:
 
     def __init__(self, signal: Floats, sample_rate: float) -> None:
         kept = signal[: fft.prev_fast_len(signal.size, real=True)]
-        faded = kept - kept.mean() if np.ptp(kept) else np.zeros(kept.size)
+        faded = kept - kept.mean()
         faded /= np.abs(faded).max() or 1.0
+        faded += DITHER * np.random.default_rng(0).standard_normal(kept.size, np.float32)
         ramp = np.sin(np.linspace(0, np.pi / 2, int(FADED * kept.size))) ** 2
         faded[: ramp.size] *= ramp
         faded[faded.size - ramp.size :] *= ramp[::-1]
         self.nyquist = sample_rate / 2
         self.seconds = kept.size / sample_rate
         self.spectrum = fft.rfft(faded)[1:].astype(np.complex64)
-        self._whitened: NDArray[np.complex64] | None = None
+
+    @cached_property
+    def whitened(self) -> NDArray[np.complex64]:
+        return unit_spectrum(self.spectrum)
 
     @property
     def envelope_seconds(self) -> float:
@@ -43,9 +52,7 @@ class Bands:
 
     def envelope(self, band: Band, *, whiten: bool = False, up_to: float = 0.0) -> Floats:
         """Return a band's envelope, in no set unit, sampled to show variation `up_to` Hz."""
-        if whiten and self._whitened is None:
-            self._whitened = unit_spectrum(self.spectrum)
-        spectrum = self._whitened if whiten and self._whitened is not None else self.spectrum
+        spectrum = self.whitened if whiten else self.spectrum
         low, high = (round(edge * self.seconds) for edge in band)
         shown = int(up_to * self.seconds) + 1
         # A whole number of 50ths, so that each envelope loses exactly the same time at its ends.

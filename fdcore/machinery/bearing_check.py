@@ -28,8 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-SLIP = 0.02
-NOMINAL_SPEED_ERROR = 0.015
+SLIP, SLIP_AND_SPEED_ERROR = 0.02, 0.035
 # Magnetic forces pulse at twice the mains frequency.
 MAINS_PULSATION = (100.0, 120.0)
 # A damaged ball swells and fades over a cage turn, which gives a few cage harmonics.
@@ -46,7 +45,7 @@ class BearingCheck(Displayable):
     explanation: str
     rpm: float
     rpm_source: str
-    """Whether that speed is as given, measured in the vibration, or by tachometer."""
+    """How that speed was found, in words."""
     expected: dict[str, float]
     """Each fault's frequency in Hz at that speed."""
     families: dict[str, Family]
@@ -109,8 +108,9 @@ def check_bearing(
     highest = HARMONICS * max(expected.values())
     bands = Bands(run.signal, run.sample_rate)
     lines = envelope_lines(bands, shaft=run.shaft, up_to=1.1 * highest, narrowest=1.5 * highest)
-    lines = lines.without([*(run.shaft * order for order in shaft_orders), *MAINS_PULSATION])
-    tolerance = SLIP + (NOMINAL_SPEED_ERROR if run.rpm_source == AS_GIVEN else 0)
+    lines = lines.without(run.shaft * order for order in shaft_orders)
+    lines = lines.without(MAINS_PULSATION, only_if_seen=True)
+    tolerance = SLIP if run.exact else SLIP_AND_SPEED_ERROR
     families = _find_families(lines, expected, run.shaft, tolerance)
     fault = _verdict(families)
 

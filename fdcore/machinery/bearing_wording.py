@@ -72,8 +72,12 @@ def _swelling(families: dict[str, Family]) -> str:
 
 
 def _titles(families: dict[str, Family], strength: str, but: tuple[str, ...] = ()) -> str:
-    faults = [fault for fault, found in families.items() if found.strength == strength]
-    return " and ".join(FAULT_TITLES[fault] for fault in faults if fault not in but)
+    titles = [
+        FAULT_TITLES[fault]
+        for fault, found in families.items()
+        if found.strength == strength and fault not in but
+    ]
+    return " and ".join(filter(None, [", ".join(titles[:-1]), *titles[-1:]]))
 
 
 def _count(number: int, noun: str) -> str:

@@ -14,7 +14,7 @@ from fdcore.machinery.bands import Bands
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.lines import Lines, envelope_lines, signal_lines
 from fdcore.machinery.machine import Tachometer
-from fdcore.machinery.steady import AS_GIVEN, steady
+from fdcore.machinery.steady import NOMINAL_ERROR, steady
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,12 +23,13 @@ if TYPE_CHECKING:
 MESH_HARMONICS = np.arange(1, 4)
 SIDEBANDS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
 IMPACT_HARMONICS = np.arange(1, 9)
-NOMINAL_SPEED_ERROR = 0.03
 # A line counts if noise would reach its height less than once in ten thousand.
 LEAST_SURPRISE = -np.log(1e-4)
 # Gears are never mounted quite true, so there are always weak sidebands and slight modulation.
 LEAST_SIDEBAND_RATIO = 0.1
 LEAST_IMPACT_DEPTH = 0.1
+# A lightly loaded gearbox has sidebands of every shaft. One stands out if it leads by this factor.
+LEAST_LEAD = 1.5
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,10 @@ def check_gears(
     if obstacle := run.obstacle(least_rate=2.5 * highest):
         return GearCheck(obstacle, None, rpm, source, gears.mesh_frequencies(rpm), (), *spectrum)
 
-    if source == AS_GIVEN and (fitted := _fit_to_meshes(lines, gears, rpm)):
+    if not run.exact and (fitted := _fit_to_meshes(lines, gears, rpm)):
         rpm, source = fitted, "measured at the mesh lines"
     meshes, speeds = gears.mesh_frequencies(rpm), gears.shaft_frequencies(rpm)
+    lines = lines.without(meshes)  # One pair's mesh line is no sideband of another's.
     envelopes = envelope_lines(
         bands,
         shaft=run.shaft,
@@ -139,16 +141,16 @@ def check_gears(
     return GearCheck(explanation, shaft, rpm, source, meshes, shafts, *spectrum)
 
 
-def _heights(lines: Lines, frequencies: Floats) -> Floats:
+def _heights(lines: Lines, frequencies: Floats, *, known_too: bool = True) -> Floats:
     """Return the height of each line that stands out from the noise, and 0 for the others."""
-    depth, surprise = lines.at(frequencies)
+    depth, surprise = lines.at(frequencies, known_too=known_too)
     return depth * (surprise > LEAST_SURPRISE)
 
 
 def _fit_to_meshes(lines: Lines, gears: GearTrain, rpm: float) -> float | None:
     teeth = np.outer(gears.mesh_frequencies(rpm), MESH_HARMONICS).ravel()
     step = lines.step / teeth.max()
-    ratios = 1 + np.arange(-NOMINAL_SPEED_ERROR, NOMINAL_SPEED_ERROR + step, step)
+    ratios = 1 + np.arange(-NOMINAL_ERROR, NOMINAL_ERROR + step, step)
     depth, surprise = lines.at(np.outer(ratios, teeth))
     score = np.sum(depth * (surprise > LEAST_SURPRISE + np.log(depth.size)), axis=-1)[0]
     return float(rpm * ratios[score.argmax()]) if score.any() else None
@@ -171,7 +173,7 @@ def _sideband_ratio(
     if not centres.size:
         return 0.0
     offsets = _own(SIDEBANDS.astype(float), speed, speeds, lines.resolution)
-    sidebands = _heights(lines, np.add.outer(centres, offsets))
+    sidebands = _heights(lines, np.add.outer(centres, offsets), known_too=False)
     return float(np.linalg.norm(sidebands) / np.linalg.norm(_heights(lines, centres)))
 
 
@@ -206,15 +208,15 @@ def _explain(
             f"Impacts repeat with each turn of the {knocking.name} ({knocking.frequency:.1f} Hz), "
             f"at a modulation depth of {knocking.impact_depth:.0%}."
         )
-    flanking = max(shafts, key=lambda shaft: shaft.sideband_ratio)
-    if flanking.sideband_ratio >= LEAST_SIDEBAND_RATIO:
+    *_, second, flanking = sorted(shafts, key=lambda shaft: shaft.sideband_ratio)
+    if flanking.sideband_ratio >= max(LEAST_SIDEBAND_RATIO, LEAST_LEAD * second.sideband_ratio):
         leaders.append(flanking)
         sentences.append(
-            f"The strongest sidebands are those of the {flanking.name} "
-            f"({flanking.frequency:.1f} Hz), at {flanking.sideband_ratio:.0%} of the mesh lines."
+            f"The sidebands of the {flanking.name} ({flanking.frequency:.1f} Hz) stand out, "
+            f"at {flanking.sideband_ratio:.0%} of the mesh lines."
         )
     if not leaders:
-        sentences.append("No shaft's sidebands or impacts stand out; even wear would give none.")
+        sentences.append("No one shaft's sidebands or impacts stand out. Uniform wear gives none.")
         return None, " ".join(sentences)
     sentences.append(
         "Damaged teeth do this, but so do some healthy gearboxes: compare with an earlier "

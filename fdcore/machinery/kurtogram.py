@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 BAND_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 # With fewer spectral lines in a band, its kurtosis is mostly chance.
 FEWEST_LINES = 128
-# A band with a smaller share of the power holds only what leaks from the others.
-EMPTY_SHARE = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,12 +85,10 @@ def kurtogram(x: ArrayLike, *, sample_rate: float, narrowest: float | None = Non
 def kurtogram_of(bands: Bands, narrowest: float) -> Kurtogram:
     """Return the kurtogram of a signal that is already transformed."""
     most = max(1.0, bands.nyquist / max(narrowest, FEWEST_LINES / bands.seconds))
-    least_power = EMPTY_SHARE * float(np.sum(np.abs(bands.spectrum) ** 2))
 
     def kurtosis(band: Band) -> float:
         power = bands.envelope(band) ** 2
-        mean = power.mean()
-        return float(np.mean(power**2) / mean**2 - 2) if mean > least_power else -1.0
+        return float(np.mean(power**2) / power.mean() ** 2 - 2)
 
     levels = tuple(
         np.array([kurtosis(band) for band in _divide(bands.nyquist, count)])

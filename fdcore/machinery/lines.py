@@ -22,6 +22,7 @@ HALVINGS = 4
 # How far from its exact place a known line may peak: this many bins, plus this share of its Hz.
 KNOWN_LINE_BINS, KNOWN_LINE_SHARE = 0.5, 0.0015
 MAIN_LOBE_BINS = 2
+SEEN = 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +54,18 @@ class Lines:
         counted = inside if known_too else inside & self.unexplained[:, points]
         return self.depth[:, points] * counted, self.surprise[:, points] * counted
 
-    def without(self, fundamentals: Iterable[float]) -> "Lines":
-        """Mark as known every line that peaks on a harmonic of one of the frequencies."""
+    def without(self, fundamentals: Iterable[float], *, only_if_seen: bool = False) -> "Lines":
+        """Mark as known every line that peaks on a harmonic of one of the frequencies.
+
+        With `only_if_seen`, a frequency counts only if it stands out itself in some band.
+        """
         n_points = self.depth.shape[1]
         kept = self.unexplained.copy()
         for fundamental in fundamentals:
             # Harmonics this dense cannot be told from what lies between them.
             if fundamental < 3 * MAIN_LOBE_BINS * self.resolution:
+                continue
+            if only_if_seen and self.at(np.array(fundamental), known_too=True)[1].max() < SEEN:
                 continue
             for centre in np.arange(fundamental / self.step, n_points - 1, fundamental / self.step):
                 drift = KNOWN_LINE_SHARE * centre

@@ -69,7 +69,7 @@ def find_family(
         & (without_strongest > special.gammainccinv(n_lines - 1, SUPPORT))
         & (surprises[..., 0] > -np.log(SUPPORT))
     )
-    present &= _leads_its_neighbours(lines, candidates, depths[..., 0])
+    present &= _leads_its_neighbours(lines, candidates)
 
     # No harmonic of a train of impacts tops the first; what does has another cause.
     own = np.minimum(depths[..., :harmonics], depths[..., :1])
@@ -89,17 +89,23 @@ def find_family(
     )
 
 
-def _leads_its_neighbours(lines: Lines, candidates: Floats, depths: Floats) -> NDArray[np.bool_]:
+def _leads_its_neighbours(lines: Lines, candidates: Floats) -> NDArray[np.bool_]:
     """Rule out lines that are a harmonic of something slower, or a sideband of something stronger.
 
     Belts, inverters and other shafts leave rows of lines, and one may fall on a fault frequency.
     """
+    depths, surprises = lines.at(candidates, known_too=True)
     ranks = np.arange(3, 17)[:, None]
-    row, _ = lines.at(candidates[:, None, None] * (1 + [-2, -1, 1, 2] / ranks), known_too=True)
+    beside, _ = lines.at(candidates[:, None, None] * (1 + [-2, -1, 1, 2] / ranks), known_too=True)
+    rows = beside.mean(axis=-1)
+    # Among many bands a row is uneven in one by chance, so the bands that show the line also vote.
+    pooled = np.einsum("bc,bcr->cr", surprises, rows).max(axis=-1)
     centre = candidates.mean()
     nearby, _ = lines.at(np.arange(0.5 * centre, 1.5 * centre, lines.step))
-    return (row.mean(axis=-1).max(axis=-1) < EVEN_ROW * depths) & (
-        nearby.max(axis=-1, keepdims=True) < OVERSHADOWED * depths
+    return (
+        (rows.max(axis=-1) < EVEN_ROW * depths)
+        & (pooled < EVEN_ROW * np.sum(surprises * depths, axis=0))
+        & (nearby.max(axis=-1, keepdims=True) < OVERSHADOWED * depths)
     )
 
 

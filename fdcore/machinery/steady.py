@@ -7,12 +7,18 @@ from numpy.typing import ArrayLike
 from fdcore.core.checks import Floats, check_positive
 from fdcore.core.errors import InputError
 from fdcore.machinery.bands import one_channel
+from fdcore.machinery.lines import Lines, signal_lines
 from fdcore.machinery.machine import Tachometer
 from fdcore.machinery.orders import track_orders
 from fdcore.machinery.speed import refine_rpm, shaft_turns
 
-AS_GIVEN, FROM_VIBRATION, FROM_TACHOMETER = "as given", "measured in the vibration", "by tachometer"
+AS_GIVEN, FROM_SHAFT_LINE = "as given", "estimated from the shaft's line"
+FROM_HARMONICS, FROM_TACHOMETER = "measured in the vibration", "by tachometer"
 FEWEST_TURNS = 8
+NOMINAL_ERROR = 0.03
+AGREEMENT = 0.004
+# Noise reaches this height less than once in a million.
+SHAFT_LINE_SURPRISE = 14.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,11 @@ class Steady:
     def shaft(self) -> float:
         """The speed in Hz."""
         return self.rpm / 60
+
+    @property
+    def exact(self) -> bool:
+        """Whether the speed is known to a few parts in a thousand."""
+        return self.rpm_source in (FROM_HARMONICS, FROM_TACHOMETER)
 
     def obstacle(self, least_rate: float) -> str | None:
         """Return why the recording cannot be judged, if it cannot."""
@@ -50,8 +61,7 @@ def steady(x: ArrayLike, sample_rate: float, rpm: float, tachometer: Tachometer 
     signal = one_channel(x)
     sample_rate, rpm = check_positive("sample_rate", sample_rate), check_positive("rpm", rpm)
     if tachometer is None:
-        refined = refine_rpm(signal, sample_rate=sample_rate, rpm=rpm)
-        return Steady(signal, sample_rate, refined or rpm, FROM_VIBRATION if refined else AS_GIVEN)
+        return Steady(signal, sample_rate, *_speed_in_vibration(signal, sample_rate, rpm))
     turns = shaft_turns(tachometer)
     if turns.size != signal.size:
         raise InputError(
@@ -63,3 +73,33 @@ def steady(x: ArrayLike, sample_rate: float, rpm: float, tachometer: Tachometer 
         return Steady(signal, sample_rate, 60 * shaft, FROM_TACHOMETER)
     tracked = track_orders(signal, turns)
     return Steady(tracked.ravel(), tracked.shape[-1] * shaft, 60 * shaft, FROM_TACHOMETER)
+
+
+def _speed_in_vibration(signal: Floats, sample_rate: float, rpm: float) -> tuple[float, str]:
+    """Return the best rpm that the signal supports, and its source.
+
+    A comb of shaft harmonics can lock on to a fault's lines instead, which would then be ruled
+    out as the shaft's. So it needs the given speed, or the shaft's first or second line, to agree.
+    """
+    refined = refine_rpm(signal, sample_rate=sample_rate, rpm=rpm)
+    if refined and abs(refined / rpm - 1) < AGREEMENT:
+        return refined, FROM_HARMONICS
+    lines = signal_lines(signal, sample_rate=sample_rate, shaft=rpm / 60, up_to=6 * rpm / 60)
+    if refined:
+        peaks = [(_peak(lines, order * refined / 60) or 0) * 60 / order for order in (1, 2)]
+        if any(abs(peak / refined - 1) < AGREEMENT for peak in peaks):
+            return refined, FROM_HARMONICS
+    first = _peak(lines, rpm / 60)
+    return (60 * first, FROM_SHAFT_LINE) if first else (rpm, AS_GIVEN)
+
+
+def _peak(lines: Lines, near: float) -> float | None:
+    """Return the Hz of the highest line close to `near`, if one stands out."""
+    first, last = (round((1 + side * NOMINAL_ERROR) * near / lines.step) for side in (-1, 1))
+    if not 0 < first <= last < lines.depth.shape[1] - 1:
+        return None
+    top = first + int(lines.depth[0, first : last + 1].argmax())
+    before, height, after = lines.depth[0, top - 1 : top + 2]
+    if lines.surprise[0, top] < SHAFT_LINE_SURPRISE or height <= max(before, after):
+        return None
+    return float(top + (after - before) / (2 * (2 * height - before - after))) * lines.step

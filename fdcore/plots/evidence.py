@@ -94,13 +94,19 @@ def plot_gear_spectrum(check: GearCheck) -> go.Figure:
         legend=LEGEND_ABOVE,
         xaxis={"title": "Frequency (Hz)", "range": [0, check.frequencies[-1]]},
         yaxis={"title": "Amplitude (signal units)", "type": "log", "dtick": 1},
+        yaxis_range=np.log10([bottom, 1.5 * top]),
     )
 
 
 def _spectrum_line(amplitudes: Floats, step: float) -> go.Scatter:
     hover = "%{x:.1f} Hz<br>%{y:.3g}<extra></extra>"
     return thinned_line(
-        amplitudes, dx=step, line_color=colour(0), showlegend=False, hovertemplate=hover
+        amplitudes,
+        dx=step,
+        line_color=colour(0),
+        line_width=1.4,
+        showlegend=False,
+        hovertemplate=hover,
     )
 
 
@@ -114,7 +120,7 @@ def _comb(
         y=[top, bottom, None] * len(places),
         text=np.repeat([plain(label) for label in labels], 3),
         mode="lines+markers",
-        line={"color": shade, "width": 1, "dash": "dot"},
+        line={"color": shade, "width": 0.5, "dash": "dot"},
         marker={
             "symbol": "triangle-down",
             "size": [9, 0, 0] * len(places),

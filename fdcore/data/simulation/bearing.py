@@ -36,7 +36,7 @@ def vibration(run: Run, state: str, severity: float) -> Floats:
     shaft = run.tones({1: unbalance, 2: 0.15, 3: 0.08})
     if state == "normal":
         return shaft
-    return shaft + run.varied(1.6 * severity, 0.15) * run.ring(flaw_force(run, state), PATHS[state])
+    return shaft + run.varied(1.3 * severity, 0.15) * run.ring(flaw_force(run, state), PATHS[state])
 
 
 def background(run: Run) -> Floats:

@@ -26,7 +26,7 @@ def vibration(run: Run, state: str, severity: float) -> Floats:
     bar_gain: Floats | float = 1.0
     extra: Floats | float = 0.0
     if state == "unbalance":
-        shaft[1] += 0.5 * size * centrifugal
+        shaft[1] += 0.8 * size * centrifugal
     elif state == "misalignment":
         shaft[2] += 0.45 * size
         shaft[3] += 0.25 * size
