@@ -9,7 +9,8 @@ from fdcore.core.checks import check_choice
 from fdcore.core.errors import FdcoreError
 from fdcore.core.folders import home_folder
 from fdcore.core.progress import Task, track
-from fdcore.data.manifest import Manifest, Row
+from fdcore.data.manifest import Manifest
+from fdcore.data.manifest_columns import Row
 from fdcore.data.recording import listed
 
 BASE_URL = "https://engineering.case.edu/sites/default/files/"

@@ -16,7 +16,8 @@ from fdcore.data.dataset import as_text
 from fdcore.data.entries import file_entry, file_info
 from fdcore.data.files import about, check_inside, find_recordings, locate
 from fdcore.data.folders import MANIFEST_NAME, SPLIT_NAMES, class_labels
-from fdcore.data.manifest import COLUMNS, NUMBER_UNITS, is_manifest, manifest_of, read_manifest
+from fdcore.data.manifest import is_manifest, manifest_of, read_manifest
+from fdcore.data.manifest_columns import COLUMNS, NUMBER_UNITS
 from fdcore.data.readers import FileInfo
 
 Cells = dict[str, Any]

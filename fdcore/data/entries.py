@@ -12,7 +12,7 @@ from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry, as_machine, samples_digest
 from fdcore.data.files import about, read_bytes
-from fdcore.data.manifest import Row
+from fdcore.data.manifest_columns import Row
 from fdcore.data.readers.contents import Contents, FileInfo, agreed_rate
 from fdcore.data.readers.formats import is_slow, parse
 from fdcore.data.recording import ChannelChoice, Recording

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlencode
 
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
@@ -14,8 +16,9 @@ from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.entries import file_entry
 from fdcore.data.files import about, check_inside, find_recordings, locate
-from fdcore.data.folders import SPLIT_NAMES, find_manifest, class_labels
-from fdcore.data.manifest import Manifest, Row, manifest_of, read_manifest
+from fdcore.data.folders import SPLIT_NAMES, class_labels, find_manifest
+from fdcore.data.manifest import Manifest, manifest_of, read_manifest, read_row
+from fdcore.data.manifest_columns import COLUMNS, NUMBER_UNITS, Row
 from fdcore.data.recording import ChannelChoice, listed
 
 if TYPE_CHECKING:
@@ -70,15 +73,22 @@ def load_dataset(
             "A data set is a manifest, a folder, a zip or a built-in name. "
             "For arrays, use Dataset.from_arrays."
         )
-    path = Path(source).expanduser()
+    path, recalled = _split_source(str(source))
+    given = recalled | given
     root = None if inside is None else Path(inside)
     with about(path.name or path):
         check_inside(path, root)
         path = Path(os.path.normpath(path.absolute()))
         manifest, folder, root = _open(path, root)
-        dataset = load_rows(manifest, folder, name=path.stem, inside=root, given=given)
-    # The path alone would not bring the options back.
-    return replace(dataset, source=None if given else str(path))
+        dataset = load_rows(
+            manifest,
+            folder,
+            name=path.name if path.is_dir() else path.stem,
+            inside=root,
+            given=given,
+        )
+    query = urlencode({name: _as_cell(value) for name, value in given.items()})
+    return replace(dataset, source=f"{path}?{query}" if query else str(path))
 
 
 def load_table(
@@ -97,13 +107,13 @@ def load_rows(
     inside: Path | None = None,
     given: dict[str, Any] | None = None,
 ) -> Dataset:
-    rows = _one_spelling(_filled(row, given or {}) for row in manifest.rows.values())
+    rows = _one_spelling(_filled(list(manifest.rows.values()), given or {}))
 
     def entry_of(row: Row) -> Entry:
         with about(row.path):
             return file_entry(locate(row.path, folder, inside=inside), row)
 
-    entries = []
+    entries: list[Entry] = []
     with track("Reading recordings", len(rows)) as task:
         for row, entry in zip(rows, thread_map(entry_of, rows), strict=True):
             # Columns in another order must not reach a model as other channels.
@@ -170,8 +180,31 @@ def _class_folders(folder: Path) -> Manifest:
     return Manifest(dict(enumerate(rows, start=1)))
 
 
-def _filled(row: Row, given: dict[str, Any]) -> Row:
-    return replace(row, **{name: v for name, v in given.items() if getattr(row, name) is None})
+def _split_source(source: str) -> tuple[Path, dict[str, Any]]:
+    """Part a `Dataset.source` such as rig?sample_rate=12000 into its path and options."""
+    path, _, query = source.rpartition("?")
+    cells = dict(parse_qsl(query))
+    if not path or not cells or not cells.keys() <= set(COLUMNS[2:]) or os.path.lexists(source):
+        return Path(source).expanduser(), {}
+    row = read_row(cells | {"path": path}, set(NUMBER_UNITS))
+    return Path(path).expanduser(), {name: getattr(row, name) for name in cells}
+
+
+def _as_cell(value: Any) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return "|".join(map(str, value))
+    return str(getattr(value, "text", value))
+
+
+def _filled(rows: list[Row], given: dict[str, Any]) -> list[Row]:
+    for name, value in given.items():
+        cells = [getattr(row, name) for row in rows]
+        if cells and None not in cells and any(cell not in (value, str(value)) for cell in cells):
+            raise InputError(f"It gives every recording its {name}. Change it there instead.")
+        rows = [
+            row if getattr(row, name) is not None else replace(row, **{name: value}) for row in rows
+        ]
+    return rows
 
 
 def _one_spelling(rows: Iterable[Row]) -> list[Row]:
@@ -181,7 +214,7 @@ def _one_spelling(rows: Iterable[Row]) -> list[Row]:
     def respelt(row: Row) -> Row:
         cells = {name: getattr(row, name) for name in ("label", "condition", "specimen")}
         spelt: dict[str, Any] = {
-            name: first.setdefault((name, cell.casefold()), cell)
+            name: first.setdefault((name, unicodedata.normalize("NFKC", cell).casefold()), cell)
             for name, cell in cells.items()
             if cell
         }

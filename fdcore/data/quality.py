@@ -67,9 +67,11 @@ def _examine(entry: Entry) -> tuple[list[str], list[tuple[Kind, str]]]:
 
 
 def _flaw(signal: Floats) -> tuple[Kind, str] | None:
-    levels, counts = np.unique(signal, return_counts=True)
-    if len(levels) == 1:
-        return "flat", f"is {levels[0]:.4g} throughout."
+    if np.ptp(signal) == 0:
+        return "flat", f"is {signal[0]:.4g} throughout."
+    # Values that differ only by rounding are one level.
+    steps = np.round((signal - signal.min()) / np.ptp(signal), 9)
+    levels, counts = np.unique(steps, return_counts=True)
     if len(levels) < min(MIN_LEVELS, len(signal) / 8):
         return "flat", f"takes only {len(levels)} different values."
     changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])

@@ -123,9 +123,12 @@ def _position(names: Sequence[str], wanted: object) -> int:
                     return names.index(matches[0])
                 if matches:
                     raise InputError(f"Channel {text!r} could be {listed(matches)}. Name just one.")
-    if isinstance(wanted, Integral) and not isinstance(wanted, bool):
-        if int(wanted) in range(len(names)):
-            return int(wanted)
+    if (
+        isinstance(wanted, Integral)
+        and not isinstance(wanted, bool)
+        and 0 <= int(wanted) < len(names)
+    ):
+        return int(wanted)
     raise InputError(
         f"There is no channel {wanted!r}. Give an index from 0 to {len(names) - 1}, "
         f"or one of: {listed(names)}."

@@ -41,13 +41,15 @@ class Upload:
             limits.check_limit("bytes", len(data), limits.MAX_FILE_BYTES)
             if is_litter(path):
                 return []
+            moves: dict[Path, PurePath] = {}
             # A zip inside a class folder is one recording.
             if path.suffix.lower() == ".zip" and len(path.parts) == 1:
-                unpack(BytesIO(data), Path(scratch))
-                moves = self._places(Path(scratch), path.stem)
-            else:
-                (Path(scratch) / "file").write_bytes(data)
-                moves = {Path(scratch) / "file": path}
+                unpack(BytesIO(data), Path(scratch, "unpacked"))
+                moves = self._places(Path(scratch, "unpacked"), path.stem)
+            # So is a zip of one loose file, and a manifest may call it by the zip's name.
+            if len(moves) <= 1 and all(len(place.parts) == 1 for place in moves.values()):
+                Path(scratch, "file").write_bytes(data)
+                moves = {Path(scratch, "file"): path}
             return [self._store(file, place) for file, place in moves.items()]
 
     def remove(self, path: str) -> None:
@@ -60,7 +62,7 @@ class Upload:
             raise InputError("It holds no recordings.")
         top = top_folder(unpacked, files)
         paths = {file: file.relative_to(top) for file in files}
-        home = Path()
+        home = PurePath()
         if any(map(is_manifest, files)):
             # A manifest names its files, so none of them may be renamed to avoid a clash.
             home = next(

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -54,14 +55,21 @@ def as_column(name: str, unit: str, cells: pd.Series, decimal: str) -> Column | 
     if cells.dtype.kind in "mM":
         seconds = (cells - cells.min()).dt.total_seconds()
         return Column(name, seconds.to_numpy(np.float64), "s", "", is_stamp=True)
+    if decimal == ".":
+        with suppress(ValueError, TypeError):
+            values = np.array(cells.tolist(), dtype=np.float64)
+            if np.isfinite(values).all() and cells.dtype.kind != "b":
+                return Column(name, values, unit)
     texts = cells.astype("string").fillna("").str.strip()
     filled = texts[texts != ""]
     sample = filled.iloc[:: max(1, len(filled) // _SAMPLE)]
     kinds = pd.Series([kind_of(cell, decimal) for cell in sample], dtype=object)
+    either_mark = [kind_of(cell, "." if decimal == "," else ",") == "number" for cell in sample]
+    numeric = kinds.isin(["number", "missing"]) | np.array(either_mark, dtype=bool)
     is_stamp = (kinds == "stamp").mean() > 0.5
     # Numbers with a unit stuck to each are a signal to repair, not words to pass over.
     with_units = sample.str.fullmatch(_WITH_UNIT).any() and sample.nunique() > len(sample) / 4
-    if not (is_stamp or with_units or (kinds == "number").mean() > 0.1):
+    if not (is_stamp or with_units or numeric.mean() > 0.1):
         return None
     values = _seconds(texts) if is_stamp else _numbers(cells, texts, decimal)
     bad_cell = texts.iloc[int(np.isfinite(values).argmin())]

@@ -62,15 +62,20 @@ def mostly_rises(values: np.ndarray) -> bool:
     return bool(steps.size and np.mean(steps < 0) <= 0.05 and np.any(steps > 0))
 
 
-def looks_like_axis(values: np.ndarray) -> bool:
-    """Whether values climb steadily, as no vibration does. Rounding and a few breaks pass."""
+def looks_like_axis(values: np.ndarray, *, leading: bool = True) -> bool:
+    """Whether values climb steadily, as no vibration does. A few breaks pass.
+
+    Only a table's `leading` column may climb in stairs: further on, that is a temperature.
+    """
     if len(values) < MIN_ROWS or not mostly_rises(values):
         return False
     steps = _first_steps(values)
     rises = steps[steps > 0]
-    even = np.abs(rises / np.median(rises) - 1) < 1.01
-    # A sawtooth, a pulse train or an encoder angle falls back as far as it rose.
-    return bool(len(rises) >= 3 and even.mean() > 0.8 and np.count_nonzero(steps < 0) <= 1)
+    deviations = np.abs((rises if leading else steps) / np.median(rises) - 1)
+    even = np.mean(deviations < (1.01 if leading else 0.5)) > 0.8
+    # A slow wave, a pulse train or an encoder's angle falls back again and again.
+    falls = np.count_nonzero(values[1:] < values[:-1])
+    return bool(even and len(rises) >= 3 and falls <= 1 + len(values) // 10**5)
 
 
 def timing(times: Floats) -> Timing:

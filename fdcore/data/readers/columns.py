@@ -16,6 +16,7 @@ from fdcore.data.recording import listed, rate_text, same_rate
 Place = Callable[[int], str]
 
 _SPEED = re.compile(r"(shaft|motor)?(speed)?rpm")
+_FREQUENCY = re.compile(r"f(req(uency)?)?k?hz|freq(uency)?")
 _LABEL = re.compile(r"labels?|class(es)?|target|fault(type)?|condition|specimen")
 
 
@@ -55,6 +56,9 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
         if axes:
             names = listed([axis.name or "an unnamed column" for axis in axes])
             contents.notes.append(f"Taken as time or index, not as signals: {names}.")
+    if any(_FREQUENCY.fullmatch(plain_name(axis.name)) for axis in axes):
+        return Contents(notes=["It runs along frequency, so it is a spectrum, not a time record."])
+    contents.has_axis = any(clocks.looks_like_axis(axis.values) for axis in axes)
     rate = stated.sample_rate
     signals = []
     for column in columns:
@@ -63,6 +67,7 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
             rate = rate or float(typical)
         elif _SPEED.fullmatch(name) and (speed := _steady_speed(column.values)):
             contents.rpm = contents.rpm or speed
+            contents.notes.append(f"{column.name} is the shaft speed, not a signal.")
         elif _LABEL.fullmatch(name) and np.all(column.values == np.round(column.values)):
             contents.notes.append(f"{column.name} is not a signal; a file gets one label.")
         else:
@@ -106,7 +111,8 @@ def _axes(columns: list[Column]) -> list[Column]:
         return clocks.is_time_name(column.name) and (certain or clocks.mostly_rises(column.values))
 
     def by_values(column: Column) -> bool:
-        return not _SPEED.search(plain_name(column.name)) and clocks.looks_like_axis(column.values)
+        is_axis = clocks.looks_like_axis(column.values, leading=column is columns[0])
+        return is_axis and not _SPEED.search(plain_name(column.name))
 
     named = [column for column in columns if by_name(column)]
     axes = [column for column in columns if column in named or by_values(column)]
@@ -134,7 +140,9 @@ def _read_axes(
             return stated, gap
         if len(axis.values) < 2 or np.ptp(axis.values) == 0:
             continue
-        measured = clocks.timing((axis.values - axis.values[0]).astype(np.float64))
+        # Nanoseconds since 1970 have more digits than a float.
+        origin = axis.values.min() if axis.values.dtype.kind in "iu" else 0
+        measured = clocks.timing((axis.values - origin).astype(np.float64, copy=False))
         if measured.break_at is not None:
             return stated, (
                 f"Samples are missing, repeated or out of order: {name} jumps in "

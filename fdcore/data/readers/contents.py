@@ -94,6 +94,7 @@ class Contents:
     notes: list[str] = field(default_factory=list)
     rpm: float | None = None
     format: str = ""
+    has_axis: bool = False  # A time or index column vouches that no row is lost.
 
     def info(self, name: str) -> FileInfo:
         channels = tuple(

@@ -10,6 +10,7 @@ from fdcore.data.readers.cells import kind_of
 SPACES = " "
 _LINE_SAMPLE = 600
 _LINES = 60
+_WHOLE_STAMP = re.compile(r"([\d/.-]+[ T_])?[\d:]+([.,]\d+)?(Z|[-+][\d:]+| [AP]M)?")
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,20 @@ def find_dialect(head: list[str]) -> Dialect:
     if not max(scores.values()):
         return tied[0]
     text = "\n".join(body)
-    decimal_commas = [dialect for dialect in tied if dialect.decimal == ","]
-    if tied[0] == _COMMAS and decimal_commas and "," in text and '"' not in text:
-        return _COMMAS if _comma_parts_columns(lines) else decimal_commas[0]
-    if tied[0].decimal == "." and decimal_commas and re.search(r"\d,\d", text):
-        return _by_digits_after_comma(text, decimal_commas[0])
-    if tied[0] == _COMMAS and "." not in text and re.search(r"(?m)(^|,)-0,\d", text):
-        raise InputError(
-            "Commas part both its columns and its decimals. Save it with semicolons or tabs "
-            "between the columns, or with decimal points."
-        )
+    decimal_comma = next((dialect for dialect in tied if dialect.decimal == ","), None)
+    if tied[0] == _COMMAS and '"' not in text:
+        if decimal_comma and decimal_comma.separator != "," and "," in text:
+            return _COMMAS if _comma_parts_columns(lines) else decimal_comma
+        if "." not in text and re.search(r"(?m)(^|,)-0,\d", text):
+            raise InputError(
+                "Commas part both its columns and its decimals. Save it with semicolons or tabs "
+                "between the columns, or with decimal points."
+            )
+    elif tied[0].decimal == "." and decimal_comma:
+        cells = [cell.strip() for line in body for cell in decimal_comma.split(line)]
+        _check_not_thousands(cells)
+        if any("," in cell for cell in cells) or tied[0].separator == ";":
+            return decimal_comma
     return tied[0]
 
 
@@ -72,18 +77,18 @@ def _is_value(cell: str, dialect: Dialect) -> bool:
     kind = kind_of(cell, dialect.decimal)
     if kind == "number":  # 12 345 is two columns unless something else parts them.
         return " " not in cell.strip()
-    return kind == "stamp" and bool(
-        re.fullmatch(r"[\d/.T_ -]*[\d:]+([.,]\d+)?[^,;|\t ]*( [AP]M)?", cell.strip())
-    )
+    return kind == "stamp" and bool(_WHOLE_STAMP.fullmatch(cell.strip()))
 
 
 def _comma_parts_columns(lines: list[str]) -> bool:
     """Decide whether lines such as 12,345 hold two whole numbers or one with decimals."""
     body = [line for line in lines if re.fullmatch(r"[-+\d,eE\s;|]+", line)]
     pairs = [line.split(",") for line in body]
+    if any(re.search(r",[-+]", line) for line in body):
+        return True
     if any(re.search(r"(?<![\deE])-0,|,0\d|\de[-+]?\d", line, re.I) for line in body):
         return False
-    if any(len(pair) != 2 for pair in pairs[1:-1]):
+    if not body or any(len(pair) != 2 for pair in pairs[1:-1]):
         return False
     if words := [line for line in lines[: lines.index(body[0])] if line.strip()]:
         return "," in words[-1]
@@ -98,12 +103,11 @@ def _comma_parts_columns(lines: list[str]) -> bool:
     )
 
 
-def _by_digits_after_comma(text: str, decimal_comma: Dialect) -> Dialect:
-    """Every comma has three digits behind it, so it may part thousands or decimals."""
-    if re.search(r"(?<![\d,])\d{3}(?![\d,])", text):
-        found = re.findall(r"\d+,\d+", text)[0]
+def _check_not_thousands(cells: list[str]) -> None:
+    """1,234 beside 987 may be either; beside no such whole number, it has decimals."""
+    grouped = [cell for cell in cells if re.search(r"\d,\d{3}", cell)]
+    if grouped and any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in cells):
         raise InputError(
-            f"The comma in {found!r} could part thousands or decimals. "
+            f"The comma in {grouped[0]!r} could part thousands or decimals. "
             "Save the file without thousands separators, or with decimal points."
         )
-    return decimal_comma

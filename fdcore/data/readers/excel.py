@@ -11,14 +11,8 @@ from fdcore.data import limits
 from fdcore.data.files import about
 from fdcore.data.readers.cells import kind_of
 from fdcore.data.readers.contents import Contents, joined
-from fdcore.data.readers.grid import (
-    HEAD_ROWS,
-    Rows,
-    find_layout,
-    read_across,
-    read_body,
-    runs_across,
-)
+from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
+from fdcore.data.readers.layout import HEAD_ROWS, Rows, find_layout
 from fdcore.data.readers.stated import Stated, in_titles
 from fdcore.data.readers.variables import MAX_SETTINGS
 
@@ -64,7 +58,9 @@ def _read_sheet(name: str, rows: Rows, cover: Stated) -> Contents:
     def place(index: int) -> str:
         return f"row {layout.start + index + 1} of sheet {name}"
 
-    return read_body(body, layout, decimal, place, cover)
+    # In a single column, an empty row is as likely a lost sample.
+    body, its_place = without_blank_rows(body, place) if width > 1 else (body, place)
+    return read_body(body, layout, decimal, its_place, cover)
 
 
 def _check_size(data: bytes) -> None:

@@ -6,7 +6,8 @@ import pyarrow.parquet as pq
 from fdcore.data import limits
 from fdcore.data.readers.columns import sample_place
 from fdcore.data.readers.contents import Contents
-from fdcore.data.readers.grid import Layout, read_body
+from fdcore.data.readers.grid import read_body
+from fdcore.data.readers.layout import Layout
 from fdcore.data.readers.stated import in_titles
 
 

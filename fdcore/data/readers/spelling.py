@@ -2,29 +2,27 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from fdcore.core.errors import InputError
 
-HEAD_BYTES = 2**16
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 _GROUPED = re.compile(r"[1-9]\d?[.,]\d{3}|[1-9]\d\d,\d{3}")
 
 
-def encoding_of(data: bytes, *, whole: bool = False) -> str:
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes) -> str:
+    import chardet
 
-    # The sample ends at a line's end, on an even byte, so that no character is cut in two.
-    end = len(data) if whole else (data.rfind(b"\n", 0, HEAD_BYTES) + 2) // 2 * 2 or HEAD_BYTES
-    best = from_bytes(data[:end], cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if best is None:
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError("It is neither text nor a format that fdcore reads.")
-    return best.encoding
+    return encoding
 
 
 def plain_name(name: str) -> str:
     """Reduce "Sample Rate (Hz)" to "sampleratehz"."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def quantity(name: str, text: str, units: Mapping[str, float], *, trusted: bool = False) -> float:

@@ -60,7 +60,8 @@ def in_titles(lines: Iterable[str]) -> Stated:
 def _values(text: str, names: str) -> list[float]:
     pattern = (
         rf"(?<![^\W_])({names})[ _]*[(\[]?([a-zμ/1]*?)[)\]]?[ \t:=：\"]+"
-        rf"({_NUMBER})[ \t\"]*((?:1/)?[a-zμ/]*)"
+        # A decimal or thousands comma that was taken for a separator leaves half a number.
+        rf"((?>{_NUMBER}))(?!\t(?!\3\b)\d)[ \t\"]*((?:1/)?[a-zμ/]*)"
     )
     units, values = _UNITS[names], []
     for name, before, number, after in re.findall(pattern, text):

@@ -3,8 +3,8 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
 from itertools import islice
+from typing import TextIO
 
 import pandas as pd
 
@@ -12,40 +12,33 @@ from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.dialect import SPACES, Dialect, find_dialect
-from fdcore.data.readers.grid import (
-    HEAD_ROWS,
-    find_layout,
-    read_across,
-    read_body,
-    runs_across,
-)
+from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
+from fdcore.data.readers.layout import HEAD_ROWS, find_layout
 from fdcore.data.readers.spelling import encoding_of
 
 
 def read(data: bytes) -> Contents:
     encoding = encoding_of(data)
 
-    def lines() -> Iterator[str]:
-        stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
-        return (line.lstrip("\ufeff") for line in stream)
+    def lines() -> TextIO:
+        return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
 
     head = list(islice(lines(), HEAD_ROWS))
-    if any("\0" in line for line in head[:-1] or head):
-        raise InputError("It is neither text nor a format that fdcore reads.")
+    if not any(map(str.strip, head)):
+        raise InputError("The file is empty.")
     dialect = find_dialect(head)
     width = _most_cells(head, dialect)
     n_lines = sum(bool(line.strip()) for line in head)
-    if len(head) == HEAD_ROWS and (width > HEAD_ROWS or len(data) > limits.MAX_SAMPLES):
+    # Counting all the lines takes time, so it is left to files where the count can matter.
+    if len(head) == HEAD_ROWS and (width > n_lines or len(data) > limits.MAX_SAMPLES):
         n_lines = data.count(b"\n") or data.count(b"\r")
-    elif len(head) == HEAD_ROWS:
-        n_lines = HEAD_ROWS
     limits.check_samples(n_lines * width)
     if runs_across(n_lines, width):
-        return read_across([dialect.split(line) for line in lines()], dialect.decimal)
+        return read_across(map(dialect.split, lines()), dialect.decimal)
     rows = [dialect.split(line) for line in head]
     layout = find_layout(rows, dialect.decimal)
     if layout is None:
-        raise InputError(f"Its first {len(head)} lines hold no columns of numbers.")
+        raise InputError(f"It has no columns of numbers in its first {HEAD_ROWS} lines.")
 
     def place(index: int) -> str:
         body = islice(enumerate(lines(), start=1), layout.start, None)
@@ -53,8 +46,12 @@ def read(data: bytes) -> Contents:
         return f"row {next(islice(filled, index, None))}"
 
     n_columns = max(map(len, rows[layout.start :]), default=1)
-    body = _parse_body(data, encoding, dialect, layout.start, n_columns)
+    body = _parse_body(lines(), dialect, layout.start, n_columns)
     contents = read_body(body, layout, dialect.decimal, place)
+    # A row of bare separators is a blank line or a lost sample. Only a time column can tell.
+    if contents.has_axis and any(one.problem for one in contents.channels):
+        body, its_place = without_blank_rows(body, place)
+        contents = read_body(body, layout, dialect.decimal, its_place)
     problem = next((one.problem for one in contents.channels if "no value" in one.problem), "")
     if problem and dialect.separator == SPACES:
         raise InputError(problem)  # The cells behind the gap have slid into other columns.
@@ -76,18 +73,9 @@ def _is_skipped(line: str, dialect: Dialect) -> bool:
     return not line.strip(" \n" if dialect.separator == "\t" else " \t\n")
 
 
-def _parse_body(
-    data: bytes, encoding: str, dialect: Dialect, start: int, n_columns: int
-) -> pd.DataFrame:
-    stream: io.IOBase = io.BytesIO(data)
-    if encoding != "utf_8" or start:
-        # Skipping by pandas would stumble over a lone quote in a title.
-        text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
-        skipped = "".join(islice(text, start))
-        stream = text
-        if encoding == "utf_8" and "\ufffd" not in skipped:
-            stream = io.BytesIO(data)
-            stream.seek(len(skipped.encode()))
+def _parse_body(stream: TextIO, dialect: Dialect, start: int, n_columns: int) -> pd.DataFrame:
+    for _ in range(start):  # Skipping by pandas would stumble over a lone quote in a title.
+        stream.readline()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -100,7 +88,6 @@ def _parse_body(
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=[""],
-                encoding_errors="replace",
             )
     except pd.errors.ParserError as error:
         if long_row := re.search(r"in line (\d+), saw", str(error)):

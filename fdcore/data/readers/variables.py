@@ -13,11 +13,14 @@ from fdcore.data.readers.stated import Stated, in_scalars
 MAX_SETTINGS = 16
 
 
-def read_variables(variables: Mapping[str, Any], outer: Stated | None = None) -> Contents:
+def read_variables(variables: Mapping[str, Any]) -> Contents:
+    return _read_struct(variables, Stated(), _longest(variables))
+
+
+def _read_struct(variables: Mapping[str, Any], outer: Stated, longest: int) -> Contents:
     arrays, structs = _sorted(variables)
     scalars = {name: float(array.item()) for name, array in arrays.items() if array.size == 1}
-    stated = in_scalars(_settings(structs) | scalars).within(outer or Stated())
-    longest = max((max(array.shape, default=0) for array in arrays.values()), default=0)
+    stated = in_scalars(_settings(structs) | scalars).within(outer)
     columns: list[Column] = []
     notes = []
     for name, array in arrays.items():
@@ -33,7 +36,7 @@ def read_variables(variables: Mapping[str, Any], outer: Stated | None = None) ->
             columns += matrix_columns(name, array)
     own = sort_columns(columns, stated)
     own.notes += notes
-    inner = {name: read_variables(struct, stated) for name, struct in structs.items()}
+    inner = {name: _read_struct(struct, stated, longest) for name, struct in structs.items()}
     return joined({"": own} | inner)
 
 
@@ -41,6 +44,8 @@ def _sorted(variables: Mapping[str, Any]) -> tuple[dict[str, np.ndarray], dict[s
     """Return the numeric arrays and the structs. Cells count as numbered variables."""
     arrays, structs = {}, {}
     for name, value in variables.items():
+        if type(value).__name__ in ("MatlabOpaque", "MatlabFunction"):
+            continue  # Their numbers are MATLAB's own bookkeeping.
         if isinstance(value, np.ndarray) and value.dtype.names:
             value = {field: value[field] for field in value.dtype.names}
         if isinstance(value, Mapping):
@@ -55,6 +60,12 @@ def _sorted(variables: Mapping[str, Any]) -> tuple[dict[str, np.ndarray], dict[s
         ):
             arrays[name] = array
     return arrays, structs
+
+
+def _longest(variables: Mapping[str, Any]) -> int:
+    arrays, structs = _sorted(variables)
+    sides = [side for array in arrays.values() for side in array.shape]
+    return max([0, *sides, *map(_longest, structs.values())])
 
 
 def _settings(structs: Mapping[str, Any]) -> dict[str, float]:

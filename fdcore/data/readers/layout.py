@@ -1,0 +1,89 @@
+"""Where a table's numbers begin, and which rows above them are titles, names and units."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from fdcore.data.readers.cells import kind_of, text_of
+from fdcore.data.readers.stated import Stated, in_titles
+
+Rows = Sequence[Sequence[object]]
+
+HEAD_ROWS = 500
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[mμµunk]?(s|secs?|seconds?|g|v|volts?|a|pa|n|nm|m|hz)|mm?/s(ec)?(\^?2|²)?"
+    r"|rpm|1/min|°?c|deg ?c?|-|%|counts?|eu|in/s|ips|min",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`start` is the index of the first row of numbers."""
+
+    start: int = 0
+    names: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
+
+
+def find_layout(head: Rows, decimal: str) -> Layout | None:
+    """Find the body from the first rows of a table. None if they hold no numbers."""
+    kinds = [[kind_of(cell, decimal) for cell in row] for row in head]
+    shapes = [
+        frozenset(index for index, kind in enumerate(row) if kind == "number") for row in kinds
+    ]
+    with_numbers = [shape for shape in shapes if shape]
+    if not with_numbers:
+        return None
+    usual = Counter(reversed(with_numbers[len(with_numbers) // 2 :])).most_common(1)[0][0]
+    start = next(index for index, shape in enumerate(shapes) if shape >= usual)
+    above = [index for index in range(start) if set(kinds[index]) - {"blank"}]
+
+    def is_header(index: int) -> bool:
+        row = kinds[index]
+        words = sum(row[column] in ("text", "stamp") for column in usual if column < len(row))
+        fits = len(row) > max(usual) and words > 0 and words >= len(usual) - 1
+        return fits and not shapes[index] & usual and not states_something(index)
+
+    def states_something(index: int) -> bool:
+        return in_titles([as_line(head[index])]) != Stated()
+
+    def is_flawed_sample(index: int) -> bool:
+        if set(kinds[index]) <= {"number", "missing", "blank"}:
+            return len(kinds[index]) > max(usual) or (len(above) > 1 and is_header(above[-2]))
+        numbers = len(shapes[index] & usual)
+        under_header = len(above) > 1 and is_header(above[-2]) and not states_something(index)
+        return numbers > len(usual) / 2 or (numbers > 0 and under_header)
+
+    # A flaw in the first rows must be reported like any other, not skipped as a title.
+    while above and is_flawed_sample(above[-1]):
+        start = above.pop()
+    if names := numbered_header(head[start], decimal):
+        return Layout(start + 1, names, titles=[as_line(head[index]) for index in above])
+    headers = [index for index in above[-3:] if is_header(index)]
+    rows = [[text_of(cell).lstrip("#% ") for cell in head[index]] for index in headers]
+    has_units = len(rows) > 1 and all(_UNIT.fullmatch(cell) for cell in rows[-1] if cell)
+    units = rows.pop() if has_units else []
+    used = headers[-2:] if has_units else headers[-1:]
+    titles = [as_line(head[index]) for index in above if index not in used]
+    return Layout(start, rows[-1] if rows else [], units, titles)
+
+
+def numbered_header(row: Sequence[object], decimal: str) -> list[str]:
+    """Name the columns under the 0, 1, 2 that pandas writes, or return no names."""
+    cells = as_line(row).rstrip("\t").split("\t")
+    corner = kind_of(cells[0], decimal) in ("blank", "text")
+    numbers = cells[1:] if corner else cells
+    counts = [
+        [str(first + i) for i in range(len(numbers))] for first in ((0, 1) if corner else (0,))
+    ]
+    # Without a corner, two cells could as well be a time of 0 and a sample of 1.
+    if not numbers or numbers not in counts or not (corner or len(numbers) > 2):
+        return []
+    return [cells[0] or "index"] * corner + [""] * len(numbers)
+
+
+def as_line(row: Sequence[object]) -> str:
+    return "\t".join(text_of(cell).removesuffix(".0") for cell in row)

@@ -1,0 +1,82 @@
+"""Spectra, quality flags and figures."""
+
+import numpy as np
+import pytest
+import scipy.signal
+
+from fdcore import Dataset, InputError, Recording
+from fdcore.data.quality import quality_flags
+from fdcore.data.spectra import amplitude_spectrum, spectrogram
+from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
+from tests.data.files import noise
+
+TIME = np.arange(8000) / 8000
+TONE = 3 * np.sin(2 * np.pi * 500 * TIME)
+
+
+@pytest.mark.parametrize("segment", [None, 256, 333])
+def test_the_spectrum_agrees_with_welch(segment):
+    signals = noise(shape=(2, 8000)) + TONE + 5
+    size = segment or 8000
+    options = {"nperseg": size, "noverlap": size - size // 2, "scaling": "spectrum"}
+    expected_frequencies, power = scipy.signal.welch(signals, 8000, **options)
+    frequencies, amplitudes = amplitude_spectrum(signals, sample_rate=8000, segment=segment)
+    np.testing.assert_allclose(frequencies, expected_frequencies)
+    np.testing.assert_allclose(amplitudes[:, 1:-1], np.sqrt(2 * power[:, 1:-1]))
+
+
+def test_the_spectrogram_places_a_burst():
+    burst = TONE * (abs(TIME - 0.7) < 0.04)
+    times, frequencies, amplitudes = spectrogram(burst, sample_rate=8000, max_columns=40)
+    line, column = np.unravel_index(amplitudes.argmax(), amplitudes.shape)
+    assert (frequencies[line], amplitudes.max()) == (500, pytest.approx(3))
+    assert times[column] == pytest.approx(0.7, abs=0.04)
+
+
+def test_each_flaw_is_flagged_and_sound_signals_are_not():
+    signals = {
+        "noise": noise(0, 8000),
+        "tone": TONE,
+        "coarse tone": np.round(50 * np.sin(2 * np.pi * 7.3 * TIME)),
+        "coarse noise": np.round(5 * noise(1, 8000)),
+        "clipped": noise(2, 8000).clip(max=2.5),
+        "dead": np.full(8000, 0.1),
+        "dropout": noise(3, 8000) * (abs(TIME - 0.5) > 0.05),
+        "copy": noise(0, 8000).astype(np.float32),
+        "stub": noise(4, 500),
+    }
+    dataset = Dataset.from_arrays(signals.values(), signals, sample_rate=8000)
+    assert [(dataset.entries[flag.index].label, flag.kind) for flag in quality_flags(dataset)] == [
+        ("clipped", "clipped"),
+        ("dead", "flat"),
+        ("dropout", "flat"),
+        ("copy", "duplicated"),
+        ("stub", "too short"),
+    ]
+
+
+def test_a_time_range_brings_back_every_sample():
+    signal = noise(0, 100_000)
+    recording = Recording(signal, ("x",), 1024)
+    whole = plot_waveform(recording).data[0]
+    assert len(whole.y) <= 4000
+    assert whole.y.max() == np.float32(signal.max())
+    part = plot_waveform(recording, time_range=(2, 3)).data[0]
+    np.testing.assert_array_equal(part.y, signal[2048:3073].astype(np.float32))
+    assert part.x0 == 2
+    with pytest.raises(InputError, match="time_range"):
+        plot_waveform(recording, time_range=(200, 300))
+
+
+def test_the_spectrum_figure_shows_a_tone_at_its_height():
+    line = plot_spectrum(Recording(TONE, ("x",), 8000), frequency_range=(400, 600)).data[0]
+    assert (line.x0 + line.dx * line.y.argmax(), line.y.max()) == pytest.approx((500, 3))
+
+
+@pytest.mark.parametrize("plot", [plot_waveform, plot_spectrum, plot_spectrogram])
+def test_a_row_for_each_class_with_its_label_as_plain_text(plot):
+    labels = ["<b>worn</b>", "good", "good"]
+    dataset = Dataset.from_arrays([TONE, np.zeros(900), TONE], labels, sample_rate=8000)
+    figure = plot(dataset)
+    assert [trace.name.split()[0] for trace in figure.data] == ["&lt;b&gt;worn&lt;/b&gt;", "good"]
+    assert "<b>worn" not in dataset._repr_html_()
