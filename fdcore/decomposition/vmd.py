@@ -23,8 +23,9 @@ from fdcore.decomposition.solver import STOPPING, Progress, solve
 from fdcore.decomposition.vmdpy_engine import solve_with_vmdpy
 
 ENGINES = ("fdcore", "vmdpy")
-# Enough work for a thread to hide Python's part of it.
-CHUNK_SAMPLES = 16_384
+# A batch is cut into about this many chunks, within bounds in samples. Small chunks share
+# the work evenly, and large ones hide the part of it that holds the GIL.
+N_CHUNKS, SMALLEST_CHUNK, LARGEST_CHUNK = 16, 16_384, 65_536
 
 
 def vmd(
@@ -120,7 +121,8 @@ def _solve_in_chunks(
     if engine == "vmdpy":  # One signal at a time, since each takes hundreds of megabytes.
         solver, mapper, size = solve_with_vmdpy, map, 1
     else:
-        solver, mapper, size = solve, thread_map, max(1, CHUNK_SAMPLES // rows.shape[1])
+        n_samples = min(max(rows.size // N_CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
+        solver, mapper, size = solve, thread_map, max(1, n_samples // rows.shape[1])
     if len(rows) <= size:
         check_cancelled()
         return [solver(rows, modes, settings)]
