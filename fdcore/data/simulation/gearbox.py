@@ -47,7 +47,7 @@ def vibration(run: Run, state: str, severity: float) -> Floats:
 
 
 def background(run: Run) -> Floats:
-    return run.ring(run.hiss(), {1200: 0.03, 3100: 0.05, 4200: 0.05}) + 0.39 * run.hiss()
+    return run.ring(run.hiss(), {1200: 0.03, 3100: 0.05, 4200: 0.05}) + 0.48 * run.hiss()
 
 
 RIG = Rig(

@@ -28,8 +28,10 @@ def vibration(run: Run, state: str, severity: float) -> Floats:
     if state == "unbalance":
         shaft[1] += 0.8 * size * centrifugal
     elif state == "misalignment":
+        # The coupling flexes twice a turn, and not smoothly, which gives further harmonics.
         shaft[2] += 0.45 * size
         shaft[3] += 0.25 * size
+        shaft |= {order: 0.9 * size / order for order in (4, 6, 8, 10, 12)}
     elif state == "bearing":
         extra = 1.5 * size * run.ring(flaw_force(run, "outer"), {1400: 0.5, 2000: 1.0})
     elif state == "bowed rotor":

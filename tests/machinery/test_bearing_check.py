@@ -1,0 +1,170 @@
+import numpy as np
+import pytest
+
+from benchmarks.bearing_check import named_fault, tally
+from fdcore import InputError, check_bearing, load_dataset, read_recording
+from fdcore.machinery.bands import Bands
+from fdcore.machinery.bearings import CATALOGUE
+from fdcore.machinery.lines import envelope_lines
+from fdcore.machinery.machine import Tachometer
+from tests.machinery.impacts import impacts, noise
+
+RATE, RPM, SHAFT = 12_000, 1740, 29.0
+LINES = CATALOGUE["6205"].frequencies(RPM)
+CARRIERS = {"inner": SHAFT, "outer": 0, "ball": LINES["cage"], "cage": 0}
+
+
+def check(x, **settings):
+    return check_bearing(x, **{"sample_rate": RATE, "rpm": RPM, "bearing": "6205"} | settings)
+
+
+def tone(frequency, x):
+    return np.cos(2 * np.pi * frequency * np.arange(len(x)) / RATE + frequency)
+
+
+@pytest.mark.parametrize("fault", LINES)
+@pytest.mark.parametrize(("slip", "speed_error"), [(0, 0), (0.01, -0.02), (0.01, 0.02)])
+def test_each_fault_is_named_at_its_frequency(fault, slip, speed_error):
+    x = impacts(LINES[fault], slip=slip, carrier=CARRIERS[fault])
+    found = check(x + noise(x), rpm=RPM * (1 + speed_error))
+    assert found.fault == fault
+    assert found.families[fault].frequency == pytest.approx(LINES[fault], rel=0.006)
+    assert f"{found.families[fault].frequency:.1f} Hz" in found.explanation
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-30, 0), (1e30, 0), (1, 1e6)])
+def test_units_and_offset_do_not_matter(scale, offset):
+    x = impacts(LINES["outer"], slip=0.01)
+    x += noise(x)
+    x.flags.writeable = False
+    assert check(scale * x + offset).explanation == check(x).explanation
+
+
+@pytest.mark.parametrize("seconds", [0.3, 0.5, 1, 3])
+def test_white_noise_gives_no_fault(seconds):
+    for seed in range(10):
+        assert check(noise(np.empty(int(seconds * RATE)), seed)).fault is None
+
+
+@pytest.mark.parametrize("seconds", [1.5, 10])
+def test_surprise_follows_its_stated_law_on_noise(seconds):
+    bands = Bands(noise(np.empty(int(seconds * RATE))), RATE)
+    surprise = envelope_lines(bands, shaft=SHAFT, up_to=700, narrowest=1000).surprise
+    assert np.mean(surprise > -np.log(0.01)) == pytest.approx(0.01, abs=0.005)
+
+
+@pytest.mark.parametrize("bearing", ["6203", "UER204", "ZA-2115"])
+@pytest.mark.parametrize("speed_error", [-0.017, 0, 0.011])
+@pytest.mark.parametrize("seconds", [1, 3])
+def test_shaft_impacts_and_harmonics_are_no_bearing_fault(bearing, speed_error, seconds):
+    knocks = impacts(SHAFT, seconds=seconds, slip=0.001)
+    harmonics = sum(tone(order * SHAFT, knocks) / order for order in range(1, 30))
+    for x in (knocks + noise(knocks), harmonics):
+        assert check(x, bearing=bearing, rpm=RPM * (1 + speed_error)).fault is None
+
+
+def test_three_blows_a_turn_differ_from_an_outer_race_at_3_05():
+    for order, fault in [(3, None), (CATALOGUE["6203"].orders["outer"], "outer")]:
+        x = impacts(order * SHAFT, seconds=3)
+        for rpm in (RPM, 0.985 * RPM):
+            assert check(x + noise(x) + tone(SHAFT, x), bearing="6203", rpm=rpm).fault == fault
+
+
+def test_a_fault_is_not_mistaken_for_the_shaft_when_no_shaft_line_shows():
+    x = impacts(CATALOGUE["6203"].orders["outer"] * SHAFT, seconds=4)
+    found = check(x + 0.3 * noise(x), bearing="6203")
+    assert (found.fault, found.rpm) == ("outer", RPM)
+    assert "rests on the given speed" in found.explanation
+
+
+def test_a_row_of_foreign_lines_through_a_fault_frequency_is_no_fault():
+    x = impacts(LINES["outer"] / 5, slip=0.002)
+    assert check(x + noise(x)).fault is None
+
+
+def test_mains_pulsation_is_no_fault():
+    x = impacts(100, slip=0.001)
+    found = check(x + noise(x), rpm=100.2 / LINES["outer"] * RPM)
+    assert found.fault is None
+    assert "outer race could hide" in found.explanation
+
+
+def test_impacts_that_fit_no_fault_are_reported():
+    x = impacts(6.4 * SHAFT, slip=0.005)
+    found = check(x + noise(x))
+    assert found.fault is None
+    assert "6.40 times a turn" in found.explanation
+
+
+def test_swelling_at_the_cage_rate_alone_names_no_part():
+    x = noise(np.empty(4 * RATE))
+    found = check(x * (1 + (1 + tone(LINES["cage"], x)) ** 2))
+    assert found.fault is None
+    assert "ball or cage" in found.explanation
+
+
+def test_a_tachometer_follows_a_run_up():
+    seconds = np.arange(3 * RATE) / RATE
+    turns = 20 * seconds + 3 * seconds**2
+    force = np.diff(np.floor(turns * LINES["outer"] / SHAFT), prepend=0)
+    x = np.convolve(force, np.exp(-np.arange(80) / 12) * np.sin(1.7 * np.arange(80)), "same")
+    x += 0.1 * noise(x)
+    assert check(x).fault is None
+    assert check(x, tachometer=Tachometer(np.sin(2 * np.pi * turns))).fault == "outer"
+
+
+@pytest.mark.parametrize(
+    ("x", "rate", "reason"),
+    [
+        (np.full(RATE, 0.1), RATE, "flat"),
+        (noise(np.empty(2048)), RATE, "4.9 shaft turns"),
+        (noise(np.empty(2048)), 500, "sample rate of at least 942 Hz"),
+    ],
+)
+def test_a_recording_that_cannot_be_judged_says_why(x, rate, reason):
+    found = check(x, sample_rate=rate)
+    assert found.fault is None
+    assert reason in found.explanation
+    assert set(found.table()["Lines"]) == {"not judged"}
+    assert found.plot().data
+
+
+@pytest.mark.parametrize(
+    ("x", "settings", "message"),
+    [
+        (np.ones((2, RATE)), {}, "one channel"),
+        (np.r_[np.ones(99), np.nan], {}, "sample 99"),
+        (np.ones(RATE), {"rpm": 0}, "rpm"),
+        (np.ones(RATE), {"sample_rate": None}, "sample_rate"),
+    ],
+)
+def test_bad_input_is_refused(x, settings, message):
+    with pytest.raises(InputError, match=message):
+        check(x, **settings)
+
+
+def test_the_result_shows_itself():
+    x = impacts(LINES["inner"], slip=0.01, carrier=SHAFT)
+    found = check(x + noise(x))
+    assert found.table().set_index("Fault")["Lines"]["inner race"] == "clear"
+    assert "inner race" in found._repr_html_()
+    assert found.plot().layout.yaxis.title.text == "Modulation depth (%)"
+
+
+def test_cwru_faults(real_data):
+    manifests = [real_data / "cwru-bearings.csv", real_data / "cwru-fan-end.csv"]
+    counts = tally(entry for manifest in manifests for entry in load_dataset(manifest).entries)
+    assert counts["right"] >= 28
+    assert counts["wrong"] <= 2
+
+
+def test_normal_cwru_records(real_data):
+    sets = [load_dataset(real_data / name) for name in ("cwru-0hp.csv", "cwru-loads.csv")]
+    normal = [entry for data in sets for entry in data.entries if entry.label == "normal"]
+    assert [named_fault(entry) for entry in normal] == [None] * 4
+
+
+@pytest.mark.parametrize("fault", ["inner", "outer"])
+def test_mfpt_faults(real_data, fault):
+    recording = read_recording(real_data / f"formats/{fault.title()}RaceFault_vload_1.mat")
+    assert check(recording.signals, sample_rate=48_828, rpm=1500, bearing="MFPT").fault == fault
