@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-MESH_HARMONICS = np.arange(1, 4)
-SIDEBANDS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
-IMPACT_HARMONICS = np.arange(1, 9)
+MESH_HARMONICS = np.arange(1.0, 4)
+SIDEBANDS = np.array([-4.0, -3, -2, -1, 1, 2, 3, 4])
+IMPACT_HARMONICS = np.arange(1.0, 9)
 # A line counts if noise would reach its height less than once in ten thousand.
 LEAST_SURPRISE = -np.log(1e-4)
 # Gears are never mounted quite true, so there are always weak sidebands and slight modulation.
@@ -108,7 +108,7 @@ def check_gears(
     bands = Bands(run.signal, run.sample_rate)
     up_to = min(bands.nyquist, (MESH_HARMONICS[-1] + 0.5) * highest)
     lines = signal_lines(run.signal, sample_rate=run.sample_rate, shaft=run.shaft, up_to=up_to)
-    spectrum = lines.step * np.arange(lines.depth.shape[1]), lines.depth[0]
+    spectrum = lines.frequencies, lines.depth[0]
     if obstacle := run.obstacle(least_rate=2.5 * highest):
         return GearCheck(obstacle, None, rpm, source, gears.mesh_frequencies(rpm), (), *spectrum)
 
@@ -172,13 +172,13 @@ def _sideband_ratio(
     centres = centres[_heights(lines, centres)[0] > 0]
     if not centres.size:
         return 0.0
-    offsets = _own(SIDEBANDS.astype(float), speed, speeds, lines.resolution)
+    offsets = _own(SIDEBANDS, speed, speeds, lines.resolution)
     sidebands = _heights(lines, np.add.outer(centres, offsets), known_too=False)
     return float(np.linalg.norm(sidebands) / np.linalg.norm(_heights(lines, centres)))
 
 
 def _impact_depth(envelopes: Lines, speed: float, speeds: tuple[float, ...]) -> float:
-    harmonics = _own(IMPACT_HARMONICS.astype(float), speed, speeds, envelopes.resolution)
+    harmonics = _own(IMPACT_HARMONICS, speed, speeds, envelopes.resolution)
     if harmonics.size < 3:
         return 0.0
     depth = np.median(_heights(envelopes, harmonics), axis=1)

@@ -22,6 +22,7 @@ HALVINGS = 4
 # How far from its exact place a known line may peak: this many bins, plus this share of its Hz.
 KNOWN_LINE_BINS, KNOWN_LINE_SHARE = 0.5, 0.0015
 MAIN_LOBE_BINS = 2
+# The surprise at which a line counts as seen.
 SEEN = 12.0
 
 
@@ -45,6 +46,10 @@ class Lines:
     def resolution(self) -> float:
         """The width of one bin in Hz."""
         return POINTS_PER_BIN * self.step
+
+    @property
+    def frequencies(self) -> Floats:
+        return np.arange(self.depth.shape[1], dtype=np.float64) * self.step
 
     def at(self, frequencies: Floats, *, known_too: bool = False) -> tuple[Floats, Floats]:
         """Return depth and surprise at frequencies in Hz, each shaped (bands, *frequencies)."""
@@ -78,10 +83,11 @@ class Lines:
 
     def spectrum(self, row: int, marks: dict[str, float]) -> EnvelopeSpectrum:
         """Return one band's spectrum for display."""
-        frequencies = self.step * np.arange(self.depth.shape[1])
         unit = "Modulation depth (%)"
         band, whitened = self.bands[row], self.whitened[row]
-        return EnvelopeSpectrum(frequencies, 100 * self.depth[row], band, whitened, marks, unit)
+        return EnvelopeSpectrum(
+            self.frequencies, 100 * self.depth[row], band, whitened, marks, unit
+        )
 
 
 def envelope_lines(bands: Bands, *, shaft: float, up_to: float, narrowest: float) -> Lines:

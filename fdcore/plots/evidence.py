@@ -74,7 +74,7 @@ def plot_gear_spectrum(check: GearCheck) -> go.Figure:
     bottom = np.quantile(amplitudes, 0.02) / 2
     figure = go.Figure()
     for pair, mesh in enumerate(check.meshes, start=1):
-        harmonics = [(f"{count} × mesh {pair}", count * mesh) for count in MESH_HARMONICS]
+        harmonics = [(f"{count:.0f} × mesh {pair}", count * mesh) for count in MESH_HARMONICS]
         figure.add_trace(_comb(f"mesh {pair}, {mesh:.0f} Hz", harmonics, bottom, top, colour(pair)))
     if check.shaft is not None:
         shaft = check.shafts[check.shaft]

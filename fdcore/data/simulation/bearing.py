@@ -10,7 +10,7 @@ BEARING = CATALOGUE["6205"]
 REFERENCE_SPEED = 30.0
 
 # Each flaw reaches the sensor by its own path, and so rings the housing's resonances differently.
-PATHS = {
+PATHS: dict[str, dict[float, float]] = {
     "inner": {1500: 0.9, 2700: 0.6, 3900: 1.0},
     "outer": {1500: 0.3, 2700: 1.2, 3900: 0.3},
     "ball": {1500: 0.2, 2700: 0.5, 3900: 1.7},
@@ -36,7 +36,8 @@ def vibration(run: Run, state: str, severity: float) -> Floats:
     shaft = run.tones({1: unbalance, 2: 0.15, 3: 0.08})
     if state == "normal":
         return shaft
-    return shaft + run.varied(1.3 * severity, 0.15) * run.ring(flaw_force(run, state), PATHS[state])
+    size = run.varied(1.3 * severity, 0.15)
+    return shaft + size * run.ring(flaw_force(run, state), PATHS[state])
 
 
 def background(run: Run) -> Floats:
