@@ -1,5 +1,7 @@
 """The extreme learning machine."""
 
+from typing import Any
+
 import numpy as np
 
 from fdcore.classifiers.base import ScoringClassifier, seed_of
@@ -30,7 +32,7 @@ class ELM(ScoringClassifier):
         self.hidden_biases_ = rng.random(units)
         one_hot = np.eye(len(self.classes_))
         # A running QR factor has the same least-squares answer as all the rows, in flat memory.
-        factor = np.empty((0, units + len(one_hot)))
+        factor: Any = np.empty((0, units + len(one_hot)))
         with track("Training the ELM", len(rows)) as task:
             for start in range(0, len(rows), BLOCK_ROWS):
                 block = slice(start, start + BLOCK_ROWS)

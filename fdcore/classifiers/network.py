@@ -88,7 +88,7 @@ def train(
     """Train from fresh weights with Adam; return the weights and each epoch's cross-entropy."""
     device = _device()
     network.load(network.first_weights(rng)).to(device).train()
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": l2},
         {"params": [p for p in network.parameters() if p.ndim == 1]},
     ]

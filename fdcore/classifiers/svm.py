@@ -27,7 +27,6 @@ LOG_STEP = 0.1
 # Time grows with (classes × rows in a pair)², so more classes leave fewer rows for each pair.
 PAIR_ROWS_TIMES_CLASSES = 60_000
 PAIR_ROW_LIMITS = (1000, 12_000)
-OptimizerName = Literal[tuple(OPTIMIZERS)]  # type: ignore[valid-type]
 
 
 class _Machine(ScoringClassifier):
@@ -102,7 +101,7 @@ class TunedSVM(_Machine):
     def __init__(
         self,
         *,
-        optimizer: OptimizerName = "olgto",
+        optimizer: Literal[tuple(OPTIMIZERS)] = "olgto",  # type: ignore[valid-type]
         population: int = 10,
         iterations: int = 30,
         c_min: float = 1e-3,

@@ -58,20 +58,17 @@ class Search:
         """
         positions[:] = self.space.clip(positions)
         allowed = positions if self.budget is None else positions[: self.budget - self.spent]
-        values = np.full(len(positions), np.inf)
-        if not len(allowed):
-            return values
-        points = np.ascontiguousarray(self.space.to_points(allowed))
-        keys = points.view(f"V{points[0].nbytes}").ravel().tolist()
+        points = self.space.to_points(allowed)
+        keys = [point.tobytes() for point in points]
         fresh = {key: row for row, key in enumerate(keys) if key not in self.known}
         if fresh:
-            self.known.update(zip(fresh, self._compute(points[list(fresh.values())]), strict=True))
-        values[: len(keys)] = [self.known[key] for key in keys]
+            batch = points if len(fresh) == len(keys) else points[list(fresh.values())]
+            self.known.update(zip(fresh, self._compute(batch), strict=True))
         self.spent += len(keys)
-        winner = values.argmin()
-        if values[winner] < self.best_value:
-            self.best, self.best_value = positions[winner].copy(), float(values[winner])
-        return values
+        values = [self.known[key] for key in keys]
+        if (lowest := min(values, default=np.inf)) < self.best_value:
+            self.best, self.best_value = positions[values.index(lowest)].copy(), lowest
+        return np.array(values + [np.inf] * (len(positions) - len(values)))
 
     def try_moves(self, members: Floats, values: Floats, moves: Floats) -> None:
         """Evaluate a move for each member, and keep those that are better."""
@@ -97,5 +94,5 @@ class Search:
 
 def keep_better(members: Floats, values: Floats, moves: Floats, move_values: Floats) -> None:
     better = move_values < values
-    members[better] = moves[better]
-    values[better] = move_values[better]
+    np.copyto(members, moves, where=better[:, None])
+    np.copyto(values, move_values, where=better)

@@ -1,5 +1,7 @@
 """Northern goshawk optimization."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from fdcore.core.checks import Ints
@@ -26,25 +28,25 @@ def ngo(search: Search) -> None:
         prey = rng.integers(search.size, size=search.size)
         strides, factors = rng.random(search.shape), rng.integers(1, 3, (search.size, 1))
         chases = 1 + CHASE_RADIUS * (1 - progress) * rng.uniform(-1, 1, search.shape)
-        # Row `i` holds hawk i before its turn, and row `size + i` after it.
-        places, scores = np.vstack([hawks, hawks]), np.tile(values, 2)
-        targets = prey + search.size * (prey < np.arange(search.size))
         for wave in waves(prey):
-            here, here_values, target = hawks[wave], values[wave], places[targets[wave]]
-            is_fitter = (scores[targets[wave]] < here_values)[:, None]
+            here, here_values, targets = hawks[wave], values[wave], prey[wave]
+            is_fitter = (values[targets] < here_values)[:, None]
+            target = hawks[targets]
             heading = np.where(is_fitter, target - factors[wave] * here, here - target)
             search.try_moves(here, here_values, here + strides[wave] * heading)
             search.try_moves(here, here_values, here * chases[wave])
-            places[search.size + wave], scores[search.size + wave] = here, here_values
-        hawks[:], values[:] = places[search.size :], scores[search.size :]
+            hawks[wave], values[wave] = here, here_values
 
 
 def waves(prey: Ints) -> list[Ints]:
     """Group the hawks into batches that give the same result as taking turns one by one.
 
-    A hawk waits only for its prey, and only if the prey's turn comes before its own.
+    A hawk waits only for its prey, and only if the prey's turn comes first. Any other hawk is in
+    the first wave, where it finds its prey unmoved.
     """
     levels: list[int] = []
+    members = defaultdict(list)
     for hawk, target in enumerate(prey.tolist()):
         levels.append(levels[target] + 1 if target < hawk else 0)
-    return [np.flatnonzero(np.equal(levels, level)) for level in range(max(levels) + 1)]
+        members[levels[-1]].append(hawk)
+    return [np.array(wave) for wave in members.values()]

@@ -1,5 +1,6 @@
 """Calling the user's function on a batch of points, and checking what it returns."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -33,10 +34,10 @@ def compute_values(
         raise InputError(advice) from error
     if values.dtype.kind not in "biuf":
         raise InputError(f"{advice} It returned {values[:1].tolist()[0]!r}.")
-    undefined = np.isnan(values)
-    if undefined.any():
+    numbers = list(map(float, values.tolist()))
+    if any(map(math.isnan, numbers)):
         raise InputError(
-            f"f returned NaN at {points[undefined.argmax()].tolist()}. "
+            f"f returned NaN at {points[np.isnan(values).argmax()].tolist()}. "
             "Narrow the bounds, or return infinity for points to avoid."
         )
-    return values.tolist()
+    return numbers

@@ -204,8 +204,9 @@ def _animate(figure: go.Figure, populations: Floats) -> None:
     def control(label: str, frames: list[str | None] | None, duration: int) -> dict[str, Any]:
         timing = {
             "mode": "immediate",
-            "frame": {"duration": duration, "redraw": False},
-            "transition": {"duration": duration},
+            # A heatmap vanishes during a transition, so each frame is drawn afresh instead.
+            "frame": {"duration": duration, "redraw": True},
+            "transition": {"duration": 0},
         }
         return {"label": label, "method": "animate", "args": [frames, timing]}
 

@@ -76,7 +76,10 @@ def test_moves_match_the_member_by_member_twin(method, twin, options, offset):
     assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-6
 
 
-def test_dancers_stay_put_at_right_angles():
+def test_dancers_turn_by_a_tangent_and_stay_put_at_right_angles():
+    dice, homes = twins.Dice(30, 3, offset=0), np.array([[1.0, 2, 3]])
+    expected = homes + np.tan(np.radians(20)) * np.array([1, 0, 1])
+    np.testing.assert_allclose(dance(dice, homes, np.full((1, 3), 2.0)), expected)
     moves = dance(np.random.default_rng(0), np.ones((5000, 1)), np.zeros((5000, 1)))
     assert np.abs(moves - 1).max() == pytest.approx(np.tan(np.radians(89)))
 
