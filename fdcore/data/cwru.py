@@ -130,7 +130,7 @@ def _fetch(record: Record, url: str, task: Task) -> None:
 def _reason(error: Exception, record: Record) -> str:
     from requests import exceptions
 
-    if isinstance(error, exceptions.HTTPError):
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
         return f"The server refused {record.file} (HTTP {error.response.status_code})."
     if isinstance(error, exceptions.ChunkedEncodingError):
         return f"The download of {record.file} was cut off."

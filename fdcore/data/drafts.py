@@ -40,7 +40,8 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
     """
     folder = Path(folder).resolve()
     problems: dict[str, str] = {}
-    manifests, files = [], []
+    manifests: list[Path] = []
+    files: list[Path] = []
     for file in find_recordings(folder):
         with _noting(problems, file.relative_to(folder).as_posix()):
             check_inside(file, folder)

@@ -14,7 +14,7 @@ from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
-from fdcore.data.entries import file_entry
+from fdcore.data.entries import file_entry, file_info
 from fdcore.data.files import about, check_inside, find_recordings, locate
 from fdcore.data.folders import SPLIT_NAMES, class_labels, find_manifest
 from fdcore.data.manifest import Manifest, manifest_of, read_manifest, read_row
@@ -157,12 +157,13 @@ def _open(path: Path, inside: Path | None) -> tuple[Manifest, Path, Path | None]
         path = inside = unpacked(path)
     manifest = find_manifest(path, inside=inside) if path.is_dir() else path
     if manifest is None:
-        return _class_folders(path), path, inside
+        return _class_folders(path, inside), path, inside
     return read_manifest(manifest), manifest.parent, inside
 
 
-def _class_folders(folder: Path) -> Manifest:
+def _class_folders(folder: Path, inside: Path | None) -> Manifest:
     labels = class_labels(folder, find_recordings(folder))
+    labels = {file: label for file, label in labels.items() if label or not _is_prose(file, inside)}
     if not labels:
         raise InputError("It holds no recordings.")
     if loose := [file.name for file, label in labels.items() if label is None]:
@@ -178,6 +179,16 @@ def _class_folders(folder: Path) -> Manifest:
         )
     rows = (Row(file.relative_to(folder).as_posix(), label) for file, label in labels.items())
     return Manifest(dict(enumerate(rows, start=1)))
+
+
+def _is_prose(file: Path, inside: Path | None) -> bool:
+    """Whether a file beside the class folders is a description rather than a recording."""
+    check_inside(file, inside)
+    try:
+        file_info(file)
+    except InputError:
+        return file.suffix.lower() in ("", ".txt", ".log")
+    return False
 
 
 def _split_source(source: str) -> tuple[Path, dict[str, Any]]:

@@ -126,7 +126,7 @@ def _manifest(
 ) -> Manifest:
     limits.check_limit("rows", len(body), limits.MAX_MEMBERS)
     columns = find_columns(header)
-    rows = {}
+    rows: dict[int, Row] = {}
     for number, cells in body.items():
         if not any(cells) or cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue

@@ -46,7 +46,7 @@ def spectrogram(
     amplitudes = np.sqrt(np.stack(power, axis=-1)) / taper.sum()
     amplitudes[..., 1 : (segment + 1) // 2, :] *= 2  # The negative frequencies' half.
     times = ((starts + ends - 1) / 2 * hop + segment / 2) / rate
-    return times, np.fft.rfftfreq(segment, 1 / rate), amplitudes
+    return times, np.arange(segment // 2 + 1, dtype=np.float64) * (rate / segment), amplitudes
 
 
 def decibels(amplitudes: Floats, *, span: float = 100.0) -> Floats:

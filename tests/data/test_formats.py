@@ -66,6 +66,9 @@ WRITERS = {
     "timed.mat": lambda path, x, rate: scipy.io.savemat(
         path, {"t": np.arange(x.shape[1]) / rate} | {f"a{i}": one for i, one in enumerate(x)}
     ),
+    "simulink.mat": lambda path, x, rate: scipy.io.savemat(
+        path, {"out": {"time": np.arange(x.shape[1]) / rate, "signals": {"values": x.T}}}
+    ),
     "version73.mat": write_v73,
     "float.wav": lambda path, x, rate: scipy.io.wavfile.write(path, rate, x.T),
     "table.npy": lambda path, x, rate: np.save(path, table(x, rate).to_numpy()),

@@ -16,7 +16,7 @@ from fdcore.data.manifest import read_manifest, write_manifest
 from tests.data.files import csv_bytes, noise, one_file, write, zip_bytes
 
 CLASSES = {"good/2.csv": csv_bytes(0), "good/10.csv": csv_bytes(1), "worn/1.txt": csv_bytes(2)}
-LITTER = {"README.txt": "Notes", "good/.DS_Store": "x", "__MACOSX/good/._2.csv": "x"}
+LITTER = {"about the rig.txt": "Notes", "good/.DS_Store": "x", "__MACOSX/good/._2.csv": "x"}
 CLEAN = "path,label,sample_rate,rpm\ngood/2.csv,NA,12000,1797.5\nworn/1.txt,défaut,12000,900\n"
 
 

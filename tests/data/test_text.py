@@ -97,6 +97,7 @@ def test_a_rate_comes_only_from_a_time_whose_unit_is_clear(tmp_path, header, tim
         ("Sample interval: 0.5 ms", 2000, None),
         ("Sample rate: 12,000 Hz", None, None),
         ("Sample rate: 25,6 kHz", None, None),
+        ("Delta_X,0.000039", None, None),
         ("Frequency limit,2000", None, None),
     ],
 )
@@ -145,11 +146,46 @@ def test_an_empty_row_is_passed_over_unless_the_time_shows_a_loss(tmp_path, suff
         read(np.r_[:20, -1, 21:50])
 
 
+def test_a_time_column_beats_a_rounded_step_but_not_a_stated_rate(tmp_path):
+    body = timed(np.arange(500) / 51_200, "X_Value,acc")
+    assert read_recording(one_file(tmp_path, f"Delta_X,0.000020\n{body}")).sample_rate == 51_200
+    with pytest.raises(InputError, match="50,000 Hz and 51,200 Hz"):
+        read_recording(one_file(tmp_path, f"Sample rate,50000\n{body}"))
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "names"),
+    [
+        ("Samples\t50\t50\nDelta_X\t0.001\t0.001\nX_Value\ta\tb\tComment", "\t{1}\t{2}", "a|b"),
+        ("Time [ms]   Acc X [g]   Acc Y [g]", "{0} {1} {2}", "Acc X [g]|Acc Y [g]"),
+        ("# time_ms a b", "{0} {1} {2}", "a|b"),
+    ],
+)
+def test_names_stay_with_their_columns(tmp_path, top, row, names):
+    signals = noise(shape=(2, 50))
+    lines = [top, *(row.format(index, *pair) for index, pair in enumerate(signals.T))]
+    recording = read_recording(one_file(tmp_path, "\n".join(lines)), channel=names)
+    np.testing.assert_array_equal(recording.signals, signals)
+    assert recording.sample_rate == 1000
+
+
+def test_sheet_stamps_may_start_at_midnight(tmp_path):
+    stamps = pd.date_range("2024-01-01", periods=50, freq="2ms")
+    pd.DataFrame({"acc": noise(0, 50)}, index=stamps).to_excel(tmp_path / "x.xlsx")
+    assert read_recording(tmp_path / "x.xlsx").sample_rate == 500
+
+
 def test_slow_signals_are_not_taken_for_time(tmp_path):
     count = np.arange(9000)
     signals = np.array([np.sin(count / 2000), noise(0, 9000), 20 + count // 100 / 10])
     np.savetxt(tmp_path / "x.txt", signals.T)
     np.testing.assert_array_equal(read_recording(tmp_path / "x.txt").signals, signals)
+
+
+@pytest.mark.parametrize("line", ["0.5, ", '0.5, "over"'])
+def test_a_flaw_is_found_among_padded_cells(tmp_path, line):
+    with pytest.raises(InputError, match=r"y .* row 3"):
+        read_recording(one_file(tmp_path, f"x, y\n0.25, 1.5\n{line}\n" + "0.75, 2.5\n0.5, 1\n" * 9))
 
 
 def test_a_flaw_in_one_channel_leaves_the_others_usable(tmp_path):

@@ -49,9 +49,9 @@ def text_of(cell: object) -> str:
 def as_column(name: str, unit: str, cells: pd.Series, decimal: str) -> Column | None:
     """Return a column's numbers, or None if it holds words or nothing."""
     if cells.dtype.kind in "iuf":
-        values = cells.to_numpy(dtype=np.float64 if cells.hasnans else None)
-        blank = cells.hasnans and cells.isna().all()
-        return None if blank else Column(name, values, unit, "" if cells.hasnans else None)
+        values = cells.to_numpy()
+        blanks = np.isnan(values)
+        return None if blanks.all() else Column(name, values, unit, "" if blanks.any() else None)
     if cells.dtype.kind in "mM":
         seconds = (cells - cells.min()).dt.total_seconds()
         return Column(name, seconds.to_numpy(np.float64), "s", "", is_stamp=True)
@@ -91,7 +91,8 @@ def _numbers(cells: pd.Series, texts: pd.Series, decimal: str) -> Floats:
 
 def _seconds(stamps: pd.Series) -> Floats:
     """Read the time of day alone: the date adds nothing to a rate, and 01/02 is ambiguous."""
-    parts = stamps.str.extract(_STAMP)
+    # A sheet gives the stamp at midnight as a bare date.
+    parts = stamps.mask(stamps.str.fullmatch(r"\d{4}-\d\d-\d\d"), "0:00:00").str.extract(_STAMP)
     hours, minutes, seconds = (
         parts[index].str.replace(",", ".").astype("Float64").to_numpy(np.float64, na_value=np.nan)
         for index in range(3)

@@ -59,12 +59,11 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
     if any(_FREQUENCY.fullmatch(plain_name(axis.name)) for axis in axes):
         return Contents(notes=["It runs along frequency, so it is a spectrum, not a time record."])
     contents.has_axis = any(clocks.looks_like_axis(axis.values) for axis in axes)
-    rate = stated.sample_rate
     signals = []
     for column in columns:
         name, typical = plain_name(column.name), column.values[0]
         if is_rate_name(name) and typical > 0 and np.all(column.values == typical):
-            rate = rate or float(typical)
+            stated = stated.within(Stated(float(typical)))
         elif _SPEED.fullmatch(name) and (speed := _steady_speed(column.values)):
             contents.rpm = contents.rpm or speed
             contents.notes.append(f"{column.name} is the shaft speed, not a signal.")
@@ -74,7 +73,7 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
             signals.append(column)
     timings = {
         length: _read_axes(
-            [one for one in axes if len(one.values) == length], rate, place, contents
+            [one for one in axes if len(one.values) == length], stated, place, contents
         )
         for length in {len(column.values) for column in signals}
     }
@@ -126,10 +125,10 @@ def _steady_speed(values: np.ndarray) -> float | None:
 
 
 def _read_axes(
-    axes: list[Column], stated: float | None, place: Place, contents: Contents
+    axes: list[Column], stated: Stated, place: Place, contents: Contents
 ) -> tuple[float | None, str]:
     """Return the rate, and any problem that the time and index columns reveal."""
-    rates = [] if stated is None else [stated]
+    rates = []
     named_times = [axis for axis in axes if axis.is_stamp or clocks.is_time_name(axis.name)]
     for axis in axes:
         name = axis.name or "the time or index column"
@@ -137,14 +136,14 @@ def _read_axes(
         if not (is_time or clocks.looks_like_axis(axis.values)):
             continue
         if gap := _first_gap(axis, name, place):
-            return stated, gap
+            return stated.sample_rate, gap
         if len(axis.values) < 2 or np.ptp(axis.values) == 0:
             continue
         # Nanoseconds since 1970 have more digits than a float.
         origin = axis.values.min() if axis.values.dtype.kind in "iu" else 0
         measured = clocks.timing((axis.values - origin).astype(np.float64, copy=False))
         if measured.break_at is not None:
-            return stated, (
+            return stated.sample_rate, (
                 f"Samples are missing, repeated or out of order: {name} jumps in "
                 f"{place(measured.break_at)}. Cut the recording there or, if the samples are "
                 "evenly spaced after all, delete that column."
@@ -156,10 +155,12 @@ def _read_axes(
             if measured.step != 1 or is_time:
                 contents.notes.append(f"No rate was taken from {name}, which has no unit.")
         elif rate := clocks.rate_of(measured, seconds or 1.0):
-            if seconds or stated is None:
-                rates.append(rate)
+            in_milliseconds = not seconds and same_rate(1000 * rate, stated.sample_rate or 0)
+            rates.append(1000 * rate if in_milliseconds else rate)
         else:
             contents.notes.append(f"No rate was taken from {name}, which is rounded too coarsely.")
+    if stated.sample_rate and not (stated.is_rounded and rates):
+        rates.insert(0, stated.sample_rate)
     if rates and not same_rate(min(rates), max(rates)):
         return None, (
             f"It gives two sampling rates, {rate_text(min(rates))} and {rate_text(max(rates))}. "

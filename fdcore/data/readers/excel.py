@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks. Each sheet with numbers adds its channels."""
+"""Excel workbooks. Each sheet with numbers adds its channels."""
 
 import io
 import re
@@ -16,7 +16,8 @@ from fdcore.data.readers.layout import HEAD_ROWS, Rows, find_layout
 from fdcore.data.readers.stated import Stated, in_titles
 from fdcore.data.readers.variables import MAX_SETTINGS
 
-_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_COLUMN_PAST_Z = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
 
 
 def read(data: bytes) -> Contents:
@@ -67,10 +68,16 @@ def _check_size(data: bytes) -> None:
     """A sheet is held as a full rectangle, so one far cell can make a small file huge."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked_file(sum(member.file_size for member in archive.infolist()))
-        cells = 0
-        for member in archive.namelist():
-            with archive.open(member) as part:
-                if last := _LAST_CELL.search(part.read(4096)):
-                    digits = enumerate(reversed(last[1]))
-                    cells += int(last[2]) * sum((letter - 64) * 26**i for i, letter in digits)
+        sheets = (name for name in archive.namelist() if name.endswith(".xml"))
+        cells = sum(_cells_if_wide(archive.read(name)) for name in sheets)
         limits.check_limit("cells", cells, limits.MAX_SHEET_CELLS)
+
+
+def _cells_if_wide(sheet: bytes) -> int:
+    """Go by the filled cells, since the size that a sheet declares is often stale."""
+    columns = set(_COLUMN_PAST_Z.findall(sheet))
+    if not columns:
+        return 0
+    last = max(columns, key=lambda letters: (len(letters), letters))
+    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
+    return width * max(map(int, _FILLED_ROW.findall(sheet)))

@@ -23,7 +23,7 @@ TEXT = Format("delimited text", "text", slow=True)
 ZIP = Format("zip", "zipped", ".zip", rb"PK\x03\x04", slow=True)
 FORMATS = (
     Format("MATLAB", "matlab", ".mat", rb"MATLAB \d\.\d MAT-file"),
-    Format("Excel", "excel", ".xlsx .xlsm .xlsb .xls .ods", rb"\xd0\xcf\x11\xe0", slow=True),
+    Format("Excel", "excel", ".xlsx .xlsm .xlsb .xls", rb"\xd0\xcf\x11\xe0", slow=True),
     Format("WAV", "wav", ".wav .flac", rb"(RIFF|RF64)....WAVE"),
     Format("NumPy", "npy", ".npy .npz", rb"\x93NUMPY"),
     Format("Parquet", "parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),

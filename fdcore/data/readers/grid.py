@@ -9,7 +9,7 @@ import pandas as pd
 from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.readers.cells import as_column, kind_of, text_of
-from fdcore.data.readers.clocks import MIN_ROWS
+from fdcore.data.readers.clocks import MIN_ROWS, is_time_name
 from fdcore.data.readers.columns import Column, Place, sort_columns
 from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.layout import Layout, as_line, numbered_header
@@ -84,7 +84,7 @@ def _read_series(
             # An empty channel keeps its place, or the later ones would take its index.
             columns += [*empty, column]
             empty.clear()
-        elif name and cells.isna().all():
+        elif name and not is_time_name(name) and cells.isna().all():
             empty.append(Column(name, np.full(len(cells), np.nan), bad_cell=""))
         elif cells.notna().any():
             unused.append(name or "an unnamed column")
@@ -116,7 +116,6 @@ def _read_series(
 
 def _filled_length(column: Column) -> int:
     """Count up to the last number, or up to a first flaw that is more than a blank."""
-    finite = np.isfinite(column.values)
-    if finite[-1] or column.bad_cell != "":
-        return len(finite)
-    return len(finite) - int(finite[::-1].argmax())
+    if column.bad_cell != "":
+        return len(column.values)
+    return len(column.values) - int(np.isfinite(column.values[::-1]).argmax())

@@ -26,6 +26,7 @@ class Layout:
     names: list[str] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
+    header_row: int = 0
 
 
 def find_layout(head: Rows, decimal: str) -> Layout | None:
@@ -38,7 +39,11 @@ def find_layout(head: Rows, decimal: str) -> Layout | None:
     if not with_numbers:
         return None
     usual = Counter(reversed(with_numbers[len(with_numbers) // 2 :])).most_common(1)[0][0]
-    start = next(index for index, shape in enumerate(shapes) if shape >= usual)
+    worded = [{index for index, kind in enumerate(row) if kind == "text"} for row in kinds]
+    matching = [index for index, shape in enumerate(shapes) if shape >= usual]
+    # A setting such as "Samples, 3000" has a word in front, where the body has none.
+    body_words = worded[matching[len(matching) // 2]]
+    start = next(i for i in matching if not any(c < min(usual) for c in worded[i] - body_words))
     above = [index for index in range(start) if set(kinds[index]) - {"blank"}]
 
     def is_header(index: int) -> bool:
@@ -68,7 +73,7 @@ def find_layout(head: Rows, decimal: str) -> Layout | None:
     units = rows.pop() if has_units else []
     used = headers[-2:] if has_units else headers[-1:]
     titles = [as_line(head[index]) for index in above if index not in used]
-    return Layout(start, rows[-1] if rows else [], units, titles)
+    return Layout(start, rows[-1] if rows else [], units, titles, min(used, default=0))
 
 
 def numbered_header(row: Sequence[object], decimal: str) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fdcore.core.errors import InputError
 from fdcore.data.readers.spelling import plain_name, quantity
@@ -25,10 +25,12 @@ class Stated:
     sample_rate: float | None = None
     rpm: float | None = None
     notes: tuple[str, ...] = ()
+    is_rounded: bool = False  # The rate comes from a printed time step, so a time column beats it.
 
     def within(self, outer: "Stated") -> "Stated":
         """Fill what is not stated here from the enclosing struct or file."""
-        return Stated(self.sample_rate or outer.sample_rate, self.rpm or outer.rpm, self.notes)
+        timed = self if self.sample_rate else outer
+        return replace(timed, rpm=self.rpm or outer.rpm, notes=self.notes)
 
 
 def in_scalars(scalars: Mapping[str, float]) -> Stated:
@@ -51,8 +53,11 @@ def in_titles(lines: Iterable[str]) -> Stated:
     """Find the likes of "Sample rate: 25.6 kHz" and "Speed [rpm] 1500". Tabs part the cells."""
     text = "\n".join(lines).casefold()
     try:
-        rates = _values(text, _RATE) or [1 / step for step in _values(text, _INTERVAL)]
-        return _agreed(rates, _values(text, _SPEED))
+        rates, steps = _values(text, _RATE), _values(text, _INTERVAL)
+        # 0.000125 s is 8 kHz, but 0.000039 s is anything from 25.3 to 26 kHz.
+        precise = [s for s in steps if round(1 / s, 6) % 1 == 0 or f"{s:.3g}" != f"{s:.9g}"]
+        stated = _agreed(rates or [1 / step for step in precise], _values(text, _SPEED))
+        return replace(stated, is_rounded=bool(stated.sample_rate and not rates))
     except InputError as error:
         return Stated(notes=(f"The title rows were not used. {error}",))
 

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
@@ -15,6 +16,9 @@ from fdcore.data.readers.dialect import SPACES, Dialect, find_dialect
 from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
 from fdcore.data.readers.layout import HEAD_ROWS, find_layout
 from fdcore.data.readers.spelling import encoding_of
+
+# A column with a non-number in it is reported by its row instead.
+warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
 
 
 def read(data: bytes) -> Contents:
@@ -39,14 +43,18 @@ def read(data: bytes) -> Contents:
     layout = find_layout(rows, dialect.decimal)
     if layout is None:
         raise InputError(f"It has no columns of numbers in its first {HEAD_ROWS} lines.")
+    start = layout.start
 
     def place(index: int) -> str:
-        body = islice(enumerate(lines(), start=1), layout.start, None)
+        body = islice(enumerate(lines(), start=1), start, None)
         filled = (number for number, line in body if not _is_skipped(line, dialect))
         return f"row {next(islice(filled, index, None))}"
 
-    n_columns = max(map(len, rows[layout.start :]), default=1)
-    body = _parse_body(lines(), dialect, layout.start, n_columns)
+    n_columns = max(map(len, rows[start:]), default=1)
+    if dialect.separator == SPACES and len(layout.names) > n_columns:
+        layout = replace(layout, names=_spaced_names(head[layout.header_row], n_columns))
+    padded = any(' "' in line for line in head[start:])
+    body = _parse_body(lines(), dialect, start, n_columns, padded=padded)
     contents = read_body(body, layout, dialect.decimal, place)
     # A row of bare separators is a blank line or a lost sample. Only a time column can tell.
     if contents.has_axis and any(one.problem for one in contents.channels):
@@ -68,27 +76,35 @@ def _most_cells(head: list[str], dialect: Dialect) -> int:
     return line.count(dialect.separator) + 1
 
 
+def _spaced_names(header: str, count: int) -> list[str]:
+    """Part names that hold spaces themselves. Failing that, only the first is certain."""
+    header = header.strip("#% \n")
+    words = Dialect(SPACES, ".").split(header)
+    splits = (words, re.split(r"\s{2,}|\t", header))
+    return next((names for names in splits if len(names) == count), words[:1])
+
+
 def _is_skipped(line: str, dialect: Dialect) -> bool:
     """Whether pandas takes a line for blank."""
     return not line.strip(" \n" if dialect.separator == "\t" else " \t\n")
 
 
-def _parse_body(stream: TextIO, dialect: Dialect, start: int, n_columns: int) -> pd.DataFrame:
+def _parse_body(
+    stream: TextIO, dialect: Dialect, start: int, n_columns: int, *, padded: bool
+) -> pd.DataFrame:
     for _ in range(start):  # Skipping by pandas would stumble over a lone quote in a title.
         stream.readline()
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            return pd.read_csv(
-                stream,
-                sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
-                decimal=dialect.decimal,
-                header=None,
-                names=range(n_columns),
-                skipinitialspace=True,
-                keep_default_na=False,
-                na_values=[""],
-            )
+        return pd.read_csv(
+            stream,
+            sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
+            decimal=dialect.decimal,
+            header=None,
+            names=range(n_columns),
+            skipinitialspace=padded,  # It slows the parser by a third.
+            keep_default_na=False,
+            na_values=[""],
+        )
     except pd.errors.ParserError as error:
         if long_row := re.search(r"in line (\d+), saw", str(error)):
             row = int(long_row[1]) + start

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fdcore.data.readers.clocks import is_time_name, looks_like_axis
 from fdcore.data.readers.columns import Column, matrix_columns, sort_columns
 from fdcore.data.readers.contents import Contents, joined
 from fdcore.data.readers.stated import Stated, in_scalars
@@ -14,10 +15,12 @@ MAX_SETTINGS = 16
 
 
 def read_variables(variables: Mapping[str, Any]) -> Contents:
-    return _read_struct(variables, Stated(), _longest(variables))
+    return _read_struct(variables, Stated(), _longest(variables), [])
 
 
-def _read_struct(variables: Mapping[str, Any], outer: Stated, longest: int) -> Contents:
+def _read_struct(
+    variables: Mapping[str, Any], outer: Stated, longest: int, times: list[Column]
+) -> Contents:
     arrays, structs = _sorted(variables)
     scalars = {name: float(array.item()) for name, array in arrays.items() if array.size == 1}
     stated = in_scalars(_settings(structs) | scalars).within(outer)
@@ -34,15 +37,21 @@ def _read_struct(variables: Mapping[str, Any], outer: Stated, longest: int) -> C
             notes.append(f"{name} is too short to be a signal.")
         else:
             columns += matrix_columns(name, array)
-    own = sort_columns(columns, stated)
+    # Simulink keeps the time vector one struct above its signals.
+    own_times = [one for one in columns if is_time_name(one.name) and looks_like_axis(one.values)]
+    own = sort_columns(columns if own_times else times + columns, stated)
     own.notes += notes
-    inner = {name: _read_struct(struct, stated, longest) for name, struct in structs.items()}
+    inner = {
+        name: _read_struct(struct, stated, longest, own_times or times)
+        for name, struct in structs.items()
+    }
     return joined({"": own} | inner)
 
 
 def _sorted(variables: Mapping[str, Any]) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Return the numeric arrays and the structs. Cells count as numbered variables."""
-    arrays, structs = {}, {}
+    arrays: dict[str, np.ndarray] = {}
+    structs: dict[str, Any] = {}
     for name, value in variables.items():
         if type(value).__name__ in ("MatlabOpaque", "MatlabFunction"):
             continue  # Their numbers are MATLAB's own bookkeeping.
@@ -70,7 +79,7 @@ def _longest(variables: Mapping[str, Any]) -> int:
 
 def _settings(structs: Mapping[str, Any]) -> dict[str, float]:
     """Return the numbers in structs without signals, which describe the signals beside them."""
-    settings = {}
+    settings: dict[str, float] = {}
     for struct in structs.values():
         arrays, inner = _sorted(struct)
         if not inner and all(array.size <= MAX_SETTINGS for array in arrays.values()):
