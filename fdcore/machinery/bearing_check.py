@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fdcore.core.checks import Floats
 from fdcore.core.display import Displayable
 from fdcore.machinery.bands import Bands
 from fdcore.machinery.bearing_wording import (
@@ -34,6 +35,7 @@ MAINS_PULSATION = (100.0, 120.0)
 # A damaged ball swells and fades over a cage turn, which gives a few cage harmonics.
 # Only a blow each cage turn gives nearly all of the first eight.
 CAGE_HARMONICS, FEWEST_OF_A_BLOW = 8, 7
+STRAY_KNOCK = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,7 +108,7 @@ def check_bearing(
         return BearingCheck(None, obstacle, run.rpm, run.rpm_source, expected, {}, plain)
 
     highest = HARMONICS * max(expected.values())
-    bands = Bands(run.signal, run.sample_rate)
+    bands = Bands(_clip_knocks(run.signal, run.sample_rate / expected["cage"]), run.sample_rate)
     lines = envelope_lines(bands, shaft=run.shaft, up_to=1.1 * highest, narrowest=1.5 * highest)
     lines = lines.without(run.shaft * order for order in shaft_orders)
     lines = lines.without(MAINS_PULSATION, only_if_seen=True)
@@ -129,6 +131,17 @@ def check_bearing(
         explanation = explain_no_fault(families, stray, run.shaft)
         explanation += hidden_faults(expected, run.shaft, MAINS_PULSATION, lines.resolution)
     return BearingCheck(fault, explanation, run.rpm, run.rpm_source, expected, families, spectrum)
+
+
+def _clip_knocks(signal: Floats, cage_turn: float) -> Floats:
+    """Cut down stray knocks, since the echoes of two can pass for a repetition.
+
+    Any bearing fault strikes in every `cage_turn` samples, so the usual peak of one is its scale.
+    """
+    centred = signal - np.median(signal)
+    peaks = np.maximum.reduceat(np.abs(centred), np.arange(0, signal.size, round(cage_turn)))
+    limit = STRAY_KNOCK * np.median(peaks) or np.inf
+    return np.clip(centred, -limit, limit)
 
 
 def _find_families(

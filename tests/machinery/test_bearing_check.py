@@ -82,6 +82,13 @@ def test_a_row_of_foreign_lines_through_a_fault_frequency_is_no_fault():
     assert check(x + noise(x)).fault is None
 
 
+def test_stray_knocks_neither_make_a_fault_nor_hide_one():
+    x = noise(np.empty(RATE))
+    x[[5000, 5000 + round(RATE / LINES["outer"]), 5000 + round(2 * RATE / LINES["outer"])]] = 500
+    assert check(x).fault is None
+    assert check(x + impacts(LINES["inner"], seconds=1, slip=0.01)).fault == "inner"
+
+
 def test_mains_pulsation_is_no_fault():
     x = impacts(100, slip=0.001)
     found = check(x + noise(x), rpm=100.2 / LINES["outer"] * RPM)
