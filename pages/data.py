@@ -1,1 +1,134 @@
-"""The Data page. The shell draws its title."""
+"""Load recordings, and look at them before trusting a score."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from fdcore.data.dataset import Dataset
+from fdcore.data.quality import MIN_SAMPLES, quality_flags
+from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
+from fdcore.ui import classroom, jobs, state
+from fdcore.ui.data_sources import cwru_loader, path_loader, rig_loader
+from fdcore.ui.labels import data_title
+from fdcore.ui.messages import explain, literal, note
+from fdcore.ui.output import chart, table, zoomable_chart
+from fdcore.ui.upload_editor import upload_editor
+from fdcore.ui.widgets import choose, remembered, view_picker
+
+SPECTRA = r"""
+The amplitude spectrum of $N$ samples under a window $w$ is scaled so that a tone of amplitude $A$
+gives a line of height $A$:
+
+$$|X(f_k)|=\frac{2}{\sum_n w_n}\left|\sum_{n=0}^{N-1} w_n x_n e^{-2\pi i kn/N}\right|$$
+
+The spectrogram is the same for short, overlapping stretches, in decibels.
+"""
+
+
+def loading_panel() -> None:
+    sources = {
+        "Upload": upload_editor,
+        "From a path": path_loader,
+        "CWRU bearings": cwru_loader,
+        "Simulated rig": rig_loader,
+    }
+    if classroom.in_classroom():
+        del sources["From a path"]
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        source = view_picker(list(sources), key="data-source")
+        as_test = remembered(
+            st.toggle, "Load a separate test set", key="as-test", default=False,
+            help="All of the data then train, and only the test set is scored.",
+        )  # fmt: skip
+    sources[source](as_test=as_test)
+
+
+def shown_data() -> Dataset:
+    """Describe the data and the test set, and return the one to look at."""
+    data, test = state.dataset(), state.test_set()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(literal(data_title(data)), anchor=False)
+        st.page_link("pages/pipeline.py", label="Score it", icon=":material/arrow_forward:")
+    if test is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**Test set:** {literal(data_title(test))}, {len(test)} recordings")
+            if remembered(st.toggle, "Look at it", key="inspect-test", default=False):
+                data = test
+            st.button("Remove", on_click=partial(setattr, state.workspace(), "test", None))
+    facts = data.summary()
+    note(
+        f"{len(data)} {'simulated ' * data.simulated}recordings of {len(data.classes)} classes, "
+        f"{facts['duration']} in all, at {facts['sample rate']}, {facts['channels']} channel(s). "
+        f"{data.citation} {' '.join(data.notes)}"
+    )
+    return data
+
+
+def quality(data: Dataset) -> None:
+    windows = state.recipe().windows
+    length = int(windows.length) if windows.length and windows.unit == "samples" else MIN_SAMPLES
+    work = partial(quality_flags, data, min_samples=length)
+    found = jobs.background(
+        "quality", (data.digest, length), work, title="Checking recordings", auto="always"
+    )
+    if found is None or found.stale:
+        return
+    if not found.value:
+        st.caption(
+            ":material/check_circle: No recording is clipped, flat, duplicated or too short."
+        )
+        return
+    kinds = ", ".join(dict.fromkeys(flag.kind for flag in found.value))
+    count = len({flag.index for flag in found.value})
+    st.warning(f"{count} of {len(data)} recordings are flagged: {kinds}.", icon=":material/flag:")
+    rows = [(flag.recording, flag.kind, flag.detail) for flag in found.value]
+    table(pd.DataFrame(rows, columns=["Recording", "Flag", "Why"]), key="flags")
+
+
+def one_of_each_class(data: Dataset) -> tuple[Dataset, int, int]:
+    """Let the user step through each class's recordings and channels."""
+    by_class = [[entry for entry in data if entry.label == label] for label in data.classes]
+    most, channels = max(map(len, by_class)), data.entries[0].channel_names
+    number = channel = 0
+    if most > 1:
+        titles = {index: f"Recording {index + 1} of each class" for index in range(most)}
+        number = choose("Recording", titles, key="nth", label_visibility="collapsed", width=240)
+    if len(channels) > 1:
+        titles = dict(enumerate(channels))
+        channel = choose("Channel", titles, key="channel", label_visibility="collapsed", width=200)
+    entries = tuple(own[min(number, len(own) - 1)] for own in by_class)
+    return replace(data, entries=entries), channel, number
+
+
+def inspection(data: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = view_picker(["Waveform", "Spectrum", "Spectrogram", "Table"], key="data-view")
+        if view != "Table":
+            shown, channel, number = one_of_each_class(data)
+        if view == "Spectrum":
+            decibels = remembered(st.toggle, "Decibels", key="decibels", default=False)
+    if view == "Table":
+        table(data.table(), key="recordings")
+        return
+    zoomable = partial(zoomable_chart, key=view.lower(), subject=(data.digest, number))
+    if view == "Waveform":
+        explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
+        zoomable(lambda span: plot_waveform(shown, channel=channel, time_range=span))
+    elif view == "Spectrum":
+        explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
+        draw = partial(plot_spectrum, shown, channel=channel, decibels=decibels)
+        zoomable(lambda span: draw(frequency_range=span))
+    else:
+        explain("Steady tones run across, and impacts stand upright.", SPECTRA)
+        chart(plot_spectrogram(shown, channel=channel), key="spectrogram")
+
+
+with st.container(border=True):
+    loading_panel()
+with st.container():
+    inspected = shown_data()
+with st.container():
+    quality(inspected)
+inspection(inspected)

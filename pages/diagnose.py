@@ -1,1 +1,161 @@
-"""The Diagnose page. The shell draws its title."""
+"""Apply a model to new recordings, with the physical evidence beside its verdict."""
+
+from functools import partial
+from io import BytesIO
+
+import streamlit as st
+
+from fdcore.export.report import report_html
+from fdcore.export.tables import csv_bytes
+from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
+from fdcore.pipeline.evidence import gather_evidence
+from fdcore.pipeline.model import Model, load_model
+from fdcore.pipeline.training import train
+from fdcore.plots.diagnoses import plot_probabilities
+from fdcore.ui import jobs, state
+from fdcore.ui.batch import RECEIVING, Batch, batch_form
+from fdcore.ui.evidence_view import evidence_view
+from fdcore.ui.messages import explain, literal, note
+from fdcore.ui.output import chart, download, facts, table
+from fdcore.ui.upload_store import File, check_unpacked
+from fdcore.ui.uploader import uploader
+from fdcore.ui.widgets import choose, view_picker
+
+PROBABILITIES = r"""
+The classifier gives each window a score $s_c$ for each class. These become probabilities through
+one temperature $T$, fitted on training windows that were held out in turn:
+
+$$p_c=\frac{e^{s_c/T}}{\sum_k e^{s_k/T}}$$
+
+A recording's label is the one most windows chose, and its probability is their mean. The model
+knows only the classes that it was trained on.
+"""
+
+
+def trained_model() -> Model | None:
+    recipe = state.recipe()
+    work = partial(train, state.dataset(), recipe)
+    found = jobs.background(
+        "train", (state.dataset().digest, recipe), work, title="Training a model",
+        button="Train on the current data and recipe",
+    )  # fmt: skip
+    return None if found is None else found.value
+
+
+def opened_model() -> Model | None:
+    values = state.workspace().values
+
+    def receive(files: list[File]) -> None:
+        check_unpacked(*files[0])
+        values["opened model"] = load_model(BytesIO(files[0][1]))
+
+    uploader("A saved model", key="drop-model", receive=receive, type="fdmodel")
+    return values.get("opened model")
+
+
+def model_card(model: Model) -> None:
+    with st.expander("About this model"):
+        facts(model.summary())
+    download("Save the model", model.to_bytes, "model.fdmodel")
+
+
+def overview(batch: Diagnoses, model: Model) -> None:
+    if len(batch.outcomes) > 1:
+        rows = batch.table().reindex(
+            columns=["recording", "label", "vote", "probability", "unfamiliar", "error"]
+        )
+        rows = rows if batch.failures else rows.drop(columns="error")
+        table(rows, key="overview", percent=("vote", "probability"), downloadable=False)
+
+
+def exports(batch: Diagnoses, model: Model) -> None:
+    download("CSV", lambda: csv_bytes(batch.table()), "diagnoses.csv")
+    download("Report", partial(report_html, batch, model=model), "report.html")
+
+
+def verdict(found: Diagnosis) -> None:
+    label, vote, chance = st.columns([2, 1, 1])
+    label.container(key="verdict").metric("The model says", literal(found.label))
+    windows = len(found.window_classes)
+    vote.metric(f"Vote of {windows} windows", f"{found.votes[found.label]:.0%}")
+    chance.metric("Probability", f"{found.probabilities[found.label]:.1%}")
+    if found.unfamiliar:
+        how = literal(" ".join(found.differences.values()))
+        st.warning(f"**Unlike the training data.** {how}", icon=":material/help:")
+    if found.disagreement:
+        st.warning(literal(found.disagreement), icon=":material/compare_arrows:")
+    votes, chances = st.columns([62, 38])
+    figure = plot_probabilities(found)
+    height = max(260, figure.layout.height)
+    with votes:
+        chart(found.plot().update_layout(height=height), key="votes")
+    with chances:
+        chart(figure.update_layout(height=height), key="probabilities")
+    explain(
+        f"Each dot is a window, in the colour of its vote. {literal(' '.join(found.notes))}",
+        PROBABILITIES,
+    )
+
+
+def findings(batch: Batch, model: Model | None) -> None:
+    outcomes: dict[str, Diagnosis | Failure] = {}
+    diagnoses = None
+    with st.container():
+        if batch.remark:
+            note(batch.remark)
+        if model is not None:
+            work = partial(batch.diagnose, model)
+            found = jobs.background(
+                "diagnose", (model, batch), work, title="Diagnosing", auto="always"
+            )
+            if found is None or found.stale:
+                return
+            diagnoses = found.value
+            outcomes = {outcome.name: outcome for outcome in diagnoses.outcomes}
+            overview(diagnoses, model)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = list(batch.sources)
+        # The first example is the healthy one, where there is least to see.
+        first = names[min(1, len(names) - 1)] if batch.remark else names[0]
+        name = choose("Recording", {name: name for name in names}, key="diagnosed", default=first)
+        if model is not None and diagnoses is not None:
+            exports(diagnoses, model)
+    outcome = outcomes.get(name)
+    with st.container():
+        if isinstance(outcome, Failure):
+            st.error(literal(outcome.error), icon=":material/error:")
+            st.caption("Set the model to None to see the physical evidence alone.")
+            return
+        if outcome is not None:
+            verdict(outcome)
+    st.subheader("Physical evidence", anchor=False, help="It needs no training.")
+    subject = (name, batch, model)
+    evidence = jobs.background(
+        "evidence", subject, lambda: gather_evidence(batch.read(name, model)),
+        title="Checking fault frequencies", auto="always",
+    )  # fmt: skip
+    if evidence is not None and not evidence.stale:
+        evidence_view(evidence.value, subject=subject)
+
+
+settings, results = st.columns([26, 74], gap="medium")
+with settings:
+    model_panel = st.container(border=True)
+with model_panel:
+    st.markdown("**Model**")
+    origin = view_picker(["Train", "Open", "None"], key="model-origin")
+    chosen = opened_model() if origin == "Open" else None
+    if origin == "None":
+        st.caption("The physical evidence alone, from the speed and the geometry.")
+with results, st.container():
+    jobs.show_job(RECEIVING)
+    if origin == "Train":
+        chosen = trained_model()
+if chosen is not None:
+    with model_panel:
+        model_card(chosen)
+with settings, st.container(border=True):
+    st.markdown("**Recordings**")
+    recordings = batch_form()
+with results:
+    findings(recordings, chosen)

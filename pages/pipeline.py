@@ -2,14 +2,15 @@
 
 import streamlit as st
 
+from fdcore.plots.signals import plot_waveform
 from fdcore.ui import jobs, runs, state
-from fdcore.ui.messages import showing_errors
+from fdcore.ui.choices import LOADING
+from fdcore.ui.messages import explain, showing_errors
+from fdcore.ui.output import chart
 from fdcore.ui.recipe_form import recipe_form
 from fdcore.ui.result_view import result_view
 
-settings, results = st.columns([27, 73], gap="medium")
-result = runs.current_result()
-first_visit = result is None and runs.EVALUATING not in state.workspace().jobs
+settings, results = st.columns([26, 74], gap="medium")
 
 with settings, st.container(border=True):
     st.button(
@@ -18,18 +19,28 @@ with settings, st.container(border=True):
         type="primary",
         icon=":material/play_arrow:",
         width="stretch",
+        shortcut="Mod+Enter",
         on_click=runs.start_evaluation,
     )
     recipe_form()
 
 with results:
+    result = runs.current_result()
     with st.container():
-        if first_visit and not jobs.is_running("loading"):
+        if runs.is_evaluation_due():
             with showing_errors():
                 runs.start_evaluation()
         jobs.show_job(runs.EVALUATING)
-        busy = jobs.is_running(runs.EVALUATING) or jobs.is_running("loading")
-        if result is not None and not busy and (changes := runs.changes_since(result)):
-            jobs.show_out_of_date(f"{'. '.join(changes[:4])}. Press Run.")
+        changes = [] if result is None else runs.changes_since(result)
+        if changes and not jobs.is_running(LOADING):
+            busy = jobs.is_running(runs.EVALUATING)
+            advice = "Below is the earlier result." if busy else "Press Run."
+            jobs.show_out_of_date(f"{'; '.join(changes[:4])}. {advice}")
     if result is not None:
         result_view(result)
+    else:
+        explain(
+            "One recording of each class. The recipe cuts recordings into windows, describes each "
+            "by features, trains a classifier, and is scored on windows that it has never seen."
+        )
+        chart(plot_waveform(state.dataset()), key="waveforms")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from fdcore.plots.results import label_axis
+from fdcore.plots.results import label_axis, percent_bars
 from fdcore.plots.style import class_colours, finish, plain
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
         xaxis_title="Time (s)",
         yaxis={"title": "Probability of the window's label (%)", "range": [0, 104]},
     )
+
+
+def plot_probabilities(diagnosis: Diagnosis) -> go.Figure:
+    colours = list(class_colours(diagnosis.classes).values())
+    return percent_bars(diagnosis.probabilities, colours, "Mean probability")
 
 
 def plot_batch(batch: Diagnoses) -> go.Figure:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from fdcore.pipeline.sweeps import Sweep
 
 MAX_SPLIT_ROWS = 60
+LOG_AXIS_RATIO = 50
+LOW_MARGINS = {"l": 60, "r": 20, "t": 10, "b": 50}
 # From clear to blue, so that empty cells take the page's own background.
 SHARE_SCALE = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,1)"]]
 
@@ -42,7 +44,7 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     true, predicted = np.nonzero(counts)
     names = [plain(label) for label in classes]
-    height = int(np.clip(140 + 36 * len(classes), 360, 900))
+    height = int(np.clip(110 + 36 * len(classes), 330, 900))
     shading = go.Heatmap(
         z=shares, zmin=0, zmax=1, colorscale=SHARE_SCALE, showscale=False, hoverinfo="skip",
         xgap=2, ygap=2,
@@ -54,7 +56,7 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
             mode="markers+text",
             text=[str(count) for count in counts[true[chosen], predicted[chosen]]],
             textfont={"size": 14, "color": text_colour},
-            marker={"symbol": "square", "size": (height - 160) / len(classes), "opacity": 0},
+            marker={"symbol": "square", "size": (height - 110) / len(classes), "opacity": 0},
             unselected={"textfont": {"color": text_colour}, "marker": {"opacity": 0}},
             hovertext=[
                 f"{counts[row, column]} windows of {names[row]} labelled {names[column]}"
@@ -72,6 +74,7 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
         go.Figure([shading, *cells]),
         height=height,
         showlegend=False,
+        margin=LOW_MARGINS,
         xaxis=label_axis(classes) | {"title": "Predicted class", "range": edges},
         yaxis=label_axis(classes) | {"title": "True class", "range": edges[::-1]},
     )
@@ -79,14 +82,14 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
 
 def plot_recall(result: Result) -> go.Figure:
     colours = class_colours(result.classes)
-    return _percent_bars(result.recall, [colours[label] for label in result.recall], "Recall")
+    return percent_bars(result.recall, [colours[label] for label in result.recall], "Recall")
 
 
 def plot_controls(result: Result) -> go.Figure:
     """Set the accuracy beside the controls, and beside always naming the largest class."""
     largest = result.confusion.sum(axis=1).max() / result.confusion.sum()
     scores = {"this recipe": result.accuracy, **result.controls, "always one class": largest}
-    return _percent_bars(scores, [PALETTE[0]] + [NEUTRAL] * (len(scores) - 1), "Accuracy")
+    return percent_bars(scores, [PALETTE[0]] + [NEUTRAL] * (len(scores) - 1), "Accuracy")
 
 
 def plot_split(result: Result, fold: int = 0) -> go.Figure:
@@ -140,13 +143,48 @@ def plot_progress(name: str, curve: Sequence[float], total: float) -> go.Figure:
     )
 
 
-def plot_sweep(sweep: Sweep) -> go.Figure:
+def plot_scores(scores: dict[str, float], *, marked: str | None = None) -> go.Figure:
+    """Draw a bar for each accuracy, with one of them in another colour."""
+    shades = [PALETTE[1] if name == marked else PALETTE[0] for name in scores]
+    return percent_bars(scores, shades, "Accuracy")
+
+
+def plot_recalls(results: dict[str, Result]) -> go.Figure:
+    """Set several results' recall side by side, class by class."""
+    classes = list(dict.fromkeys(label for result in results.values() for label in result.recall))
+    bars = [
+        go.Bar(
+            x=[classes.index(label) for label in result.recall],
+            y=[100 * share for share in result.recall.values()],
+            name=plain(name),
+            marker_color=colour(index),
+            hovertemplate="%{y:.1f}%",
+        )
+        for index, (name, result) in enumerate(results.items())
+    ]
+    return finish(
+        go.Figure(bars),
+        showlegend=True,
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        xaxis=label_axis(classes) | {"title": "Class"},
+        yaxis={"title": "Recall (%)", "range": [0, 100]},
+    )
+
+
+def plot_sweep(
+    sweep: Sweep,
+    *,
+    setting_text: Callable[[str], str] = str,
+    value_text: Callable[[str, Any], str] = lambda _, value: str(value),
+) -> go.Figure:
     """Draw accuracy over the first setting, with a line for each value of the second."""
-    numeric = all(isinstance(point[0], Real) for point in sweep.points)
+    numeric = all(
+        type(point[0]) is not bool and isinstance(point[0], Real) for point in sweep.points
+    )
     lines: dict[str, list[tuple[object, float]]] = {}
     for (first, *second), result in zip(sweep.points, sweep.results, strict=True):
-        position = first if numeric else plain(first)
-        name = plain(second[0]) if second else "this recipe"
+        position = first if numeric else plain(value_text(sweep.settings[0], first))
+        name = plain(value_text(sweep.settings[1], second[0])) if second else "this recipe"
         lines.setdefault(name, []).append((position, 100 * result.accuracy))
         if not second:
             for control, score in result.controls.items():
@@ -161,15 +199,19 @@ def plot_sweep(sweep: Sweep) -> go.Figure:
         )
         for index, (name, points) in enumerate(lines.items())
     ]
+    firsts = [point[0] for point in sweep.points]
+    scale = "linear" if numeric else "category"
+    if numeric and min(firsts) > 0 and max(firsts) >= LOG_AXIS_RATIO * min(firsts):
+        scale = "log"
     return finish(
         go.Figure(traces),
-        xaxis={"title": plain(sweep.settings[0]), "type": "linear" if numeric else "category"},
+        xaxis={"title": plain(setting_text(sweep.settings[0])), "type": scale},
         yaxis_title="Accuracy (%)",
-        legend_title=plain(" ".join(sweep.settings[1:])),
+        legend_title=plain(" ".join(map(setting_text, sweep.settings[1:]))),
     )
 
 
-def _percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -> go.Figure:
+def percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -> go.Figure:
     bars = go.Bar(
         x=[100 * score for score in scores.values()],
         y=list(range(len(scores))),
@@ -181,7 +223,8 @@ def _percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) 
     )
     return finish(
         go.Figure(bars),
-        height=110 + 28 * len(scores),
+        height=90 + 34 * len(scores),
+        margin=LOW_MARGINS,
         xaxis={"title": f"{title} (%)", "range": [0, 100]},
         yaxis=label_axis(list(scores)) | {"autorange": "reversed"},
     )

@@ -7,8 +7,8 @@ import streamlit as st
 
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN
-from fdcore.pipeline.recipe import BUILT_IN_RECIPES, load_recipe
 from fdcore.ui import jobs, state
+from fdcore.ui.labels import built_in_recipes, data_title, recipe_title
 from fdcore.ui.widgets import bound
 
 LOADING = "loading"
@@ -52,21 +52,16 @@ def data_picker() -> None:
 
 
 def recipe_picker() -> None:
-    current = state.recipe()
-    name = current.name
-    if name in BUILT_IN_RECIPES and current.differences(load_recipe(name)):
-        name += state.CHANGED
+    values, current = state.workspace().values, state.recipe()
+    own = filter(None, (values.get("changed recipe"), values.get("picked recipe"), current))
+    offered = {recipe_title(one): one for one in (*built_in_recipes().values(), *own)}
     bound(
         st.selectbox,
         "Recipe",
         key="recipe",
-        value=name,
-        on_change=lambda chosen: state.set_recipe(load_recipe(chosen)),
-        options=list(dict.fromkeys([*BUILT_IN_RECIPES, name])),
+        value=recipe_title(current),
+        on_change=lambda title: state.set_recipe(offered[title]),
+        options=list(offered),
         help="Every setting from recordings to a label. **robust** is meant for your own data; "
         "the other two follow the papers.",
     )
-
-
-def data_title(data: Dataset) -> str:
-    return BUILT_IN.get(data.source or "", data.name)

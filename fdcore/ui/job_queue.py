@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdcore.core.errors import Cancelled, InputError
-from fdcore.core.progress import Monitor, check_cancelled
+from fdcore.core.progress import Monitor, Task, check_cancelled
 from fdcore.ui.messages import log_unexpected
 
 RUNNING_JOBS = 4
@@ -16,7 +16,10 @@ RUNNING_JOBS = 4
 
 @dataclass(eq=False)
 class Job:
-    """`key` says what the work was started for. `then` gets the value, on the page's thread."""
+    """`key` says what the work was started for. `then` gets the value, on the page's thread.
+
+    `curved` is the last task that was seen to report a curve.
+    """
 
     title: str
     key: Any = None
@@ -25,6 +28,7 @@ class Job:
     monitor: Monitor = field(default_factory=Monitor)
     future: Future[Any] = field(default_factory=Future)
     started: float | None = None
+    curved: Task | None = None
 
     @property
     def active(self) -> bool:

@@ -155,8 +155,9 @@ def _watch(name: str, job: Job) -> None:
             for task in tasks[:MAX_TASKS_SHOWN]:
                 st.progress(_share(task), text=literal(task.name))
         with picture.container(height=170, border=False):
-            if curved := [task for task in tasks if len(task.curve) > 1]:
-                _show_curve(name, curved[-1])
+            job.curved = next((t for t in reversed(tasks) if len(t.curve) > 1), job.curved)
+            if job.curved is not None:
+                _show_curve(name, job.curved)
 
 
 @st.fragment(run_every=2 * POLL_SECONDS)

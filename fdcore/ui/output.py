@@ -52,12 +52,20 @@ def zoomable_chart(draw: Callable[[Range | None], Figure], *, key: str, subject:
         )  # fmt: skip
 
 
-def table(frame: pd.DataFrame, *, key: str, percent: tuple[str, ...] = (), **options: Any) -> Any:
+def table(
+    frame: pd.DataFrame,
+    *,
+    key: str,
+    percent: tuple[str, ...] = (),
+    downloadable: bool = True,
+    **options: Any,
+) -> Any:
     """Draw a table, with a button that saves it as `key`.csv. `percent` names columns of shares."""
     shares = {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in percent}
     options["column_config"] = shares | options.get("column_config", {})
     shown = st.dataframe(frame, key=key, **{"hide_index": True, "placeholder": ""} | options)
-    download("CSV", lambda: _csv(frame), f"{key}.csv", type="tertiary")
+    if downloadable:
+        download("CSV", lambda: _csv(frame), f"{key}.csv", type="tertiary")
     return shown
 
 
@@ -69,7 +77,6 @@ def download(label: str, make: Callable[[], bytes | str], file_name: str, **opti
 
 def facts(summary: dict[str, str]) -> None:
     """List a result's `summary()`."""
-
     lines = (f"**{literal(n[:1].upper() + n[1:])}:** {literal(v)}" for n, v in summary.items())
     st.markdown("  \n".join(lines))
 

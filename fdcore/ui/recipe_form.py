@@ -11,9 +11,9 @@ from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.settings import MAX_MODES
 from fdcore.ui import state
 from fdcore.ui.labels import value_text
-from fdcore.ui.messages import showing_errors
 from fdcore.ui.output import download
 from fdcore.ui.recipe_fields import Setting, all_settings, settings_in_effect
+from fdcore.ui.uploader import uploader
 from fdcore.ui.widgets import bound
 
 COMMON = (
@@ -49,12 +49,14 @@ def recipe_form() -> None:
             _show(left.pop(name))
     for title, starts in FOLDED.items():
         if names := [name for name in left if name.startswith(starts)]:
-            with st.expander(title, key=f"fold-{starts[0]}", type="compact"):
+            with st.expander(title, key=f"fold-{starts[0]}"):
                 for name in names:
                     _show(left.pop(name))
-    with st.expander("Recipe file", key="fold-file", type="compact"):
+    with st.expander("Recipe file", key="fold-file"):
         download("Save this recipe", state.recipe().to_toml, "recipe.toml", key="save-recipe")
-        _recipe_opener()
+        uploader(
+            "Open a recipe", key="drop-recipe", receive=_open_recipe, type="toml", max_upload_size=1
+        )
 
 
 def setting_widgets(*names: str) -> None:
@@ -64,15 +66,8 @@ def setting_widgets(*names: str) -> None:
         _show(settings[name])
 
 
-def _recipe_opener() -> None:
-    # A new key empties the uploader, so that the same file can be opened again.
-    opened = st.session_state.get("recipes opened", 0)
-    file = st.file_uploader("Open a recipe", type="toml", key=f"open-{opened}", max_upload_size=1)
-    if file is not None:
-        with showing_errors():
-            state.set_recipe(Recipe.from_toml(file.getvalue()))
-            st.session_state["recipes opened"] = opened + 1
-            st.rerun()
+def _open_recipe(files: list[tuple[str, bytes]]) -> None:
+    state.set_recipe(Recipe.from_toml(files[0][1]))
 
 
 def _show(setting: Setting) -> None:

@@ -1,5 +1,6 @@
 """The run on the Pipeline page, and saved runs with their links."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
@@ -7,16 +8,16 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from fdcore.core.errors import InputError
-from fdcore.core.folders import home_folder
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN, load_dataset
 from fdcore.pipeline.evaluation import evaluate
 from fdcore.pipeline.result import DataInfo, Result
-from fdcore.pipeline.runs import Run, list_runs, load_run, save_run
+from fdcore.pipeline.runs import Run, delete_run, list_runs, load_run, save_run
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.choices import LOADING
-from fdcore.ui.labels import changes_text
+from fdcore.ui.labels import changes_text, data_title, recipe_title
 from fdcore.ui.messages import showing_errors
+from fdcore.ui.upload_store import uploads_folder
 
 EVALUATING = "evaluate"
 RUN_PARAMETER = "run"
@@ -36,7 +37,16 @@ def current_run() -> Run | None:
     return run if run is not None and run.result is current_result() else None
 
 
+def is_evaluation_due() -> bool:
+    """Whether nothing has been tried on the current data yet."""
+    kept = state.workspace()
+    tried = current_result() is not None or EVALUATING in kept.jobs
+    seen = tried and kept.values.get("evaluated data") == state.data_key()
+    return not seen and not jobs.is_running(LOADING)
+
+
 def start_evaluation() -> None:
+    _mark_evaluated()
     work = partial(evaluate, state.dataset(), state.recipe(), test=state.test_set())
     jobs.start_job(EVALUATING, work, title="Training and testing", then=show_result)
 
@@ -54,12 +64,16 @@ def changes_since(result: Result) -> list[str]:
     return changes if uses_current_data(result) else ["The data are different", *changes]
 
 
+def default_name(result: Result) -> str:
+    return f"{recipe_title(result.recipe)} on {data_title(result.data)}"
+
+
 def keep_run(result: Result, name: str) -> None:
     values = state.workspace().values
     most = classroom.MAX_RUNS_PER_VISITOR
     if classroom.in_classroom() and len(values.get("own runs", ())) >= most:
         raise InputError(f"You can keep {most} runs here. Delete one on the Compare page.")
-    run = values["run"] = save_run(result, name.strip())
+    run = values["run"] = save_run(result, name.strip() or default_name(result))
     values["own runs"] = (run, *values.get("own runs", ()))
 
 
@@ -72,8 +86,30 @@ def visible_runs() -> list[Run]:
     return sorted(runs.values(), key=lambda run: run.saved, reverse=True)
 
 
+def remove_run(run: Run) -> None:
+    """Delete a run. In a classroom, someone else's only leaves this visitor's list."""
+    values = state.workspace().values
+    if not classroom.in_classroom() or run.id in {one.id for one in values.get("own runs", ())}:
+        delete_run(run.id)
+    for name in ("own runs", "opened runs"):
+        values[name] = tuple(one for one in values.get(name, ()) if one.id != run.id)
+    if "run" in values and values["run"].id == run.id:
+        del values["run"]
+
+
 def run_link(run: Run) -> str:
     return urljoin(st.context.url or "/", f"./?{RUN_PARAMETER}={run.id}")
+
+
+def without_server_sources(result: Result) -> Result:
+    """In a classroom, drop the paths that the data were loaded from."""
+
+    def public(info: DataInfo) -> DataInfo:
+        hidden = classroom.in_classroom() and not _is_built_in(info.source or "")
+        return replace(info, source=None) if hidden else info
+
+    test = result.test_data
+    return replace(result, data=public(result.data), test_data=test and public(test))
 
 
 def open_linked_run() -> None:
@@ -88,6 +124,7 @@ def open_run(run: Run) -> None:
     jobs.forget_job(EVALUATING)
     show_result(result)
     state.set_recipe(result.recipe)
+    _mark_evaluated()
     values["run"] = run
     values["opened runs"] = (run, *values.get("opened runs", ()))[: classroom.MAX_RUNS_PER_VISITOR]
     if not uses_current_data(result):
@@ -100,17 +137,17 @@ def open_run(run: Run) -> None:
         jobs.start_job(LOADING, load, title="Loading the run's data", then=_use_both)
 
 
-def is_built_in(source: str) -> bool:
+def _is_built_in(source: str) -> bool:
     return source.partition("?")[0] in BUILT_IN
 
 
 def _load_again(info: DataInfo) -> Dataset:
     source = info.source
-    if source is not None and is_built_in(source):
+    if source is not None and _is_built_in(source):
         return (state.simulated if info.simulated else load_dataset)(source)
     if source is not None and Path(source).exists():
-        if Path(source).resolve().is_relative_to((home_folder() / "uploads").resolve()):
-            return load_dataset(source, inside=Path(source).parent)
+        if Path(source).resolve().is_relative_to(uploads_folder().resolve()):
+            return replace(load_dataset(source, inside=Path(source).parent), name=info.name)
         if not classroom.in_classroom():
             return load_dataset(source)
     raise InputError(
@@ -124,3 +161,8 @@ def _use_both(both: list[Dataset | None]) -> None:
     assert data is not None
     state.workspace().test = test
     state.set_dataset(data)
+    _mark_evaluated()
+
+
+def _mark_evaluated() -> None:
+    state.workspace().values["evaluated data"] = state.data_key()

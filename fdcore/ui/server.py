@@ -30,9 +30,15 @@ def workspaces() -> Workspaces:
 
 
 @st.cache_resource(show_spinner=False)
-def libraries() -> Future[object]:
+def libraries() -> Future[None]:
     """Import the heavy libraries while the browser is still loading the page."""
-    return ThreadPoolExecutor(1).submit(lambda: [*map(importlib.import_module, _LIBRARIES)])
+    return ThreadPoolExecutor(1).submit(_prepare)
+
+
+def _prepare() -> None:
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    importlib.import_module("fdcore.ui.upload_store").drop_old_uploads()
 
 
 @asynccontextmanager

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 FIRST_DATA = "simulated-bearing"
 FIRST_RECIPE = "olgto-vmd-svm"
 OWN_DATA_RECIPE = "robust"
-CHANGED = ", changed"
 MAX_RECENT_DATA = 8
 TOKEN_PARAMETER = "workspace"
 
@@ -56,7 +55,7 @@ def recent_data() -> tuple[Dataset, ...]:
 
 def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
     kept = workspace()
-    others = [one for one in recent_data() if one.name != data.name]
+    others = [one for one in recent_data() if one.digest != data.digest]
     kept.values["recent data"] = (*others, data)[-MAX_RECENT_DATA:]
     if as_test:
         kept.test = data
@@ -69,9 +68,9 @@ def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
 
 
 def set_own_dataset(data: Dataset) -> None:
-    """Use a person's own recordings, with the recipe for those unless they have chosen one."""
+    """Use a person's own recordings, with the recipe for those unless they have picked one."""
     set_dataset(data)
-    if workspace().recipe is None:
+    if "picked recipe" not in workspace().values:
         set_recipe(fdcore.load_recipe(OWN_DATA_RECIPE))
 
 
@@ -80,18 +79,16 @@ def recipe() -> Recipe:
 
 
 def set_recipe(chosen: Recipe) -> None:
-    workspace().recipe = workspace().values["unchanged recipe"] = chosen
+    """Start from another recipe. One with unsaved changes stays on offer."""
+    values = workspace().values
+    if recipe().differences(values.get("picked recipe") or _first_recipe()):
+        values["changed recipe"] = recipe()
+    workspace().recipe = values["picked recipe"] = chosen
 
 
 def change_recipe(changes: Mapping[str, Any]) -> None:
     """Change settings by dotted name. An `InputError` leaves the recipe as it was."""
-    changed = recipe().replace(changes)
-    if not changed.differences(recipe()):
-        return
-    start = workspace().values.get("unchanged recipe") or _first_recipe()
-    is_back = changed.differences(start).keys() <= {"name"}
-    name = start.name.removesuffix(CHANGED)[:150] + CHANGED
-    workspace().recipe = start if is_back else changed.replace(name=name)
+    workspace().recipe = recipe().replace(changes)
 
 
 def study() -> Study:

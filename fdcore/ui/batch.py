@@ -1,0 +1,143 @@
+"""The recordings that the Diagnose page works on: files with their details, or examples."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+import streamlit as st
+
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
+from fdcore.data.dataset import Dataset, Entry
+from fdcore.data.files import find_recordings
+from fdcore.data.manifest import is_manifest
+from fdcore.data.recording import Recording
+from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
+from fdcore.pipeline.evidence import read_as_given
+from fdcore.pipeline.intake import Given, take_in
+from fdcore.pipeline.model import Model
+from fdcore.ui import classroom, jobs, state
+from fdcore.ui.data_sources import optional_number, optional_text, typed_path
+from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP, TEETH_HELP
+from fdcore.ui.upload_store import File, with_files
+from fdcore.ui.uploader import FORMATS, show_left_out, uploader
+
+RECEIVING = "new files"
+MAX_EXAMPLES = 12
+EXAMPLE_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Recordings by name. `remark` says where they come from, if they are not the user's."""
+
+    sources: dict[str, Path | Entry]
+    given: Given = field(default_factory=Given)
+    remark: str = ""
+    modified: tuple[float, ...] = ()
+
+    def diagnose(self, model: Model) -> Diagnoses:
+        outcomes: list[Diagnosis | Failure] = []
+        with track("Diagnosing", len(self.sources)) as task:
+            for name, source in self.sources.items():
+                try:
+                    taken = source.load() if isinstance(source, Entry) else source
+                    found = model.diagnose(taken, **asdict(self.given))
+                    outcomes.append(replace(found, name=name))
+                except InputError as error:
+                    outcomes.append(Failure(name, classroom.without_server_paths(str(error))))
+                task.advance()
+        return Diagnoses(tuple(outcomes))
+
+    def read(self, name: str, model: Model | None) -> Recording:
+        source = self.sources[name]
+        if isinstance(source, Entry):
+            return source.load()
+        if model is None:
+            return read_as_given(source, self.given)
+        return take_in(source, self.given, model.card)[0]
+
+
+def batch_form() -> Batch:
+    """The user's files; until there are some, examples."""
+    values = state.workspace().values
+
+    def receive(files: list[File]) -> None:
+        def keep(stored: tuple[Path, list[str]]) -> None:
+            values.update({RECEIVING: stored, "diagnose-path": ""})
+
+        work = partial(with_files, None, files)
+        jobs.start_job(RECEIVING, work, title="Storing files", then=keep)
+
+    uploader(
+        "One file or many",
+        key="drop-new",
+        receive=receive,
+        accept_multiple_files=True,
+        help=FORMATS,
+    )
+    folder, refusals = values.get(RECEIVING, (None, []))
+    show_left_out(tuple(refusals))
+    if folder is not None:
+        st.button("Back to the examples", type="tertiary", on_click=partial(values.pop, RECEIVING))
+    if not classroom.in_classroom() and (path := typed_path("Or a path", key="diagnose-path")):
+        folder = Path(path).expanduser()
+    if folder is None:
+        return _examples()
+    given, files = _given_form(), _files(folder)
+    return Batch(dict(files), given, modified=tuple(p.stat().st_mtime for p in files.values()))
+
+
+def _files(place: Path) -> dict[str, Path]:
+    if place.is_file():
+        return {place.name: place}
+    files = [path for path in find_recordings(place) if path.is_file() and not is_manifest(path)]
+    if not files:
+        raise InputError("There are no recordings there.")
+    return {path.relative_to(place).as_posix(): path for path in files}
+
+
+def _given_form() -> Given:
+    def ask(kind: Callable[..., object], label: str, name: str, tip: str | None = None) -> None:
+        given[name] = kind(label, key=f"given-{name}", help=tip, placeholder="if not known")
+
+    given: dict = {}
+    ask(optional_number, "Sample rate (Hz)", "sample_rate", "Needed where a file states none.")
+    ask(optional_number, "Speed (rpm)", "rpm", "It may be about 2% off.")
+    ask(optional_text, "Channel", "channel", CHANNEL_HELP)
+    ask(optional_text, "Bearing", "bearing", BEARING_HELP)
+    with st.expander("Gears and tachometer"):
+        ask(optional_text, "Teeth", "teeth", TEETH_HELP)
+        ask(optional_text, "Tachometer channel", "tacho_channel")
+        ask(optional_number, "Pulses a turn", "pulses_per_turn")
+    return Given(**given)
+
+
+def _examples() -> Batch:
+    data, test = state.dataset(), state.test_set()
+    if test is not None:
+        return _one_of_each(test, "These examples come from your separate test set.")
+    if not (data.simulated and data.source):
+        return _one_of_each(
+            data,
+            "These examples come from the current data. A model trained on them has seen them, "
+            "so its verdicts prove nothing here: drop in new files.",
+        )
+    rig, _, query = data.source.partition("?")
+    settings = dict(parse_qsl(query))
+    seed = int(settings.get("seed", 0)) + 1
+    fresh = {"seed": seed, "specimens": 1, "seconds": EXAMPLE_SECONDS}
+    new = state.simulated(f"{rig}?{urlencode(settings | fresh | {'rpm': _middle_speed(data)})}")
+    return _one_of_each(new, "These examples are simulated, on specimens that are not in the data.")
+
+
+def _middle_speed(data: Dataset) -> float:
+    speeds = sorted(entry.machine.rpm or 0 for entry in data)
+    return speeds[len(speeds) // 2]
+
+
+def _one_of_each(data: Dataset, remark: str) -> Batch:
+    firsts = [next(e for e in data if e.label == label) for label in data.classes[:MAX_EXAMPLES]]
+    return Batch({entry.name: entry for entry in firsts}, remark=remark)

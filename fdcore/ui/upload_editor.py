@@ -1,0 +1,146 @@
+"""The Data page's drop zone and its table of recordings."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit import column_config as columns
+
+from fdcore.data.manifest import manifest_text
+from fdcore.machinery.bearings import CATALOGUE
+from fdcore.ui import jobs, state
+from fdcore.ui.choices import LOADING, load_data
+from fdcore.ui.messages import note
+from fdcore.ui.output import download
+from fdcore.ui.staging import USE, Staged, stage
+from fdcore.ui.upload_store import File
+from fdcore.ui.uploader import FORMATS, show_left_out, uploader
+from fdcore.ui.widgets import bound
+
+BEARING_HELP = (
+    f"One of {', '.join(CATALOGUE)}, or elements/element diameter/pitch diameter, "
+    "as in 9/7.94/39.04."
+)
+TEETH_HELP = "Gear pairs from the input shaft on, as in 32:96|48:80."
+CHANNEL_HELP = "A name, a word of it, or an index from 0. Join several with |. Empty means all."
+_COLUMNS = {
+    USE: columns.CheckboxColumn("Use", width=45, pinned=True),
+    "path": columns.TextColumn("File", disabled=True, pinned=True),
+    "label": columns.TextColumn("Label", help="The class: what is wrong, or that nothing is."),
+    "sample_rate": columns.NumberColumn("Rate (Hz)", min_value=0, format="%.10g"),
+    "channel": columns.TextColumn("Channel", help=CHANNEL_HELP),
+    "rpm": columns.NumberColumn("Speed (rpm)", min_value=0, format="%.10g"),
+    "condition": columns.TextColumn("Condition", help="The operating point, such as the load."),
+    "specimen": columns.TextColumn("Specimen", help="The physical part that was recorded."),
+    "bearing": columns.TextColumn("Bearing", help=BEARING_HELP),
+    "teeth": columns.TextColumn("Teeth", help=TEETH_HELP),
+    "tacho_channel": columns.TextColumn("Tachometer"),
+    "pulses_per_turn": columns.NumberColumn("Pulses a turn", min_value=0),
+    "holds": columns.TextColumn("Channels in the file", disabled=True),
+}
+
+
+def upload_editor(*, as_test: bool) -> None:
+    name = "test upload" if as_test else "upload"
+    values = state.workspace().values
+    staged: Staged | None = values.get(name)
+    busy = jobs.is_running(name)
+
+    def keep(changed: Staged) -> None:
+        values[name] = changed
+
+    def receive(files: list[File]) -> None:
+        jobs.start_job(name, partial(stage, staged, files), title="Reading files", then=keep)
+
+    drop = partial(uploader, receive=receive, disabled=busy)
+    files, folder = st.columns(2)
+    with files:
+        drop("Files or a zip", key="drop-files", accept_multiple_files=True, help=FORMATS)
+    with folder:
+        drop("A whole folder", key="drop-folder", accept_multiple_files="directory")
+    with st.container():
+        jobs.show_job(name)
+        if staged is None:
+            st.caption(
+                "A subfolder for each class gives the labels, and a manifest among the files "
+                "fills in the rest. Or drop loose files, and label them in the table that appears."
+            )
+            return
+        show_left_out(staged.problems)
+    if not staged.table.empty and not busy:
+        _fills(name, staged)
+        _table(name, staged)
+        _actions(name, staged, as_test)
+
+
+def _fills(name: str, staged: Staged) -> None:
+    number = partial(st.number_input, value=None, min_value=0.0, step=1.0, format="%.10g")
+    fields: dict[str, tuple[Any, str, str | None]] = {
+        "sample_rate": (number, "Sample rate (Hz)", "Needed where a file states none."),
+        "channel": (st.text_input, "Channel", CHANNEL_HELP),
+        "rpm": (number, "Speed (rpm)", "Optional. With it, a model holds better at other speeds."),
+        "bearing": (st.text_input, "Bearing", f"Optional. {BEARING_HELP}"),
+        "teeth": (st.text_input, "Teeth", f"Optional. {TEETH_HELP}"),
+    }
+    values = state.workspace().values
+
+    def fill(column: str, value: Any) -> None:
+        values[name] = replace(values[name], fills=values[name].fills | {column: value})
+
+    for place, (column, (widget, label, tip)) in zip(st.columns(5), fields.items(), strict=True):
+        with place:
+            bound(
+                widget, label, key=f"{name}-{column}", on_change=partial(fill, column), help=tip,
+                value=staged.fills.get(column, None if widget is number else ""),
+                placeholder="for empty cells",
+            )  # fmt: skip
+
+
+def _table(name: str, staged: Staged) -> None:
+    values, key = state.workspace().values, f"{name}-table-{staged.folder.name}"
+
+    def edit() -> None:
+        values[name] = values[name].edited(st.session_state[key]["edited_rows"])
+
+    holds = [", ".join(staged.files[path].channel_names) for path in staged.table["path"]]
+    st.container(key="upload-table").data_editor(
+        staged.filled.assign(holds=holds),
+        key=key,
+        on_change=edit,
+        column_config=_COLUMNS,
+        column_order=list(_COLUMNS),
+        hide_index=True,
+        placeholder="",
+        height=min(300, 37 + 33 * len(holds)),
+    )
+
+
+def _actions(name: str, staged: Staged, as_test: bool) -> None:
+    values, table = state.workspace().values, staged.manifest
+    unlabelled, unrated = table["label"].isna().sum(), table["sample_rate"].isna().sum()
+    several = sum(
+        len(staged.files[p].channels) > 1 for p in table.loc[table["channel"].isna(), "path"]
+    )
+    needs = [f"{unrated} recordings state no sample rate: type it above."] if unrated else []
+    needs += [f"{unlabelled} recordings need a label."] if unlabelled else []
+    if needs:
+        st.info(" ".join(needs), icon=":material/edit:")
+    if several:
+        note(f"{several} files hold several channels. All feed the model unless you name one.")
+    with st.container(horizontal=True):
+        st.button(
+            "Use as the test set" if as_test else "Use these recordings",
+            type="primary",
+            disabled=jobs.is_running(LOADING),
+            on_click=lambda: load_data(
+                values[name].load, title="Loading recordings", as_test=as_test, own=True
+            ),
+        )
+        if unlabelled:
+            st.button(
+                "Label by file name",
+                on_click=lambda: values.update({name: values[name].labelled_by_name()}),
+            )
+        download("Manifest", lambda: manifest_text(table).encode("utf-8-sig"), "manifest.csv")
+        st.button("Start over", type="tertiary", on_click=lambda: values.pop(name, None))

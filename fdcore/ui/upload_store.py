@@ -1,0 +1,103 @@
+"""Uploaded files on disk.
+
+A folder never changes once it is filled: adding files makes a new one of hard links. So tabs
+that share an upload cannot disturb each other, and a saved run's files stay as they were.
+"""
+
+import os
+import shutil
+import time
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+
+from fdcore.core.errors import InputError
+from fdcore.core.folders import home_folder
+from fdcore.core.progress import track
+from fdcore.data.files import about
+from fdcore.data.uploads import Upload
+from fdcore.pipeline.runs import list_runs
+from fdcore.ui import classroom
+
+KEEP_DAYS = 30
+
+File = tuple[str, bytes]
+
+
+def uploads_folder() -> Path:
+    return home_folder() / "uploads"
+
+
+def copy_of(folder: Path | None) -> Upload:
+    upload = Upload.create()
+    if folder is not None:
+        with about("The uploaded files"):
+            shutil.copytree(folder, upload.folder, copy_function=os.link, dirs_exist_ok=True)
+        upload.folder.touch()
+    return upload
+
+
+def with_files(folder: Path | None, files: Sequence[File]) -> tuple[Path, list[str]]:
+    """Return a new folder that also holds `files`, and why any of them was refused."""
+    upload, refusals = copy_of(folder), []
+    room = _room(upload.folder)
+    with track("Storing files", len(files)) as task:
+        for name, content in files:
+            try:
+                if room is not None:
+                    room -= _checked_size(name, content, room)
+                upload.add(name, content)
+            except InputError as error:
+                refusals.append(str(error))
+            task.advance()
+    return upload.folder, refusals
+
+
+def check_unpacked(name: str, content: bytes) -> None:
+    """Hold a visitor's file to the limit, though it is only opened and not stored."""
+    if classroom.in_classroom():
+        _checked_size(name, content, classroom.MAX_UPLOAD_MB * 1e6)
+
+
+def drop_old_uploads() -> None:
+    """Delete the copies that are older than `KEEP_DAYS` and belong to no saved run."""
+    oldest = time.time() - KEEP_DAYS * 86_400
+    old = {folder for folder in uploads_folder().glob("*") if folder.stat().st_mtime < oldest}
+    if old:
+        used = (info for run in list_runs() for info in (run.result.data, run.result.test_data))
+        kept = {Path(info.source).parent.name for info in used if info and info.source}
+        for folder in old:
+            if folder.name not in kept:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _room(folder: Path) -> float | None:
+    """Return how many more bytes a visitor may add, or None where there are no visitors."""
+    if not classroom.in_classroom():
+        return None
+    own = classroom.MAX_UPLOAD_MB * 1e6 - _size(folder)
+    return max(0, min(own, classroom.MAX_ALL_UPLOADS_MB * 1e6 - _size(uploads_folder())))
+
+
+def _size(folder: Path) -> int:
+    """Count linked files once, and leave out the scratch folders of uploads under way."""
+    sizes = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        stats = (Path(parent, name).stat() for name in names if not name.startswith("."))
+        sizes |= {stat.st_ino: stat.st_size for stat in stats}
+    return sum(sizes.values())
+
+
+def _checked_size(name: str, content: bytes, room: float) -> int:
+    size = len(content)
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
+        size = max(size, sum(one.file_size for one in zipfile.ZipFile(BytesIO(content)).infolist()))
+    if size > room:
+        raise InputError(
+            f"{name}: It takes {size / 1e6:,.1f} MB, and this server has room for "
+            f"{room / 1e6:,.1f} MB more of yours. Upload fewer or shorter recordings."
+        )
+    return size
