@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import pickle
 import threading
 import time
 import weakref
@@ -63,10 +64,11 @@ def cached(key: str, compute: Callable[[], Value]) -> Value:
         return outcome.result()
 
     try:
-        value: Value = _store(cache_folder())(key, code_version(), compute_once)
-        if outcome.done():
-            _trim_now_and_then()
-        return value
+        stored = _store(cache_folder())(key, code_version(), compute_once)
+        if not outcome.done():
+            return pickle.loads(stored)
+        _trim_now_and_then()
+        return outcome.result()
     except OSError:  # A full or read-only disk costs time, never the result.
         return compute_once()
     finally:
@@ -108,8 +110,9 @@ def _trim_now_and_then() -> None:
         trim_cache()
 
 
-def _entry(key: str, version: str, compute: Callable[[], Value]) -> Value:
-    return compute()
+def _entry(key: str, version: str, compute: Callable[[], object]) -> bytes:
+    # joblib's own pickler is pure Python, and slower than many stages are to compute.
+    return pickle.dumps(compute(), protocol=5)
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """From a loaded entry back to its manifest row."""
 
 from fdcore.data.dataset import Entry, as_text
-from fdcore.data.entries import _FileReader as FileReader
+from fdcore.data.entries import FileReader
 from fdcore.data.recording import ChannelChoice
 
 

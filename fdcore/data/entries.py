@@ -38,7 +38,7 @@ class _Snapshot:
 
 
 @dataclass(frozen=True)
-class _FileReader:
+class FileReader:
     path: Path
     key: str
     channel: ChannelChoice
@@ -68,7 +68,7 @@ def file_entry(path: Path, row: Row) -> Entry:
         raise InputError("It needs a label.")
     snapshot = _Snapshot.of(path)
     choice = (row.channel, row.tacho_channel, row.pulses_per_turn)
-    reader = _FileReader(path, snapshot.key, *choice)
+    reader = FileReader(path, snapshot.key, *choice)
 
     def facts() -> tuple[tuple[str, ...], int, float | None, float | None, str]:
         one = reader.recording(snapshot)
