@@ -157,7 +157,7 @@ def _check_agreement(measured: Floats, rpm: float) -> None:
         )
 
 
-def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: ArrayLike) -> Floats:
+def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: Floats | Ints) -> Floats:
     """Return the rpm at `samples`, interpolated between the blocks that show their speed."""
     n_blocks = round(len(signal) / sample_rate * rpm / 60 / BLOCK_TURNS)
     blocks = np.array_split(signal, np.clip(n_blocks, 1, max(1, len(signal) // 1024)))
@@ -167,7 +167,7 @@ def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: Array
         if (refined := refine_rpm(block, sample_rate=sample_rate, rpm=rpm)) is not None
     }
     if not found:
-        return np.full(np.shape(samples), float(rpm))
+        return np.full(len(samples), float(rpm))
     return np.interp(samples, list(found), list(found.values()))
 
 
