@@ -47,7 +47,7 @@ def shaft_speeds(
         return speeds
     if machine.rpm is None:
         return None
-    return _follow_speed(signal, sample_rate, machine.rpm, starts + length / 2) / 60
+    return _follow_speed(signal, sample_rate, machine.rpm, starts + length // 2) / 60
 
 
 def refine_rpm(x: ArrayLike, *, sample_rate: float, rpm: float) -> float | None:
