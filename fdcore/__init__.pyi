@@ -6,6 +6,8 @@ from .core.workers import cluster as cluster
 from .core.workers import threads as threads
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
+from .data.quality import quality_flags as quality_flags
+from .data.readers import inspect_file as inspect_file
 from .data.readers import read_recording as read_recording
 from .data.recording import Recording as Recording
 from .data.simulation import simulate as simulate
@@ -14,6 +16,12 @@ from .decomposition.result import Decomposition as Decomposition
 from .decomposition.vmd import vmd as vmd
 from .export.report import write_report as write_report
 from .export.tables import write_csv as write_csv
+from .features.entropy import fuzzy_entropy as fuzzy_entropy
+from .features.entropy import permutation_entropy as permutation_entropy
+from .features.entropy import sample_entropy as sample_entropy
+from .features.fitness import envelope_entropy as envelope_entropy
+from .features.fitness import mode_fitness as mode_fitness
+from .features.ranking import rank_features as rank_features
 from .features.transformers import EMDTransformer as EMDTransformer
 from .features.transformers import FeatureExtractor as FeatureExtractor
 from .features.transformers import VMDTransformer as VMDTransformer
@@ -21,9 +29,17 @@ from .machinery.bearing_check import check_bearing as check_bearing
 from .machinery.bearings import Bearing as Bearing
 from .machinery.gear_check import check_gears as check_gears
 from .machinery.gears import GearTrain as GearTrain
+from .machinery.kurtogram import kurtogram as kurtogram
+from .optimizers.comparison import ablations as ablations
+from .optimizers.comparison import compare_optimizers as compare_optimizers
+from .optimizers.functions import TEST_FUNCTIONS as TEST_FUNCTIONS
+from .optimizers.landscape import map_landscape as map_landscape
 from .optimizers.search import minimize as minimize
+from .papers.experiments import reproduce as reproduce
+from .papers.leaks import leak_study as leak_study
 from .pipeline.diagnosis import Diagnosis as Diagnosis
 from .pipeline.evaluation import evaluate as evaluate
+from .pipeline.exploring import explore_features as explore_features
 from .pipeline.model import Model as Model
 from .pipeline.model import load_model as load_model
 from .pipeline.recipe import Recipe as Recipe
@@ -32,7 +48,9 @@ from .pipeline.result import Result as Result
 from .pipeline.runs import list_runs as list_runs
 from .pipeline.runs import load_run as load_run
 from .pipeline.runs import save_run as save_run
+from .pipeline.study import Study as Study
 from .pipeline.sweeps import sweep as sweep
 from .pipeline.training import train as train
+from .pipeline.tuning_maps import map_decomposition as map_decomposition
 
 __version__: str

@@ -1,0 +1,50 @@
+"""The IDBO paper's comparison of PCA, LLE and t-SNE, each fitted on all rows at once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import silhouette_score
+from sklearn.neighbors import NearestNeighbors
+
+from fdcore.classifiers.reducers import REDUCERS
+from fdcore.core.cache import cached, digest
+from fdcore.core.checks import Floats, Ints
+from fdcore.papers.reproduction import Findings, Sketch
+
+
+def embed_jointly(features: Floats, reducer: str, seed: int) -> Floats:
+    fit = partial(REDUCERS[reducer].estimator(random_state=seed).fit_transform, features)
+    return cached(digest("joint embedding", reducer, features, seed), fit)
+
+
+def compare_reducers(
+    figure: str, features: Floats, labels: Ints, classes: Sequence[str], seed: int
+) -> Findings:
+    """Draw the three maps, and measure what the paper judges by eye."""
+    rows, sketches = [], {}
+    for reducer in ("tsne", "pca", "lle"):
+        title, points = REDUCERS[reducer].title, embed_jointly(features, reducer, seed)
+        nearest = NearestNeighbors(n_neighbors=1).fit(points).kneighbors()[1][:, 0]
+        agreement = 100 * np.mean(labels[nearest] == labels)
+        rows.append((title, silhouette_score(points, labels), agreement))
+        sketches[f"{figure}: {title}"] = Sketch(
+            "embedding", points, np.array(classes)[labels], classes=classes, method=title
+        )
+    columns = ["reducer", "silhouette", "nearest neighbour of the same class (%)"]
+    return Findings({f"{figure}: separation": pd.DataFrame(rows, columns=columns)}, sketches)
+
+
+def iris(quick: bool, seed: int) -> Findings:
+    from sklearn.datasets import load_iris
+
+    flowers = load_iris()
+    found = compare_reducers(
+        "Figure 9", flowers.data, flowers.target, flowers.target_names.tolist(), seed
+    )
+    found.notes.append(
+        "The paper judges these maps by eye. The silhouette, from −1 to 1, is high where classes "
+        "are tight and far apart. Iris has 150 flowers in all, 50 of each species."
+    )
+    return found

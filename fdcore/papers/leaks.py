@@ -1,0 +1,220 @@
+"""Each leak as a switch on one small pipeline, so that its effect can be measured alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fdcore.core.cache import cached, digest
+from fdcore.core.checks import Ints, check_choice, check_count
+from fdcore.core.display import Displayable
+from fdcore.core.errors import InputError
+from fdcore.core.progress import track
+from fdcore.data.dataset import Dataset
+from fdcore.data.loading import load_dataset
+from fdcore.papers.experiments import MAX_SEED
+from fdcore.papers.leaky_pipeline import LeakyPipeline
+from fdcore.papers.modes import QUICK_SEARCH, Method
+from fdcore.papers.olgto import BEARING_LAYOUT, QUICK_WINDOWS, RECIPE
+from fdcore.papers.origin import data_origin
+from fdcore.papers.reproduction import QUICK_LABEL
+from fdcore.papers.windows import lay_windows, layout_notes
+from fdcore.pipeline.windows import MIN_LENGTH
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+SEARCH = {"population": 10, "iterations": 6}
+WITHOUT, WITH = "without it (%)", "with it (%)"
+
+
+@dataclass(frozen=True)
+class Leak:
+    """`needs` is a switch that comes on with this one, and so belongs in its baseline too."""
+
+    title: str
+    description: str
+    needs: str | None = None
+
+
+LEAKS = {
+    "per_class_settings": Leak(
+        "Settings per class",
+        "Each class gets its own K, α and mode, so a test window's label shapes its features.",
+    ),
+    "same_recording": Leak(
+        "Same recording on both sides",
+        "Every recording both trains and tests, though whole ones could be held out.",
+    ),
+    "overlapping_windows": Leak(
+        "Overlap at the split",
+        "The first test windows share samples with the last training windows.",
+        needs="same_recording",
+    ),
+    "shuffled_windows": Leak(
+        "Shuffled windows",
+        "Overlapping windows are dealt to the two sides at random, so neighbours meet throughout.",
+        needs="same_recording",
+    ),
+    "joint_embedding": Leak(
+        "Joint t-SNE",
+        "Test windows help to shape the map, where they should be placed on it afterwards.",
+        needs="tsne",
+    ),
+    "tuning_on_test": Leak(
+        "Tuning on test windows", "C and γ are those that score best on the test windows."
+    ),
+    "scaling_on_test": Leak(
+        "Scaling on test windows", "The test windows help to set each feature's range."
+    ),
+    "unequal_rates": Leak(
+        "Unequal sample rates",
+        "Recordings are not resampled, so a class can be told by the rate it was recorded at.",
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeakScore(Displayable):
+    """The score with these `leaks` in effect. `confusion` has a row a true class."""
+
+    leaks: tuple[str, ...]
+    classes: tuple[str, ...]
+    confusion: Ints
+    split: str
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum())
+
+    def summary(self) -> dict[str, str]:
+        return {
+            "Accuracy": f"{self.accuracy:.1%}",
+            "Leaks": ", ".join(LEAKS[name].title for name in self.leaks) or "none",
+            "Split": self.split,
+            "Tested on": f"{self.confusion.sum():,} windows",
+        }
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        counts = self.confusion.sum(axis=1)
+        recall = self.confusion.diagonal() / counts
+        return pd.DataFrame({"class": self.classes, "test windows": counts, "recall": recall})
+
+    def plot(self) -> Figure:
+        from fdcore.plots.results import plot_confusion
+
+        return plot_confusion(self.confusion, self.classes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeakStudy(Displayable):
+    """The OLGTO paper's pipeline with its leaks as switches. Nothing runs until it is asked."""
+
+    data: Dataset
+    quick: bool
+    same_record: bool
+    pipeline: LeakyPipeline
+
+    @property
+    def chance(self) -> float:
+        return 1 / len(self.data.classes)
+
+    @cached_property
+    def inapplicable(self) -> dict[str, str]:
+        """The leaks that these data leave no way to switch, each with the reason."""
+        reasons = {}
+        if self.pipeline.strictest_split.method == "time":
+            reasons["same_recording"] = "Always so: these data allow no recording to be held out."
+        if not self.pipeline.has_unequal_rates:
+            reasons["unequal_rates"] = "All recordings have one sample rate."
+        return reasons
+
+    def score(self, *, tsne: bool = False, **leaks: bool) -> LeakScore:
+        """Score with the named `LEAKS` on, as in `score(shuffled_windows=True)`.
+
+        `tsne` is no leak: it adds the step that `joint_embedding` gets wrong.
+        """
+        for name, value in leaks.items():
+            check_choice("A leak", name, LEAKS)
+            if value not in (True, False):
+                raise InputError(f"{name} must be True or False; got {value!r}.")
+        on = {name for name, value in leaks.items() if value}
+        on |= {needed for name in on if (needed := LEAKS[name].needs)}
+        on = on - self.inapplicable.keys() | ({"tsne"} if tsne else set())
+        key = digest("leak score", self.pipeline.key, sorted(on))
+        confusion = cached(key, lambda: self.pipeline.confusion(on))
+        in_effect = tuple(name for name in LEAKS if name in on)
+        return LeakScore(in_effect, self.data.classes, confusion, self.pipeline.split_text(on))
+
+    def summary(self) -> dict[str, str]:
+        origin = data_origin(self.data, "bearing")
+        copied = f"; every class is a copy of {self.pipeline.windows.data.entries[0].name}"
+        return {
+            "Data": f"{self.data.name} ({origin})" + copied * self.same_record,
+            "Pipeline": "nine features of one VMD mode, and a tuned SVM",
+            "Split without leaks": self.pipeline.split_text(set()),
+            "Chance": f"{self.chance:.1%}",
+            "Budget": QUICK_LABEL if self.quick else "full",
+            "Notes": " ".join(layout_notes(self.pipeline.windows, BEARING_LAYOUT)),
+        }
+
+    def table(self) -> pd.DataFrame:
+        """Score each leak alone, beside the same pipeline without it."""
+        import pandas as pd
+
+        remarks = {
+            "same_recording": "Both scores split each recording.",
+            "tsne": "Both scores use t-SNE.",
+        }
+        rows = []
+        with track("Trying each leak", len(LEAKS)) as task:
+            for name, leak in LEAKS.items():
+                without = 100 * self.score(**{leak.needs: True} if leak.needs else {}).accuracy
+                leaky = (
+                    None if name in self.inapplicable else 100 * self.score(**{name: True}).accuracy
+                )
+                remark = self.inapplicable.get(name) or remarks.get(leak.needs or "", "")
+                rows.append((leak.title, without, leaky, remark))
+                task.advance()
+        table = pd.DataFrame(rows, columns=["leak", WITHOUT, WITH, "remark"])
+        table.insert(3, "gain (points)", table[WITH] - table[WITHOUT])
+        return table
+
+    def plot(self) -> Figure:
+        from fdcore.plots.papers import plot_leaks
+
+        return plot_leaks(self)
+
+
+def leak_study(
+    data: Dataset | str | Path = "simulated-bearing",
+    *,
+    same_record: bool = False,
+    quick: bool = False,
+    length: int = BEARING_LAYOUT.length,
+    hop: int = BEARING_LAYOUT.hop,
+    seed: int = 0,
+) -> LeakStudy:
+    """Set up the leak switches on a data set; then call `score` or `table`.
+
+    With `same_record`, every class is given the first recording, so nothing can honestly beat
+    chance. Settings per class are still those that the real classes would get.
+    `length` and `hop` count samples; a smaller hop makes shuffling leak more.
+    """
+    data = load_dataset(data)
+    length = check_count("length", length, least=MIN_LENGTH)
+    layout = replace(BEARING_LAYOUT, length=length, hop=check_count("hop", hop, most=length))
+    layout = replace(layout, count=QUICK_WINDOWS) if quick else layout
+    real = windows = lay_windows(data, layout, resample=True)
+    if same_record:
+        copies = tuple(replace(data.entries[0], label=label) for label in data.classes)
+        windows = lay_windows(replace(data, entries=copies, source=None), layout, resample=True)
+    method = Method.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
+    seed = check_count("seed", seed, least=0, most=MAX_SEED)
+    pipeline = LeakyPipeline(windows, method, seed, real if same_record else None)
+    return LeakStudy(data, bool(quick), bool(same_record), pipeline)

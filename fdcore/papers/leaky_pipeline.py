@@ -1,0 +1,137 @@
+"""The pipeline of a leak study. `on` is the set of switches that are on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from sklearn.metrics import confusion_matrix
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+from fdcore.classifiers.svm_objective import SvmObjective
+from fdcore.classifiers.tsne import TSNEReducer
+from fdcore.core.cache import digest
+from fdcore.core.checks import Floats, Ints
+from fdcore.core.progress import track
+from fdcore.core.workers import thread_map
+from fdcore.papers.embeddings import embed_jointly
+from fdcore.papers.modes import Choice, Method, choose_for_each_class, describe_each_class
+from fdcore.papers.windows import Windows, lowest_rate
+from fdcore.pipeline.resampling import same_rate
+from fdcore.pipeline.splits import Split
+
+# Values of (C, gamma).
+SVM_GRID = tuple(product(np.logspace(-1, 3, 5).tolist(), np.logspace(-2, 2, 9).tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class LeakyPipeline:
+    """Where `windows` are copies of one record, `real_classes` lend them their own settings."""
+
+    windows: Windows
+    method: Method
+    seed: int
+    real_classes: Windows | None = None
+
+    @cached_property
+    def key(self) -> str:
+        sources = [
+            (one.data.digest, one.layout) for one in (self.windows, self.real_classes) if one
+        ]
+        return digest(sources, self.method, self.seed)
+
+    @cached_property
+    def strictest_split(self) -> Split:
+        """Split the recordings that give windows. Its indices count only those."""
+        data = self.windows.data
+        used = tuple(data.entries[index] for index in np.unique(self.windows.recordings))
+        return self.windows.layout.split(replace(data, entries=used))
+
+    @property
+    def has_unequal_rates(self) -> bool:
+        data = self.windows.data
+        return not all(same_rate(entry.sample_rate, lowest_rate(data)) for entry in data)
+
+    def split_text(self, on: set[str]) -> str:
+        if "shuffled_windows" in on:
+            return "windows dealt at random"
+        if self._holds_out_recordings(on):
+            return (
+                f"by {self.strictest_split.method}, {len(self.strictest_split.folds)} folds pooled"
+            )
+        return "by time"
+
+    def confusion(self, on: set[str]) -> Ints:
+        windows = self._read_as_one_rate() if "unequal_rates" in on else self.windows
+        folds, labels, truth, predicted = self.folds(windows, on), windows.labels, [], []
+        with track("Scoring", len(folds)) as task:
+            for train, test in folds:
+                choices = self.choices(windows, train, on)
+                features = describe_each_class(windows, self.method, choices)
+                sides = self.prepare(features[train], features[test], on)
+                predicted.append(classify(*sides, labels[train], labels[test], on))
+                truth.append(labels[test])
+                task.advance()
+        return confusion_matrix(np.concatenate(truth), np.concatenate(predicted))
+
+    def folds(self, windows: Windows, on: set[str]) -> list[tuple[Ints, Ints]]:
+        """Return each fold's training and test rows."""
+        if self._holds_out_recordings(on):
+            recordings = np.unique(windows.recordings, return_inverse=True)[1]
+            held_out = [
+                np.isin(recordings, [stretch.index for stretch in fold.test])
+                for fold in self.strictest_split.folds
+            ]
+            return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
+        is_test = windows.is_late
+        if "shuffled_windows" in on:
+            by_class = is_test.reshape(-1, windows.layout.count)
+            is_test = np.random.default_rng(self.seed).permuted(by_class, axis=1).ravel()
+        train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+        if not on & {"overlapping_windows", "shuffled_windows"}:
+            # Training rows give way, so that the same windows are tested either way.
+            train = train[~windows.overlaps(train, test)]
+        return [(train, test)]
+
+    def choices(self, windows: Windows, train: Ints, on: set[str]) -> list[Choice]:
+        """Choose each class's decomposition, on the first training window of each."""
+        firsts = windows.cut(train[np.unique(windows.labels[train], return_index=True)[1]])
+        if "per_class_settings" not in on:
+            return [self.method.choose(firsts, self.seed)] * len(firsts)
+        if self.real_classes is not None:
+            return choose_for_each_class(self.real_classes, self.method, self.seed)
+        return [self.method.choose(one[None], self.seed + i) for i, one in enumerate(firsts)]
+
+    def prepare(self, train: Floats, test: Floats, on: set[str]) -> tuple[Floats, Floats]:
+        """Embed the features if t-SNE is on, and scale them."""
+        if "joint_embedding" in on:
+            points = embed_jointly(np.vstack([train, test]), "tsne", self.seed)
+            train, test = np.split(points, [len(train)])
+        elif "tsne" in on:
+            reducer = TSNEReducer(random_state=self.seed)
+            train, test = reducer.fit_transform(train), reducer.transform(test)
+        scaler = MinMaxScaler().fit(np.vstack([train, test]) if "scaling_on_test" in on else train)
+        return scaler.transform(train), scaler.transform(test)
+
+    def _holds_out_recordings(self, on: set[str]) -> bool:
+        return self.strictest_split.method != "time" and "same_recording" not in on
+
+    def _read_as_one_rate(self) -> Windows:
+        data = self.windows.data
+        entries = tuple(replace(entry, sample_rate=lowest_rate(data)) for entry in data)
+        return replace(self.windows, data=replace(data, entries=entries))
+
+
+def classify(train: Floats, test: Floats, labels: Ints, answers: Ints, on: set[str]) -> Ints:
+    """Label the test rows. Their `answers` are looked at only when tuning on them."""
+
+    def predict(point: tuple[float, float]) -> Ints:
+        # Our own SVM would scale the rows again, and so undo the scaling leak.
+        machine = SVC(C=point[0], gamma=point[1], class_weight="balanced", random_state=0)
+        return machine.fit(train, labels).predict(test)
+
+    if "tuning_on_test" in on:
+        return max(thread_map(predict, SVM_GRID), key=lambda guess: (guess == answers).sum())
+    errors = list(thread_map(SvmObjective(train, labels), SVM_GRID))
+    return predict(SVM_GRID[np.argmin(errors)])

@@ -1,0 +1,229 @@
+"""The OLGTO paper's bearing and motor experiments."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fdcore.classifiers.svm import TunedSVM
+from fdcore.core.checks import Floats
+from fdcore.core.progress import track
+from fdcore.data.dataset import Dataset
+from fdcore.papers import published
+from fdcore.papers.modes import (
+    QUICK_SEARCH,
+    Choice,
+    Method,
+    choose_for_each_class,
+    describe_each_class,
+    first_window,
+)
+from fdcore.papers.origin import PAPERS_OWN, data_origin
+from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Findings, Sketch
+from fdcore.papers.scoring import (
+    Score,
+    confusion_sketches,
+    recipe_without_leaks,
+    report_accuracy,
+    score_as_published,
+)
+from fdcore.papers.windows import Layout, Windows, excerpt, first_samples, lay_windows, layout_notes
+from fdcore.pipeline.evaluation import evaluate
+
+RECIPE = "olgto-vmd-svm"
+# Modes stay in the order they started in, which is how the paper numbers them.
+METHOD = Method.of_recipe(
+    RECIPE,
+    solver={"tau": 1.0, "stopping": "matlab", "sort": False},
+    extracting={"tolerance": 1e-6},
+)
+BEARING_LAYOUT = Layout(length=2048, hop=1000, count=120, train_share=2 / 3)
+MOTOR_LAYOUT = Layout(length=2048, hop=1000, count=2000, train_share=0.6)
+QUICK_WINDOWS = 30
+FIXED_SVM = {"C": 3.0, "gamma": 1.5}
+QUICK_SETTINGS = {"tuned-svm": QUICK_SEARCH, "bp": {"epochs": 5}, "cnn-bilstm": {"epochs": 30}}
+
+FULL_METHOD = "OLGTO-VMD-OLGTO-SVM"
+BEARING_CLASSIFIERS = {
+    "SVM": "svm",
+    "OLGTO-SVM": "tuned-svm",
+    "OLGTO-VMD-SVM": "svm",
+    FULL_METHOD: "tuned-svm",
+}
+MOTOR_CLASSIFIERS = {
+    "OLGTO-VMD-KNN": "knn",
+    "OLGTO-VMD-CNN-BiLSTM": "cnn-bilstm",
+    "OLGTO-VMD-ELM": "elm",
+    "OLGTO-VMD-BP": "bp",
+    "OLGTO-VMD-RF": "forest",
+    FULL_METHOD: "tuned-svm",
+}
+
+
+def bearing(data: Dataset, quick: bool, seed: int) -> Findings:
+    run = _Run(data, BEARING_LAYOUT, quick, seed)
+    found = run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
+    found.tables |= {
+        "Tables 1 and 3: search settings": run.search_settings(),
+        "Table 2: K and α of each class": run.optima(),
+        "Table 2, published": _optima_table(published.BEARING_OPTIMA.values()),
+        "Table 4: C and γ": run.svm_settings(published.BEARING_SVMS),
+    }
+    found.sketches |= {
+        "Figure 4: waveforms": _waveforms(data, data.classes[:4]),
+        "Figure 7: search for K and α": run.search_curves(),
+        "Figure 8: search for C and γ": run.svm_curves(),
+        **confusion_sketches("Figure 9", run.scores, found.runs),
+    }
+    if data_origin(data, "bearing") == PAPERS_OWN:
+        found.tables |= _at_printed_settings(run.windows, seed)
+    return found
+
+
+def motor(data: Dataset, quick: bool, seed: int) -> Findings:
+    run = _Run(data, MOTOR_LAYOUT, quick, seed)
+    has_torch = find_spec("torch") is not None
+    classifiers = {k: v for k, v in MOTOR_CLASSIFIERS.items() if has_torch or v != "cnn-bilstm"}
+    found = run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
+    if not has_torch:
+        found.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
+    found.tables |= {
+        "Table 6: K and α of each class": run.optima(),
+        "Table 6, published": _optima_table(published.MOTOR_OPTIMA),
+        "Table 7: C and γ": run.svm_settings(published.MOTOR_SVMS),
+    }
+    found.sketches |= {
+        "Figure 6: waveforms": _waveforms(data, data.classes),
+        "Figure 10: search for K and α": run.search_curves(),
+        "Figure 11: search for C and γ": run.svm_curves(),
+        **confusion_sketches("Figure 12", run.scores, found.runs),
+    }
+    return found
+
+
+class _Run:
+    """What both experiments do: search each class, extract nine features, compare classifiers."""
+
+    def __init__(self, data: Dataset, layout: Layout, quick: bool, seed: int) -> None:
+        self.quick, self.seed = quick, seed
+        self.method = METHOD.searching(**QUICK_SEARCH) if quick else METHOD
+        self.windows = lay_windows(data, replace(layout, count=QUICK_WINDOWS) if quick else layout)
+        self.notes = layout_notes(self.windows, layout)
+        self.choices = choose_for_each_class(self.windows, self.method, seed)
+        self.searches = {
+            label: self.method.run_search(first_window(self.windows, index), seed + index)
+            for index, label in enumerate(data.classes)
+        }
+        self.scores: dict[str, Score] = {}
+
+    def compare(
+        self, classifiers: Mapping[str, str], title: str, printed: Mapping[str, float]
+    ) -> Findings:
+        windows, seed = self.windows, self.seed
+        features = describe_each_class(windows, self.method, self.choices)
+        shared, data = (
+            recipe_without_leaks(RECIPE, windows.layout, self.method, seed),
+            excerpt(windows),
+        )
+        runs = {}
+        with track("Comparing classifiers", len(classifiers) + 1) as task:
+            for name, classifier in classifiers.items():
+                settings = self._settings(classifier)
+                recipe = shared.replace(classifier={"name": classifier, "settings": settings})
+                rows = features
+                if "VMD" not in name:
+                    recipe = recipe.replace(decomposition="none", features=("samples",))
+                    rows = _samples(windows)
+                if classifier == "tuned-svm":
+                    settings = settings | {"scale": "linear"}
+                self.scores[name] = score_as_published(windows, rows, classifier, settings, seed)
+                runs[name] = evaluate(data, recipe, controls=name == FULL_METHOD)
+                task.advance()
+            one_mode = runs[FULL_METHOD].recipe.replace(
+                decomposition={"keep": "fitness", "n_kept": 1}
+            )
+            runs["each window's fittest mode alone"] = evaluate(data, one_mode, controls=False)
+        found = report_accuracy(title, printed, self.scores, runs)
+        found.notes = [*self.notes, *found.notes]
+        found.notes.append(
+            "Without a label to pick one mode by, the runs without leaks describe all of them."
+        )
+        return found
+
+    def _settings(self, classifier: str) -> dict[str, Any]:
+        if classifier == "svm":
+            return FIXED_SVM
+        return QUICK_SETTINGS.get(classifier, {}) if self.quick else {}
+
+    def search_settings(self) -> pd.DataFrame:
+        modes, svm = self.method.search, TunedSVM(**self._settings("tuned-svm"))
+        rows = [
+            ("alpha", *modes.alpha, modes.population, modes.iterations),
+            ("K", *modes.n_modes, modes.population, modes.iterations),
+            ("C", svm.c_min, svm.c_max, svm.population, svm.iterations),
+            ("gamma", svm.gamma_min, svm.gamma_max, svm.population, svm.iterations),
+        ]
+        return pd.DataFrame(rows, columns=["variable", "from", "to", "population", "iterations"])
+
+    def optima(self) -> pd.DataFrame:
+        rows = [
+            (label, int(search.x[1]), choice.n_modes, search.fun, choice.kept[0] + 1)
+            for (label, search), choice in zip(self.searches.items(), self.choices, strict=True)
+        ]
+        return _optima_table(rows)
+
+    def svm_settings(self, printed: Mapping[str, tuple[float, float, int]]) -> pd.DataFrame:
+        rows = []
+        for name, theirs in printed.items():
+            search = self.scores[name].search
+            assert search is not None
+            rows.append((name, "published", *theirs))
+            rows.append((name, "our run as published", *search.x, search.best_iteration))
+        return pd.DataFrame(rows, columns=["method", "source", "C", "gamma", "found at iteration"])
+
+    def search_curves(self) -> Sketch:
+        return Sketch("convergence", self.searches, value_name="PE/MI of the best mode")
+
+    def svm_curves(self) -> Sketch:
+        searches = {name: score.search for name, score in self.scores.items() if score.search}
+        return Sketch("convergence", searches, value_name="Cross-validation error")
+
+
+def _at_printed_settings(windows: Windows, seed: int) -> dict[str, pd.DataFrame]:
+    """Repeat Tables 2 and 5 with no search of ours, which only the paper's records allow."""
+    optima = [published.BEARING_OPTIMA[entry.channel_names[0]] for entry in windows.data]
+    choices = [Choice(one.n_modes, one.alpha, (one.mode - 1,)) for one in optima]
+    fitness = [METHOD.fitness(first_window(windows, i), c)[0] for i, c in enumerate(choices)]
+    table = _optima_table(optima)
+    table["our fitness there"] = [values.min() for values in fitness]
+    table["our mode there"] = [values.argmin() + 1 for values in fitness]
+
+    features, rows = describe_each_class(windows, METHOD, choices), []
+    for name, accuracy in published.BEARING_ACCURACY.items():
+        svm = dict(zip(FIXED_SVM, published.BEARING_SVMS.get(name, ()), strict=False)) or FIXED_SVM
+        values = features if "VMD" in name else _samples(windows)
+        rows.append((name, accuracy, score_as_published(windows, values, "svm", svm, seed).percent))
+    return {
+        "Table 2, published": table,
+        "Table 5, at the published K, α, mode, C and γ": pd.DataFrame(
+            rows, columns=["method", PUBLISHED, AS_PUBLISHED]
+        ),
+    }
+
+
+def _optima_table(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=["class", "alpha", "K", "fitness", "mode"])
+
+
+def _samples(windows: Windows) -> Floats:
+    return windows.cut(np.arange(len(windows.labels)))
+
+
+def _waveforms(data: Dataset, labels: Iterable[str]) -> Sketch:
+    firsts = (next(entry for entry in data if entry.label == label) for label in labels)
+    one_second = tuple(first_samples(entry, math.ceil(entry.sample_rate)) for entry in firsts)
+    return Sketch("waveform", replace(data, entries=one_second, source=None))

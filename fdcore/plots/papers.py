@@ -1,0 +1,118 @@
+"""Figures of the papers' experiments and of leak studies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fdcore.core.checks import Ints
+from fdcore.plots.decomposition import plot_modes
+from fdcore.plots.features import plot_embedding
+from fdcore.plots.results import label_axis, plot_confusion
+from fdcore.plots.search import plot_comparison, plot_convergence, plot_orbits
+from fdcore.plots.signals import plot_waveform
+from fdcore.plots.style import NEUTRAL, colour, finish, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fdcore.papers.leaks import LeakStudy
+    from fdcore.papers.reproduction import Reproduction
+
+LEAKY, HONEST = colour(1), colour(0)
+TITLE_HEIGHT = 50
+
+
+def plot_reproduction(reproduction: Reproduction, name: str) -> go.Figure:
+    """Draw one of its figures, with a title that says what it was made from."""
+    sketch = reproduction.sketches[name]
+    options = dict(sketch.options)
+    caption = options.pop("caption", None)
+    figure = DRAWINGS[sketch.kind](*sketch.arguments, **options)
+    title = f"{name} ({caption})" if caption else name
+    return _titled(figure, title, reproduction.data_text, reproduction.quick)
+
+
+def plot_accuracies(table: pd.DataFrame) -> go.Figure:
+    """Draw the published accuracy of each method beside our two."""
+    return _grouped_bars(table.iloc[:, :4], [NEUTRAL, LEAKY, HONEST])
+
+
+def plot_leaks(study: LeakStudy) -> go.Figure:
+    """Draw the accuracy without and with each leak that the data allow."""
+    figure = _grouped_bars(study.table().iloc[:, :3].dropna(), [HONEST, LEAKY])
+    figure.add_vline(
+        100 * study.chance,
+        line={"color": NEUTRAL, "dash": "dot"},
+        annotation={"text": "chance", "yanchor": "bottom"},
+        annotation_position="top",
+    )
+    return _titled(figure, "Each leak alone", study.summary()["Data"], study.quick)
+
+
+def plot_predictions(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go.Figure:
+    """Draw each test window's true and predicted class; a cross outside its ring is a miss."""
+    figure = go.Figure()
+    for name, labels, marker in (
+        ("true", truth, {"symbol": "circle-open", "size": 12, "color": HONEST}),
+        ("predicted", predicted, {"symbol": "x", "size": 6, "color": colour(3)}),
+    ):
+        numbers = np.arange(1, len(labels) + 1)
+        figure.add_scatter(x=numbers, y=labels, name=name, mode="markers", marker=marker)
+    return finish(figure, xaxis_title="Test window", yaxis=label_axis(classes) | {"title": "Class"})
+
+
+def _grouped_bars(table: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
+    """Draw a group a row. The first column names the rows, and the others hold percentages."""
+    bars = [
+        go.Bar(
+            x=table[column].tolist(),
+            y=list(range(len(table))),
+            name=column.removesuffix(" (%)"),
+            orientation="h",
+            marker_color=shade,
+            texttemplate="%{x:.1f}",
+            textposition="outside",
+            cliponaxis=False,
+            hovertemplate="%{x:.2f}%",
+        )
+        for column, shade in zip(table.columns[1:], colours, strict=True)
+    ]
+    return finish(
+        go.Figure(bars),
+        height=140 + 22 * len(table) * len(bars),
+        xaxis={"title": "Accuracy (%)", "range": [0, 108]},
+        yaxis=label_axis(table.iloc[:, 0].tolist()) | {"autorange": "reversed"},
+        legend={"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
+    )
+
+
+def _titled(figure: go.Figure, title: str, data: str, quick: bool) -> go.Figure:
+    source = plain(data) + ", quick budget" * quick
+    return figure.update_layout(
+        title={
+            "text": f"{plain(title)}<br><sup>{source}</sup>",
+            "font_size": 16,
+            "y": 1,
+            "yanchor": "top",
+            "pad_t": 24,
+        },
+        height=figure.layout.height + TITLE_HEIGHT,
+        margin_t=figure.layout.margin.t + TITLE_HEIGHT,
+    )
+
+
+DRAWINGS: dict[str, Callable[..., go.Figure]] = {
+    "accuracies": plot_accuracies,
+    "comparison": plot_comparison,
+    "confusion": plot_confusion,
+    "convergence": plot_convergence,
+    "embedding": plot_embedding,
+    "modes": plot_modes,
+    "orbits": plot_orbits,
+    "predictions": plot_predictions,
+    "waveform": plot_waveform,
+}
