@@ -8,6 +8,7 @@ from fdcore.cli.app import app
 from fdcore.cli.diagnose import diagnose
 from fdcore.cli.evaluate import evaluate, train
 from fdcore.cli.inspect import inspect
+from fdcore.cli.reproduce import reproduce
 from fdcore.core.errors import FdcoreError
 
 commands = typer.Typer(
@@ -17,7 +18,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (app, inspect, evaluate, train, diagnose):
+for command in (app, inspect, evaluate, train, diagnose, reproduce):
     commands.command()(command)
 
 

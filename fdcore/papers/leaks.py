@@ -153,7 +153,7 @@ class LeakStudy(Displayable):
 
     def summary(self) -> dict[str, str]:
         origin = data_origin(self.data, "bearing")
-        copied = f"; every class is a copy of {self.pipeline.windows.data.entries[0].name}"
+        copied = f"; every class is a copy of {self.data.classes[0]}"
         return {
             "Data": f"{self.data.name} ({origin})" + copied * self.same_record,
             "Pipeline": "nine features of one VMD mode, and a tuned SVM",
@@ -202,8 +202,8 @@ def leak_study(
 ) -> LeakStudy:
     """Set up the leak switches on a data set; then call `score` or `table`.
 
-    With `same_record`, every class is given the first recording, so nothing can honestly beat
-    chance. Settings per class are still those that the real classes would get.
+    With `same_record`, every class is given the first class's recordings, so nothing can
+    honestly beat chance. Settings per class are still those that the real classes would get.
     `length` and `hop` count samples; a smaller hop makes shuffling leak more.
     """
     data = load_dataset(data)
@@ -212,7 +212,8 @@ def leak_study(
     layout = replace(layout, count=QUICK_WINDOWS) if quick else layout
     real = windows = lay_windows(data, layout, resample=True)
     if same_record:
-        copies = tuple(replace(data.entries[0], label=label) for label in data.classes)
+        originals = data.where(label=data.classes[0])
+        copies = tuple(replace(one, label=label) for label in data.classes for one in originals)
         windows = lay_windows(replace(data, entries=copies, source=None), layout, resample=True)
     method = Method.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
     seed = check_count("seed", seed, least=0, most=MAX_SEED)

@@ -13,6 +13,7 @@ from fdcore.classifiers.svm_objective import SvmObjective
 from fdcore.classifiers.tsne import TSNEReducer
 from fdcore.core.cache import digest
 from fdcore.core.checks import Floats, Ints
+from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
 from fdcore.papers.embeddings import embed_jointly
@@ -21,6 +22,7 @@ from fdcore.papers.windows import Windows, lowest_rate
 from fdcore.pipeline.resampling import same_rate
 from fdcore.pipeline.splits import Split
 
+MIN_TRAINING = 3
 # Values of (C, gamma).
 SVM_GRID = tuple(product(np.logspace(-1, 3, 5).tolist(), np.logspace(-2, 2, 9).tolist()))
 
@@ -84,15 +86,25 @@ class LeakyPipeline:
                 for fold in self.strictest_split.folds
             ]
             return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
-        is_test = windows.is_late
+        is_test, labels = windows.is_late, windows.labels
+        train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+        apart = train[~windows.overlaps(train, test)]
+        if np.bincount(labels[apart], minlength=len(windows.data.classes)).min() < MIN_TRAINING:
+            raise InputError(
+                "Too few training windows lie clear of the test windows. "
+                "Raise hop, lower length, or use longer recordings."
+            )
+        if not on & {"overlapping_windows", "shuffled_windows"}:
+            return [(apart, test)]
         if "shuffled_windows" in on:
             by_class = is_test.reshape(-1, windows.layout.count)
             is_test = np.random.default_rng(self.seed).permuted(by_class, axis=1).ravel()
-        train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
-        if not on & {"overlapping_windows", "shuffled_windows"}:
-            # Training rows give way, so that the same windows are tested either way.
-            train = train[~windows.overlaps(train, test)]
-        return [(train, test)]
+        # As many windows train either way, so that more data is not mistaken for the leak.
+        latest = [
+            np.flatnonzero(~is_test & (labels == label))[-count:]
+            for label, count in enumerate(np.bincount(labels[apart]))
+        ]
+        return [(np.concatenate(latest), np.flatnonzero(is_test))]
 
     def choices(self, windows: Windows, train: Ints, on: set[str]) -> list[Choice]:
         """Choose each class's decomposition, on the first training window of each."""

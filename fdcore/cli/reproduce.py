@@ -1,0 +1,156 @@
+"""The command that runs the papers' experiments."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import fdcore
+from fdcore.cli.shared import (
+    Channel,
+    Json,
+    SampleRate,
+    Scheduler,
+    print_facts,
+    print_json,
+    print_table,
+    working,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fdcore.papers.reproduction import Reproduction
+
+PLOTLY_SCRIPT = "plotly.min.js"
+
+
+def reproduce(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Experiments, or 'all'. Without one, list them.")
+    ] = None,
+    data: Annotated[
+        str | None,
+        typer.Option(help="A manifest, folder, zip or built-in name. Default: a simulated rig."),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Shrink every budget.")] = False,
+    seed: Annotated[int, typer.Option(help="Seeds every random choice.")] = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A folder for CSV tables and figures.")
+    ] = None,
+    sample_rate: SampleRate = None,
+    channel: Channel = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Run the papers' experiments again: published, as published, and without leaks."""
+    from fdcore.core.checks import check_choice
+    from fdcore.papers.experiments import EXPERIMENTS, experiment_table
+
+    if not names:
+        if as_json:
+            print_json(_records(experiment_table()))
+        else:
+            _print_frame(experiment_table().drop(columns="description"))
+        return
+    for name in names:
+        check_choice("An experiment", name, [*EXPERIMENTS, "all"])
+    chosen = [
+        EXPERIMENTS[name] for name in (EXPERIMENTS if "all" in names else dict.fromkeys(names))
+    ]
+    if data is not None and not any(experiment.data_kind for experiment in chosen):
+        raise fdcore.InputError("These experiments use no recordings. Leave --data out.")
+    if data is None and (sample_rate is not None or channel is not None):
+        raise fdcore.InputError(
+            "--sample-rate and --channel describe files. Name them with --data."
+        )
+    if output is not None:
+        _make_folder(output)
+    answers = []
+    with working(scheduler):
+        dataset = None
+        if data is not None:
+            dataset = fdcore.load_dataset(data, sample_rate=sample_rate, channel=channel)
+        for experiment in chosen:
+            its_data = dataset if experiment.data_kind else None
+            answers.append(fdcore.reproduce(experiment.name, its_data, quick=quick, seed=seed))
+            if not as_json:
+                _print_reproduction(answers[-1])
+            if output is not None:
+                _write(answers[-1], output)
+    if as_json:
+        print_json([_as_plain(answer) for answer in answers])
+    elif output is not None:
+        print(f"Tables and figures are in {output}.")
+
+
+def _print_reproduction(found: Reproduction) -> None:
+    print_facts(found.summary())
+    print()
+    for name, table in found.tables.items():
+        print(name)
+        _print_frame(table)
+
+
+def _print_frame(table: pd.DataFrame) -> None:
+    def text(cell: object) -> object:
+        return f"{cell:.5g}" if isinstance(cell, float) else "" if cell is None else cell
+
+    print_table(list(table), (list(map(text, row.values())) for row in _records(table)))
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _as_plain(found: Reproduction) -> dict[str, Any]:
+    return {
+        "experiment": found.experiment.name,
+        "data": found.data_name,
+        "data_origin": found.data_origin,
+        "quick": found.quick,
+        "seed": found.seed,
+        "notes": found.notes,
+        "tables": {name: _records(table) for name, table in found.tables.items()},
+        "figures": found.figure_names,
+    }
+
+
+def _write(found: Reproduction, output: Path) -> None:
+    """Fill a folder named after the experiment. Its figures share one copy of plotly."""
+    from plotly.offline import get_plotlyjs
+
+    from fdcore.export.tables import write_csv
+
+    folder = output / found.experiment.name
+    _make_folder(folder)
+    _write_text(folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in found.summary().items()))
+    _write_text(folder / PLOTLY_SCRIPT, get_plotlyjs())
+    for name, table in found.tables.items():
+        write_csv(table, folder / f"{_file_stem(name)}.csv")
+    for name in found.figure_names:
+        figure = found.plot(name).update_layout(template="plotly_white")
+        page = figure.to_html(include_plotlyjs=PLOTLY_SCRIPT)
+        _write_text(folder / f"{_file_stem(name)}.html", page)
+
+
+def _file_stem(name: str) -> str:
+    spelled = name.lower().replace("α", "alpha").replace("γ", "gamma")
+    return "-".join(re.findall("[a-z0-9]+", spelled))
+
+
+def _write_text(path: Path, text: str) -> None:
+    from fdcore.core.folders import replacing
+
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise fdcore.InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
