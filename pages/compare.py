@@ -16,7 +16,7 @@ from fdcore.ui.saved_runs import saved_runs
 from fdcore.ui.sweep_form import sweep_form
 from fdcore.ui.widgets import choose, remembered, view_picker
 
-SLOW_CLASSIFIERS = ("bp", "cnn-bilstm")
+SLOW = ("bp", "cnn-bilstm")
 FLATTERED = "The best one is picked by its test score, which therefore flatters it."
 
 
@@ -24,15 +24,16 @@ def classifiers() -> None:
     titles, recipe = listed_values("classifier.name"), state.recipe()
     settings, results = st.columns([26, 74], gap="medium")
     with settings, st.container(border=True):
-        names = remembered(
-            st.multiselect, "Classifiers", key="ranked", options=list(titles), wrap=True,
-            default=[name for name in titles if name not in SLOW_CLASSIFIERS],
-            format_func=titles.get, help="The two networks take longer, so add them yourself.",
-        )  # fmt: skip
+        names = [
+            name
+            for name, title in titles.items()
+            if remembered(st.checkbox, title, key=f"rank-{name}", default=name not in SLOW)
+        ]
+        st.caption("The two networks take longer.")
     with results:
         explain(f"Each classifier gets the same split, windows and features. {FLATTERED}")
         if not names:
-            st.info("Choose at least one classifier.")
+            st.info("Tick at least one classifier.")
             return
         work = partial(rank_classifiers, state.dataset(), recipe, names, test=state.test_set())
         # Adopting a classifier as it was tried leaves the ranking true.

@@ -60,7 +60,8 @@ def shown_data() -> Dataset:
     facts = data.summary()
     note(
         f"{len(data)} {'simulated ' * data.simulated}recordings of {len(data.classes)} classes, "
-        f"{facts['duration']} in all, at {facts['sample rate']}, {facts['channels']} channel(s). "
+        f"{facts['duration']} in all, at {facts['sample rate']}, "
+        f"{facts['channels']} channel{'s' * (facts['channels'] != '1')}. "
         f"{data.citation} {' '.join(data.notes)}"
     )
     return data
@@ -114,15 +115,15 @@ def inspection(data: Dataset) -> None:
         return
     zoomable = partial(zoomable_chart, key=view.lower(), subject=(data.digest, number))
     if view == "Waveform":
-        explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
         zoomable(lambda span: plot_waveform(shown, channel=channel, time_range=span))
+        explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
     elif view == "Spectrum":
-        explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
         draw = partial(plot_spectrum, shown, channel=channel, decibels=decibels)
         zoomable(lambda span: draw(frequency_range=span))
+        explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
     else:
-        explain("Steady tones run across, and impacts stand upright.", SPECTRA)
         chart(plot_spectrogram(shown, channel=channel), key="spectrogram")
+        explain("Steady tones run across, and impacts stand upright.", SPECTRA)
 
 
 with st.container(border=True):

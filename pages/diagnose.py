@@ -33,13 +33,14 @@ knows only the classes that it was trained on.
 
 
 def trained_model() -> Model | None:
-    recipe = state.recipe()
-    work = partial(train, state.dataset(), recipe)
+    """Train unasked on data that no model has been tried on."""
+    data, recipe = state.dataset(), state.recipe()
+    tried = state.workspace().jobs.get("train") or jobs.outcome("train")
     found = jobs.background(
-        "train", (state.dataset().digest, recipe), work, title="Training a model",
-        button="Train on the current data and recipe",
+        "train", (data.digest, recipe), partial(train, data, recipe), title="Training a model",
+        button="Train", auto="first" if tried and tried.key[0] == data.digest else "always",
     )  # fmt: skip
-    return None if found is None else found.value
+    return found.value if found and found.key[0] == data.digest else None
 
 
 def opened_model() -> Model | None:
@@ -59,13 +60,21 @@ def model_card(model: Model) -> None:
     download("Save the model", model.to_bytes, "model.fdmodel")
 
 
-def overview(batch: Diagnoses, model: Model) -> None:
+def overview(batch: Diagnoses) -> None:
     if len(batch.outcomes) > 1:
-        rows = batch.table().reindex(
-            columns=["recording", "label", "vote", "probability", "unfamiliar", "error"]
-        )
-        rows = rows if batch.failures else rows.drop(columns="error")
-        table(rows, key="overview", percent=("vote", "probability"), downloadable=False)
+        rows = batch.table()
+        shown = ["label", "vote", "probability"] if batch.found else []
+        shown += ["error"] if batch.failures else []
+        doubts = [isinstance(one, Diagnosis) and doubt(one) for one in batch.outcomes]
+        rows = rows[["recording", *shown]].assign(caution=[one or "" for one in doubts])
+        height = min(260, 37 + 33 * len(rows))
+        percent = ("vote", "probability")
+        table(rows, key="overview", percent=percent, downloadable=False, height=height)
+
+
+def doubt(found: Diagnosis) -> str:
+    doubts = {"unfamiliar": found.unfamiliar, "evidence differs": found.disagreement}
+    return ", ".join(name for name, holds in doubts.items() if holds)
 
 
 def exports(batch: Diagnoses, model: Model) -> None:
@@ -112,7 +121,7 @@ def findings(batch: Batch, model: Model | None) -> None:
                 return
             diagnoses = found.value
             outcomes = {outcome.name: outcome for outcome in diagnoses.outcomes}
-            overview(diagnoses, model)
+            overview(diagnoses)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = list(batch.sources)
         # The first example is the healthy one, where there is least to see.
@@ -145,6 +154,8 @@ with model_panel:
     st.markdown("**Model**")
     origin = view_picker(["Train", "Open", "None"], key="model-origin")
     chosen = opened_model() if origin == "Open" else None
+    if origin == "Train":
+        st.caption("On all of the data above, with the recipe above.")
     if origin == "None":
         st.caption("The physical evidence alone, from the speed and the geometry.")
 with results, st.container():

@@ -19,7 +19,6 @@ with settings, st.container(border=True):
         type="primary",
         icon=":material/play_arrow:",
         width="stretch",
-        shortcut="Mod+Enter",
         on_click=runs.start_evaluation,
     )
     recipe_form()

@@ -34,9 +34,9 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
         go.Figure(traces),
         height=320,
         showlegend=True,
-        legend_title="Vote of the windows",
+        legend={"title": "Vote:", "orientation": "h", "y": 1, "yanchor": "bottom"},
         xaxis_title="Time (s)",
-        yaxis={"title": "Probability of the window's label (%)", "range": [0, 104]},
+        yaxis={"title": "Probability of the vote (%)", "range": [0, 104]},
     )
 
 

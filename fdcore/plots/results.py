@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_SPLIT_ROWS = 60
 LOG_AXIS_RATIO = 50
-LOW_MARGINS = {"l": 60, "r": 20, "t": 10, "b": 50}
+LOW_MARGINS = {"l": 60, "r": 20, "t": 26, "b": 50}
 # From clear to blue, so that empty cells take the page's own background.
 SHARE_SCALE = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,1)"]]
 
@@ -75,8 +75,10 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
         height=height,
         showlegend=False,
         margin=LOW_MARGINS,
-        xaxis=label_axis(classes) | {"title": "Predicted class", "range": edges},
-        yaxis=label_axis(classes) | {"title": "True class", "range": edges[::-1]},
+        xaxis=label_axis(classes)
+        | {"title": "Predicted class", "range": edges, "fixedrange": True},
+        yaxis=label_axis(classes)
+        | {"title": "True class", "range": edges[::-1], "fixedrange": True},
     )
 
 
@@ -129,7 +131,8 @@ def plot_curves(result: Result, name: str) -> go.Figure:
         for index, fold in enumerate(result.folds)
     ]
     step = "Epoch" if name == "Training loss" else "Iteration"
-    return finish(go.Figure(lines), height=300, xaxis_title=step, yaxis_title=name)
+    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
+    return finish(go.Figure(lines), height=300, xaxis_title=step, yaxis_title=name, legend=legend)
 
 
 def plot_progress(name: str, curve: Sequence[float], total: float) -> go.Figure:
@@ -218,13 +221,15 @@ def percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -
         orientation="h",
         marker_color=colours,
         text=[f"{score:.1%}" for score in scores.values()],
-        textposition="auto",
+        textposition=["inside" if score > 0.5 else "outside" for score in scores.values()],
+        textangle=0,
+        constraintext="none",
         hoverinfo="skip",
     )
     return finish(
         go.Figure(bars),
-        height=90 + 34 * len(scores),
+        height=106 + 34 * len(scores),
         margin=LOW_MARGINS,
-        xaxis={"title": f"{title} (%)", "range": [0, 100]},
-        yaxis=label_axis(list(scores)) | {"autorange": "reversed"},
+        xaxis={"title": f"{title} (%)", "range": [0, 100], "fixedrange": True},
+        yaxis=label_axis(list(scores)) | {"autorange": "reversed", "fixedrange": True},
     )

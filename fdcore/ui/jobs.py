@@ -39,24 +39,28 @@ def background(
 
     `key` is any value that compares unequal once the settings of `work` change. The job starts
     unasked never, on the first visit, or always when the key changes (replacing the running
-    one). `work` runs on another thread, so it must not call Streamlit or `fdcore.ui.state`.
+    one); the button shows while there is something to start.
+    `work` runs on another thread, so it must not call Streamlit or `fdcore.ui.state`.
     """
     job, last = workspace().jobs.get(name), outcome(name)
     tried = job or last
-    unasked = (auto != "never" and tried is None) or (
-        auto == "always" and tried is not None and tried.key != key
-    )
+    if last is not None and last.key == key and auto == "always" and job is not None:
+        forget_job(name)  # The settings are back at those of the last outcome.
+        job, tried = None, last
+    unasked = auto != "never" if tried is None else auto == "always" and tried.key != key
+    if tried is not None and tried.key == key:
+        offered = job is not None and not is_running(name)  # It failed, or was cancelled.
+    else:
+        offered = not unasked
     with st.container():
-        clicked = False
-        if auto != "always" or (job is not None and not job.active and not unasked):
-            running = job is not None and job.active and job.key == key
-            clicked = st.button(
-                button, key=f"start-{name}", type="primary", icon=":material/play_arrow:",
-                disabled=running,
-            )  # fmt: skip
-        if clicked or unasked:
+        place = st.empty()
+        play = ":material/play_arrow:"
+        if unasked or (
+            offered and place.button(button, key=f"start-{name}", type="primary", icon=play)
+        ):
             with showing_errors():
                 start_job(name, work, title=title, key=key)
+                place.empty()
         show_job(name)
         last = outcome(name)
         if last is None or last.key == key:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from fdcore.ui.messages import literal
+from fdcore.ui.messages import literal, showing_errors
 from fdcore.ui.state import workspace
 
 if TYPE_CHECKING:
@@ -41,15 +42,14 @@ def zoomable_chart(draw: Callable[[Range | None], Figure], *, key: str, subject:
         for box in st.session_state[key]["selection"]["box"]:
             values[name] = (subject, (min(box["x"]), max(box["x"])))
 
-    figure = draw(span).update_layout(dragmode="select", selectdirection="h")
-    st.plotly_chart(figure, key=key, config=_config(key), on_select=zoom, selection_mode="box")
     if span is None:
         st.caption("Drag across a range to see it in full detail.")
     else:
-        st.button(
-            "Show all", key=f"{key}-all", icon=":material/zoom_out:",
-            on_click=lambda: values.pop(name, None),
-        )  # fmt: skip
+        show_all = partial(values.pop, name, None)
+        st.button("Show all", key=f"{key}-all", icon=":material/zoom_out:", on_click=show_all)
+    with showing_errors():
+        figure = draw(span).update_layout(dragmode="select", selectdirection="h")
+        st.plotly_chart(figure, key=key, config=_config(key), on_select=zoom, selection_mode="box")
 
 
 def table(
@@ -63,7 +63,9 @@ def table(
     """Draw a table, with a button that saves it as `key`.csv. `percent` names columns of shares."""
     shares = {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in percent}
     options["column_config"] = shares | options.get("column_config", {})
-    shown = st.dataframe(frame, key=key, **{"hide_index": True, "placeholder": ""} | options)
+    # The grid would cut the digits off where all else rounds them.
+    rounded = frame.round(dict.fromkeys(percent, 3))
+    shown = st.dataframe(rounded, key=key, **{"hide_index": True, "placeholder": ""} | options)
     if downloadable:
         download("CSV", lambda: _csv(frame), f"{key}.csv", type="tertiary")
     return shown

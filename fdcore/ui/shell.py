@@ -61,7 +61,7 @@ def show_app(folder: Path) -> None:
     info = next(info for info in PAGES if info.title == page.title)
     st.set_page_config(page_title=f"{info.title} · fdcore")
     st.logo(_LOGO, size="large")
-    st.html(_NARROW_MARGINS)
+    st.html(Path(__file__).with_name("style.css"))
     _keep_workspace(info)
     _show_frame(info)
     with showing_errors():
@@ -77,7 +77,7 @@ def _keep_workspace(info: PageInfo) -> None:
 
 
 def _show_frame(info: PageInfo) -> None:
-    title, data, recipe = st.columns([3, 4, 3], vertical_alignment="bottom")
+    title, data, recipe = st.columns([26, 44, 30], gap="medium", vertical_alignment="bottom")
     title.title(info.title, anchor=False)
     notices = st.container()
     with notices:
@@ -107,8 +107,6 @@ _CLASSROOM_LIMITS = (
     f"a data set, and have {classroom.MAX_JOBS_PER_VISITOR} jobs of up to "
     f"{classroom.MAX_JOB_MINUTES} minutes. The queue holds {classroom.MAX_JOBS} jobs."
 )
-# The theme has no setting for these, and the default takes a fifth of a projector's width.
-_NARROW_MARGINS = "<style>[data-testid=stMainBlockContainer] {padding-inline: 2rem}</style>"
 _WAVE = (
     '<path d="M2 17h4l3-13 4 24 4-19 3 12 3-6 2 2h3" fill="none" stroke="#2B8FCB" '
     'stroke-width="2.6" stroke-linejoin="round" stroke-linecap="round"/>'

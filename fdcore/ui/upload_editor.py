@@ -122,12 +122,17 @@ def _actions(name: str, staged: Staged, as_test: bool) -> None:
     several = sum(
         len(staged.files[p].channels) > 1 for p in table.loc[table["channel"].isna(), "path"]
     )
-    needs = [f"{unrated} recordings state no sample rate: type it above."] if unrated else []
-    needs += [f"{unlabelled} recordings need a label."] if unlabelled else []
+    needs = []
+    if unrated:
+        files = "1 file states" if unrated == 1 else f"{unrated} files state"
+        needs.append(f"{files} no sample rate: type it above.")
+    if unlabelled:
+        rows = "1 recording needs" if unlabelled == 1 else f"{unlabelled} recordings need"
+        needs.append(f"{rows} a label: double-click a cell to type one.")
     if needs:
         st.info(" ".join(needs), icon=":material/edit:")
     if several:
-        note(f"{several} files hold several channels. All feed the model unless you name one.")
+        note("Some files hold several channels. All of them feed the model unless you name one.")
     with st.container(horizontal=True):
         st.button(
             "Use as the test set" if as_test else "Use these recordings",

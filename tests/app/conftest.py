@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from tests.app.driving import Tab, find_chromium, launch_chromium, serving
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:
         stop = pytest.fail if os.environ.get("FDCORE_REQUIRE_BROWSER") == "1" else pytest.skip
@@ -16,18 +16,18 @@ def browser():
         yield launch_chromium(playwright)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("server")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(browser, server_folder):
     with serving(server_folder) as url:
         yield url
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def profile(browser):
     """One browser profile for all tabs, so that the app's scripts are fetched once."""
     return browser.new_context(viewport={"width": 1366, "height": 900})

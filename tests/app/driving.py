@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = float(os.environ.get("FDCORE_BROWSER_PATIENCE", "180"))
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 

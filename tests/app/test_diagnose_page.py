@@ -1,0 +1,53 @@
+from io import BytesIO
+
+import numpy as np
+from playwright.sync_api import expect
+
+import fdcore
+from tests.app import steps
+from tests.app.samples import QUICK, RATE, class_files, tone_file, write_files
+
+
+def test_a_model_trained_in_the_app_names_a_new_specimens_fault_and_downloads(tab):
+    tab.open("data").select("recipe", "robust").go("Diagnose")
+    expect(tab.keyed("verdict")).to_contain_text("inner")
+    tab.shows("Fault: inner race").finished()
+    _, saved = tab.download(tab.main.get_by_role("button", name="Save the model"))
+    assert fdcore.load_model(BytesIO(saved)).classes == ("normal", "inner", "outer", "ball")
+
+
+def test_an_opened_model_labels_a_batch_and_names_the_bad_file(tab, tmp_path):
+    data = fdcore.load_dataset(write_files(tmp_path, class_files()), sample_rate=RATE)
+    model = fdcore.train(data, QUICK).to_bytes()
+    tab.open("diagnose").view("Open").upload(tab.keyed("drop-model"), {"m.fdmodel": b"no model"})
+    tab.shows("not an fdcore model").upload(tab.keyed("drop-model"), {"m.fdmodel": model})
+    files = {"a.csv": tone_file(900, 7), "b.csv": b"1\n2\n3\n", "c.csv": tone_file(200, 8)}
+    tab.shows("About this model").finished().upload(tab.keyed("drop-new"), files)
+    tab.shows("states no sample rate").finished().fill("Sample rate (Hz)", RATE)
+    expect(tab.keyed("verdict")).to_contain_text("worn")
+    rows = steps.downloaded_table(tab.shows("Give the speed").finished(), "diagnoses")
+    assert rows["label"].tolist() == ["worn", "", "healthy"]
+    assert [bool(error) for error in rows["error"]] == [False, True, False]
+    _, report = tab.download(tab.main.get_by_role("button", name="Report"))
+    assert all(name.encode() in report for name in files)
+
+
+def test_the_evidence_needs_no_model(tab):
+    rig = fdcore.simulate("bearing", rpm=1800, specimens=1, seconds=2, severity=2)
+    entry, file = rig.where(label="outer").entries[0], BytesIO()
+    np.save(file, entry.load().signals[0])
+    tab.open("diagnose").view("None").shows("The physical evidence alone")
+    tab.finished().upload(tab.keyed("drop-new"), {"pump.npy": file.getvalue()})
+    tab.shows("states no sample rate").finished().fill("Sample rate (Hz)", entry.sample_rate)
+    tab.fill("Speed (rpm)", 1800).fill("Bearing", entry.machine.bearing.text)
+    tab.shows("Fault: outer race")
+    origins = {
+        "Chosen band": "2000 to 4000 Hz",
+        "Prewhitened": "0 to 6000 Hz, prewhitened",
+        "VMD mode": "mode 4",
+    }
+    for view, origin in origins.items():
+        spectrum = tab.view(view).keyed("envelope-spectrum")
+        expect(spectrum).to_contain_text(origin)
+        expect(spectrum).to_contain_text("outer race")
+    expect(tab.view("Kurtogram").keyed("kurtogram")).to_contain_text("Spectral kurtosis")

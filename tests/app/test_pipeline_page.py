@@ -1,0 +1,110 @@
+import re
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import fdcore
+from tests.app import steps
+from tests.app.driving import serving
+from tests.app.samples import ENDLESS, QUICK
+
+
+@pytest.fixture
+def quick_tab(tab):
+    steps.open_recipe(tab.open(), QUICK)
+    tab.click("Run")
+    steps.expect_score(tab, fdcore.evaluate("simulated-bearing", QUICK))
+    return tab
+
+
+def seconds_running(tab):
+    status = tab.keyed("job-evaluate")
+    expect(status).to_contain_text(re.compile(r"· ([3-9]|\d\d+) s"))
+    return int(re.search(r"· (\d+) s", status.inner_text())[1])
+
+
+def test_the_app_opens_on_the_librarys_result_and_shows_its_mistakes(tab):
+    tab.open()
+    result = fdcore.evaluate("simulated-bearing", "olgto-vmd-svm")
+    steps.expect_score(tab, result)
+    tab.shows("The data are simulated")
+    mistakes = result.windows().query("true != predicted").groupby(["true", "predicted"]).size()
+    (true, predicted), count = next(iter(mistakes.items()))
+    cells = tab.keyed("confusion").locator(".trace").last.locator(".textpoint")
+    order = [(result.classes.index(t), result.classes.index(p)) for t, p in mistakes.index]
+    cells.nth(sorted(order).index(order[0])).click(force=True)
+    expect(tab.keyed("cell")).to_contain_text(f"{count} windows of {true} labelled {predicted}")
+    expect(tab.keyed("window-waveform")).to_be_visible()
+    for view, key in {"Split": "split", "Convergence": "convergence-1", "Stages": "stages"}.items():
+        expect(tab.view(view).keyed(key)).to_be_visible()
+    assert steps.predictions(tab) == result.windows()["predicted"].tolist()
+
+
+def test_a_change_dates_the_result_and_reruns_only_its_stage(quick_tab):
+    tab, before = quick_tab, fdcore.evaluate("simulated-bearing", QUICK)
+    tab.fill("Window length (samples)", -5).shows("greater than 0")
+    expect(tab.main.get_by_role("spinbutton", name="Window length")).to_have_value("512")
+    tab.select("setting-classifier.name", "Random forest")
+    tab.shows("Classifier: Nearest neighbours → Random forest").click("Run")
+    changed = QUICK.replace(classifier="forest")
+    steps.expect_score(tab, fdcore.evaluate("simulated-bearing", changed))
+    tab.shows(f"previous run {before.accuracy:.1%}").shows("features: cached")
+
+    _, recipe = tab.download(tab.keyed("result-recipe").get_by_role("button"))
+    assert not fdcore.Recipe.from_toml(recipe).differences(changed)
+    name, notebook = tab.download(tab.keyed("result-notebook").get_by_role("button"))
+    assert name.endswith(".ipynb")
+    assert any("forest" in cell.source for cell in nbformat.reads(notebook.decode(), 4).cells)
+
+    tab.upload(tab.keyed("drop-recipe"), {"bad.toml": b"seed = 'many'"})
+    tab.shows("The recipe is not valid")
+    steps.expect_choice(tab, "setting-classifier.name", "Random forest")
+
+
+def test_a_search_outlives_a_slider_a_page_change_and_a_reload_until_cancel(tab):
+    steps.open_recipe(tab.open(), ENDLESS)
+    tab.click("Run")
+    expect(tab.keyed("curve-evaluate")).to_be_visible()
+    before = seconds_running(tab)
+
+    tab.unfold("Split and windows")
+    tab.main.get_by_role("slider", name="Window overlap").press("ArrowRight")
+    expect(tab.keyed("setting-windows.overlap-real")).to_contain_text("0.51")
+    tab.go("Data")
+    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("Training and testing")
+    tab.go("Pipeline").page.reload()
+    status = tab.ready().keyed("job-evaluate").inner_text()
+    assert int(re.search(r"· (\d+) s", status)[1]) >= before
+    steps.expect_choice(tab, "recipe", "endless")
+    expect(tab.keyed("setting-windows.overlap-real")).to_contain_text("0.51")
+
+    tab.click("Cancel").shows("cancelled")
+
+
+def test_two_tabs_from_one_link_compute_at_once_and_go_their_own_ways(quick_tab, new_tab):
+    first, second = quick_tab, new_tab().open(quick_tab.page.url)
+    steps.expect_choice(second, "recipe", "quick")
+    assert second.page.url != first.page.url
+    lengths = {first: 300, second: 400}
+    for tab, length in lengths.items():
+        tab.fill("Window length (samples)", length).shows("Out of date")
+    for tab in lengths:
+        tab.keyed("run").get_by_role("button").click()
+    for tab, length in lengths.items():
+        result = fdcore.evaluate("simulated-bearing", QUICK.replace({"windows.length": length}))
+        steps.expect_score(tab, result)
+        assert steps.predictions(tab) == result.windows()["predicted"].tolist()
+
+
+def test_a_runs_link_opens_it_after_a_restart(quick_tab, new_tab, server_folder, tmp_path):
+    quick_tab.select("data", "Simulated gearbox")
+    result = fdcore.evaluate("simulated-gearbox", QUICK)
+    steps.expect_score(quick_tab, result)
+    link = steps.save_run(quick_tab, "kept")
+    with serving(tmp_path, FDCORE_HOME=str(server_folder / "home")) as restarted:
+        tab = new_tab(restarted).open(link.removeprefix(f"{quick_tab.url}/"))
+        steps.expect_choice(tab, "data", "Simulated gearbox")
+        steps.expect_choice(tab, "recipe", "quick")
+        steps.expect_score(tab, result)
+        tab.shows("Saved as kept").page.goto("about:blank")
