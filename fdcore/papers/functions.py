@@ -55,6 +55,7 @@ def olgto_functions(quick: bool, seed: int) -> Findings:
     } | found.tables
     found.notes += [
         _budget_note(budget),
+        "So few runs cannot separate seven methods by the rank test; compare the medians.",
         "The paper shows one run, in which OLGTO leads on both and solves F12 at iteration 579.",
         "GTO, OLGTO and NGO try two points a member in each iteration, so the race is repeated "
         f"at {equal_cost['max_evaluations']:,} evaluations for all.",

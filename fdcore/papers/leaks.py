@@ -16,8 +16,8 @@ from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.papers.experiments import MAX_SEED
 from fdcore.papers.leaky_pipeline import LeakyPipeline
-from fdcore.papers.modes import QUICK_SEARCH, Method
-from fdcore.papers.olgto import BEARING_LAYOUT, QUICK_WINDOWS, RECIPE
+from fdcore.papers.modes import QUICK_SEARCH, Choice, Method
+from fdcore.papers.olgto import BEARING_LAYOUT, PRINTED_CHOICES, QUICK_WINDOWS, RECIPE
 from fdcore.papers.origin import data_origin
 from fdcore.papers.reproduction import QUICK_LABEL
 from fdcore.papers.windows import lay_windows, layout_notes
@@ -203,19 +203,19 @@ def leak_study(
     """Set up the leak switches on a data set; then call `score` or `table`.
 
     With `same_record`, every class is given the first class's recordings, so nothing can
-    honestly beat chance. Settings per class are still those that the real classes would get.
+    honestly beat chance. Its settings per class are the rows of the OLGTO paper's Table 2.
     `length` and `hop` count samples; a smaller hop makes shuffling leak more.
     """
     data = load_dataset(data)
     length = check_count("length", length, least=MIN_LENGTH)
     layout = replace(BEARING_LAYOUT, length=length, hop=check_count("hop", hop, most=length))
     layout = replace(layout, count=QUICK_WINDOWS) if quick else layout
-    real = windows = lay_windows(data, layout, resample=True)
+    used, choices = data, tuple[Choice, ...]()
     if same_record:
         originals = data.where(label=data.classes[0])
         copies = tuple(replace(one, label=label) for label in data.classes for one in originals)
-        windows = lay_windows(replace(data, entries=copies, source=None), layout, resample=True)
+        used, choices = replace(originals, entries=copies), tuple(PRINTED_CHOICES.values())
     method = Method.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
     seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    pipeline = LeakyPipeline(windows, method, seed, real if same_record else None)
+    pipeline = LeakyPipeline(lay_windows(used, layout, resample=True), method, seed, choices)
     return LeakStudy(data, bool(quick), bool(same_record), pipeline)

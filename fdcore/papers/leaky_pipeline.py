@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import cycle, islice, product
 
 import numpy as np
 from sklearn.metrics import confusion_matrix
@@ -17,7 +17,7 @@ from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
 from fdcore.papers.embeddings import embed_jointly
-from fdcore.papers.modes import Choice, Method, choose_for_each_class, describe_each_class
+from fdcore.papers.modes import Choice, Method, describe_each_class
 from fdcore.papers.windows import Windows, lowest_rate
 from fdcore.pipeline.resampling import same_rate
 from fdcore.pipeline.splits import Split
@@ -29,19 +29,17 @@ SVM_GRID = tuple(product(np.logspace(-1, 3, 5).tolist(), np.logspace(-2, 2, 9).t
 
 @dataclass(frozen=True, eq=False)
 class LeakyPipeline:
-    """Where `windows` are copies of one record, `real_classes` lend them their own settings."""
+    """`class_choices`, taken in turn, stand in for the searches of settings per class."""
 
     windows: Windows
     method: Method
     seed: int
-    real_classes: Windows | None = None
+    class_choices: tuple[Choice, ...] = ()
 
     @cached_property
     def key(self) -> str:
-        sources = [
-            (one.data.digest, one.layout) for one in (self.windows, self.real_classes) if one
-        ]
-        return digest(sources, self.method, self.seed)
+        source = (self.windows.data.digest, self.windows.layout)
+        return digest(source, self.method, self.seed, self.class_choices)
 
     @cached_property
     def strictest_split(self) -> Split:
@@ -89,30 +87,29 @@ class LeakyPipeline:
         is_test, labels = windows.is_late, windows.labels
         train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
         apart = train[~windows.overlaps(train, test)]
-        if np.bincount(labels[apart], minlength=len(windows.data.classes)).min() < MIN_TRAINING:
+        counts = np.bincount(labels[apart], minlength=len(windows.data.classes))
+        if counts.min() < MIN_TRAINING:
             raise InputError(
                 "Too few training windows lie clear of the test windows. "
                 "Raise hop, lower length, or use longer recordings."
             )
         if not on & {"overlapping_windows", "shuffled_windows"}:
             return [(apart, test)]
+        order = np.arange(len(labels)).reshape(-1, windows.layout.count)
         if "shuffled_windows" in on:
-            by_class = is_test.reshape(-1, windows.layout.count)
-            is_test = np.random.default_rng(self.seed).permuted(by_class, axis=1).ravel()
+            order = np.random.default_rng(self.seed).permuted(order, axis=1)
         # As many windows train either way, so that more data is not mistaken for the leak.
-        latest = [
-            np.flatnonzero(~is_test & (labels == label))[-count:]
-            for label, count in enumerate(np.bincount(labels[apart]))
-        ]
-        return [(np.concatenate(latest), np.flatnonzero(is_test))]
+        cut = windows.layout.n_train
+        kept = [rows[cut - count : cut] for rows, count in zip(order, counts, strict=True)]
+        return [(np.concatenate(kept), order[:, cut:].ravel())]
 
     def choices(self, windows: Windows, train: Ints, on: set[str]) -> list[Choice]:
         """Choose each class's decomposition, on the first training window of each."""
         firsts = windows.cut(train[np.unique(windows.labels[train], return_index=True)[1]])
         if "per_class_settings" not in on:
             return [self.method.choose(firsts, self.seed)] * len(firsts)
-        if self.real_classes is not None:
-            return choose_for_each_class(self.real_classes, self.method, self.seed)
+        if self.class_choices:
+            return list(islice(cycle(self.class_choices), len(firsts)))
         return [self.method.choose(one[None], self.seed + i) for i, one in enumerate(firsts)]
 
     def prepare(self, train: Floats, test: Floats, on: set[str]) -> tuple[Floats, Floats]:

@@ -43,6 +43,10 @@ METHOD = Method.of_recipe(
 )
 BEARING_LAYOUT = Layout(length=2048, hop=1000, count=120, train_share=2 / 3)
 MOTOR_LAYOUT = Layout(length=2048, hop=1000, count=2000, train_share=0.6)
+PRINTED_CHOICES = {
+    record: Choice(row.n_modes, row.alpha, (row.mode - 1,))
+    for record, row in published.BEARING_OPTIMA.items()
+}
 QUICK_WINDOWS = 30
 FIXED_SVM = {"C": 3.0, "gamma": 1.5}
 QUICK_SETTINGS = {"tuned-svm": QUICK_SEARCH, "bp": {"epochs": 5}, "cnn-bilstm": {"epochs": 30}}
@@ -196,7 +200,7 @@ class _Run:
 def _at_printed_settings(windows: Windows, seed: int) -> dict[str, pd.DataFrame]:
     """Repeat Tables 2 and 5 with no search of ours, which only the paper's records allow."""
     optima = [published.BEARING_OPTIMA[entry.channel_names[0]] for entry in windows.data]
-    choices = [Choice(one.n_modes, one.alpha, (one.mode - 1,)) for one in optima]
+    choices = [PRINTED_CHOICES[entry.channel_names[0]] for entry in windows.data]
     fitness = [METHOD.fitness(first_window(windows, i), c)[0] for i, c in enumerate(choices)]
     table = _optima_table(optima)
     table["our fitness there"] = [values.min() for values in fitness]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PUBLISHED = "published (%)"
 AS_PUBLISHED = "our run as published (%)"
 WITHOUT_LEAKS = "our run without leaks (%)"
-QUICK_LABEL = "quick: far below the paper's, so the numbers are only a sketch"
+QUICK_LABEL = "quick, so any search or score is only a sketch"
 
 
 class Sketch:

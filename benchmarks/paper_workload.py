@@ -1,0 +1,116 @@
+"""The OLGTO paper's bearing workload against the same work on vmdpy, on one thread each.
+
+The workload is the paper's: on each of ten CWRU records, OLGTO (15 members, 20 iterations)
+searches K and alpha by PE/MI with tau = 1, and then 120 windows give nine features each.
+fdcore runs all of it, after compilation and from an empty cache.
+
+vmdpy's time is extrapolated. A seeded sample of the very calls that fdcore made is timed on
+vmdpy, with the same number drawn for each K, and weighted by how often that K was called.
+Only vmdpy's decomposition counts; fitness and features are left out of its time.
+
+The first figure gives vmdpy only the distinct points of each search, as fdcore remembers
+repeats. The second gives it every candidate, as a plain script would.
+"""
+
+import os
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from vmdpy import VMD
+
+import fdcore
+from benchmarks.harness import Figure, real_data, seconds
+from fdcore.core.checks import Floats
+from fdcore.papers.modes import (
+    Choice,
+    Method,
+    choose_for_each_class,
+    describe_each_class,
+    first_window,
+)
+from fdcore.papers.olgto import BEARING_LAYOUT, METHOD
+from fdcore.papers.windows import lay_windows
+
+SAMPLED_EACH_K = 4
+SEARCH_TOLERANCE = 1e-7
+
+
+class Call(NamedTuple):
+    window: Floats
+    choice: Choice
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Logged(Method):
+    """The paper's method, noting each decomposition."""
+
+    calls: list[Call] = field(default_factory=list, repr=False)
+
+    def decompose(self, windows: Floats, choice: Choice, **options: Any) -> fdcore.Decomposition:
+        tolerance = options.get("tolerance", SEARCH_TOLERANCE)
+        self.calls.extend(Call(window, choice, tolerance) for window in windows)
+        return super().decompose(windows, choice, **options)
+
+
+def vmdpy_seconds(calls: list[Call], random: np.random.Generator) -> tuple[float, int]:
+    """Return the extrapolated time of the calls, and how many were timed."""
+    by_modes = defaultdict(list)
+    for call in calls:
+        by_modes[call.choice.n_modes].append(call)
+    total, timed = 0.0, 0
+    for n_modes, own in by_modes.items():
+        times = [
+            seconds(partial(VMD, window, choice.alpha, 1, n_modes, 0, 1, tolerance), repeats=1)
+            for index in random.permutation(len(own))[:SAMPLED_EACH_K]
+            for window, choice, tolerance in [own[index]]
+        ]
+        total += len(own) * float(np.mean(times))
+        timed += len(times)
+    return total, timed
+
+
+def measure() -> Iterator[Figure]:
+    windows = lay_windows(fdcore.load_dataset(real_data() / "cwru-0hp.csv"), BEARING_LAYOUT)
+    method = Logged(**vars(METHOD))
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        patch.dict(os.environ, FDCORE_CACHE=cache),
+        fdcore.threads(1),
+        threadpool_limits(1),
+    ):
+        noise = np.random.default_rng(0).normal(size=(1, BEARING_LAYOUT.length))
+        METHOD.describe(noise, METHOD.pick_modes(noise, Choice(3, 100.0)), 1.0)
+
+        start = time.perf_counter()
+        choices = choose_for_each_class(windows, method, seed=0)
+        n_searched = len(method.calls)
+        describe_each_class(windows, method, choices)
+        ours = time.perf_counter() - start
+
+        candidates = sum(
+            int(method.run_search(first_window(windows, index), index).evaluations[-1])
+            for index in range(len(choices))
+        )
+        random = np.random.default_rng(0)
+        searching, timed_searches = vmdpy_seconds(method.calls[:n_searched], random)
+        extracting, timed_windows = vmdpy_seconds(method.calls[n_searched:], random)
+
+    n_windows = len(method.calls) - n_searched
+    for name, n_calls in (("the same calls", n_searched), ("every candidate", candidates)):
+        theirs = searching * n_calls / n_searched + extracting
+        yield Figure(
+            f"OLGTO bearing workload against vmdpy, {name}",
+            theirs / ours,
+            at_least=100,
+            detail=f"{ours:.1f} s against {theirs / 60:.0f} min for {n_calls:,} search points and "
+            f"{n_windows:,} windows, extrapolated from {timed_searches + timed_windows} calls",
+        )
