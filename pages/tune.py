@@ -1,1 +1,66 @@
-"""The Tune page. The shell draws its title."""
+"""See the whole map that a search moves over, and adopt any point of it."""
+
+from functools import partial
+
+import streamlit as st
+
+from fdcore.export.tables import csv_bytes
+from fdcore.optimizers.table import OPTIMIZERS
+from fdcore.pipeline.study import Study
+from fdcore.ui import state
+from fdcore.ui.lab.shared import data_note, fold_picker, following, optimizer_name, panels
+from fdcore.ui.lab.tuning import TUNINGS, search_settings
+from fdcore.ui.lab.tuning_views import map_view, recipe_status, rivals_view
+from fdcore.ui.output import download
+from fdcore.ui.widgets import choose, remembered, view_picker
+
+settings, results = panels()
+
+with results, st.container(horizontal=True, horizontal_alignment="distribute"):
+    tuning = TUNINGS[view_picker(list(TUNINGS), key="tune-view")]()
+    swarm_picker = st.container(width="content")
+
+with settings:
+    status = st.container()
+    with st.container():
+        search_settings(tuning)
+    rivals = remembered(
+        st.pills, "Also run", key="tune-rivals", default=["gto", "idbo", "random"],
+        options=list(OPTIMIZERS), format_func=optimizer_name, selection_mode="multi",
+    )  # fmt: skip
+    with st.expander("Map", key="fold-map", type="compact"):
+        points = choose(
+            "Detail", {13: "Coarse", 25: "Medium", 49: "Fine"}, key="tune-detail", default=25
+        )
+        study = Study(state.dataset(), tuning.recipe, state.test_set())
+        fold = fold_picker(study)
+
+with results:
+    explore = partial(tuning.explore, study, fold=fold, points=points)
+    key = (tuning.key, fold, points)
+    found = following(f"map-{tuning.name}", key, explore, title="Searching and mapping")
+    if found is not None:
+        picture = st.container()
+        st.subheader("How close each optimizer came", anchor=False)
+        methods = list(dict.fromkeys([tuning.optimizer, *rivals]))
+        work = partial(explore, optimizers=methods)
+        race = following(f"race-{tuning.name}", (key, methods), work, title="Racing optimizers")
+        if race is not None:
+            rivals_view(tuning, race)
+        with swarm_picker:
+            swarms = {
+                method: f"Swarm of {optimizer_name(method)}" for method in (race or found).searches
+            }
+            swarm = choose(
+                "Swarm", swarms, key="tune-swarm", label_visibility="collapsed", width=200
+            )
+        with picture:
+            map_view(tuning, race or found, swarm)
+        data_note(f"Training windows of {study.data.name}.")
+        download(
+            "Map as CSV", lambda: csv_bytes(found.landscape.table()), f"{tuning.name}-map.csv",
+            type="tertiary",
+        )  # fmt: skip
+
+with status:
+    recipe_status(tuning, found, len(study.split.folds))

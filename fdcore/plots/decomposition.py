@@ -1,78 +1,127 @@
 """Pictures of one signal's decomposition.
 
-Sliders redraw these, so they are written as plain dictionaries and plotly is spared the
-validation that would take most of the time. The tests validate them.
+Long lines are thinned, so a `time_range` (in seconds, or in samples without a rate) or a
+`frequency_range` brings detail back. `marks` names frequencies to draw lines at, such as those
+of `Bearing.frequencies`.
 """
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from scipy import fft
 
-from fdcore.core.checks import Floats, check_positive
+from fdcore.core.checks import Floats
 from fdcore.core.errors import InputError
+from fdcore.data.spectra import decibels
 from fdcore.decomposition.result import Decomposition
 from fdcore.machinery.envelope import envelope_spectrum
+from fdcore.plots.stack import Stack
 from fdcore.plots.style import NEUTRAL, colour, finish, plain, thinned_line
 
-ROW_HEIGHT = 84
-ROW_GAP = 0.16
-MARK = {"color": NEUTRAL, "width": 1, "dash": "dot"}
+Range = tuple[float, float] | None
+Marks = Mapping[str, float] | None
+Line = tuple[Floats, float, float]  # Values, the first one's place, and their spacing.
+
+DECIBEL_SPAN = 45
+# Names of marks that are nearer than this share of the axis go on different levels.
+CROWDED = 0.09
 
 
 def plot_modes(
-    decomposition: Decomposition, *, time_range: tuple[float, float] | None = None
+    decomposition: Decomposition,
+    *,
+    time_range: Range = None,
+    frequency_range: Range = None,
+    spectra: bool = True,
 ) -> go.Figure:
-    """Draw the signal, its modes and the residual, each beside its amplitude spectrum.
-
-    Long lines are thinned. `time_range`, in seconds or in samples without a rate, draws only
-    that stretch and so in more detail; the spectra stay those of the whole signal.
-    """
+    """Draw the signal, its modes and the residual, each beside the whole of it as a spectrum."""
     one = decomposition.single()
-    rate, n_samples = one.sample_rate or 1.0, one.signal.size
-    shown = _samples_in(time_range, rate, n_samples)
     parts = [one.signal, *one.modes, one.residual]
     names = ["Signal", *_mode_names(one), "Residual"]
     colours = [NEUTRAL, *map(colour, range(one.n_modes)), NEUTRAL]
-    time_title = "Time (s)" if one.sample_rate else "Sample"
-    stack = _Stack(names, {time_title: (0, 0.6), f"Frequency ({one.frequency_unit})": (0.67, 1)})
-    n_padded = fft.next_fast_len(n_samples)
+    facts = {number: (k, share) for number, _, share, k, _ in one.table().itertuples() if share > 0}
+    if not spectra:  # A narrow figure has no room for notes on its right.
+        for row, (kurtosis, _) in facts.items():
+            names[row] = f"{names[row].partition('<br>')[2] or names[row]}<br>kurt. {kurtosis:.1f}"
+    columns = {_time_title(one): (0, 0.6), f"Frequency ({one.frequency_unit})": (0.68, 1.0)}
+    stack = Stack(names, columns if spectra else {_time_title(one): (0, 1)})
     for row, part in enumerate(parts):
-        spectrum = np.abs(fft.rfft(part - part.mean(), n_padded)) * (2 / n_samples)
-        stack.add_line(row, 0, part[shown], shown.start / rate, 1 / rate, colours[row])
-        stack.add_line(row, 1, spectrum, 0.0, rate / n_padded, colours[row])
-    for row, center in enumerate(one.center_frequencies, start=1):
-        stack.add_mark(1, center, row=row)
-    stack.add_heading("Waveform (signal's unit)", x=0.3)
-    stack.add_heading("Amplitude spectrum", x=0.835)
+        stack.add_line(row, 0, *_waveform(one, part, time_range), colours[row])
+        if spectra:
+            stack.add_line(row, 1, *_spectrum(one, part, frequency_range), colours[row])
+    stack.add_heading("Waveform (signal's unit)", x=0.3 if spectra else 0.5)
+    if spectra:
+        stack.add_heading("Amplitude spectrum", x=0.84)
+        for row, center in enumerate(one.center_frequencies, start=1):
+            if frequency_range is None or frequency_range[0] <= center <= frequency_range[1]:
+                stack.add_mark(1, center, row=row)
+        for row, (kurtosis, share) in facts.items():
+            stack.add_note(row, f"kurtosis {kurtosis:.1f}<br>energy {share:.0f}%")
     return stack.figure()
 
 
-def plot_mode_envelopes(
-    decomposition: Decomposition,
-    *,
-    max_frequency: float | None = None,
-    marks: Mapping[str, float] | None = None,
+def plot_mode_spectra(
+    decomposition: Decomposition, *, frequency_range: Range = None, marks: Marks = None
 ) -> go.Figure:
-    """Draw each mode's envelope spectrum, by default up to a tenth of the sample rate.
-
-    `marks` names frequencies to draw lines at, such as those of `Bearing.frequencies`.
-    """
+    """Draw the spectra of the modes over the signal's, in decibels."""
     one = decomposition.single()
-    rate = one.sample_rate or 1.0
-    top = rate / 10 if max_frequency is None else check_positive("max_frequency", max_frequency)
-    stack = _Stack(_mode_names(one), {f"Envelope frequency ({one.frequency_unit})": (0, 1)})
-    for row, mode in enumerate(one.modes[:, : fft.prev_fast_len(one.signal.size)]):
-        frequencies, amplitudes = envelope_spectrum(mode, sample_rate=rate)
-        stack.add_line(row, 0, amplitudes[frequencies <= top], 0.0, frequencies[1], colour(row))
-    for name, frequency in (marks or {}).items():
-        if frequency <= top:
-            stack.add_mark(0, frequency)
-            stack.add_heading(plain(name), x=frequency, xref="x")
-    stack.add_heading("Envelope amplitude (signal's unit)", x=0.5, yshift=18 if marks else 0)
+    spectra = [_spectrum(one, part, frequency_range) for part in (one.signal, *one.modes)]
+    levels = decibels(np.array([values for values, _, _ in spectra]), span=2 * DECIBEL_SPAN)
+    _, first, step = spectra[0]
+    names = ["Signal", *(f"Mode {number + 1}" for number in range(one.n_modes))]
+    colours = [NEUTRAL, *map(colour, range(one.n_modes))]
+    figure = go.Figure(
+        [
+            thinned_line(level, x0=first, dx=step, name=name, line_color=shade)
+            for level, name, shade in zip(levels, names, colours, strict=True)
+        ]
+    )
+    for name, frequency in _marks_within(marks, first, first + step * levels.shape[1]):
+        figure.add_vline(frequency, line_dash="dot", line_color=NEUTRAL, annotation_text=name)
+    top = levels.max() + 3
+    return finish(
+        figure,
+        height=470,
+        xaxis_title=f"Frequency ({one.frequency_unit})",
+        yaxis={"title": "Amplitude (dB re the signal's unit)", "range": [top - DECIBEL_SPAN, top]},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+    )
+
+
+def plot_mode_envelopes(
+    decomposition: Decomposition, *, frequency_range: Range = None, marks: Marks = None
+) -> go.Figure:
+    """Draw each mode's envelope spectrum, by default up to a tenth of the sample rate."""
+    one = decomposition.single()
+    stack = Stack(_mode_names(one), {f"Envelope frequency ({one.frequency_unit})": (0, 1)})
+    lines = [_envelope(one, mode, frequency_range) for mode in one.modes]
+    for row, line in enumerate(lines):
+        stack.add_line(row, 0, *line, colour(row))
+    _add_marks(stack, marks, lines[0], column=0)
+    stack.add_heading("Amplitude (signal's unit)", x=1, xanchor="right")
+    return stack.figure()
+
+
+def plot_rebuilt(
+    decomposition: Decomposition,
+    rebuilt: Floats,
+    *,
+    time_range: Range = None,
+    frequency_range: Range = None,
+    marks: Marks = None,
+) -> go.Figure:
+    """Draw the signal above a sum of its modes, each beside its envelope spectrum."""
+    one = decomposition.single()
+    envelope_title = f"Envelope frequency ({one.frequency_unit})"
+    stack = Stack(["Signal", "Rebuilt"], {_time_title(one): (0, 0.42), envelope_title: (0.5, 1)})
+    for row, (part, shade) in enumerate(((one.signal, NEUTRAL), (rebuilt, colour(0)))):
+        envelope = _envelope(one, part, frequency_range)
+        stack.add_line(row, 0, *_waveform(one, part, time_range), shade)
+        stack.add_line(row, 1, *envelope, shade)
+    _add_marks(stack, marks, envelope, column=1)
+    stack.add_heading("Waveform (signal's unit)", x=0.21)
     return stack.figure()
 
 
@@ -83,14 +132,15 @@ def plot_center_history(decomposition: Decomposition) -> go.Figure:
         raise InputError("This decomposition has no history. Call vmd with history=True.")
     paths = one.center_history[: int(one.sweeps) + 1].T
     lines = [
-        thinned_line(path, name=name, line_color=colour(k), line_width=2)
+        thinned_line(path, name=name.replace("<br>", ", "), line_color=colour(k), line_width=2)
         for k, (name, path) in enumerate(zip(_mode_names(one), paths, strict=True))
     ]
     return finish(
         go.Figure(lines),
+        height=470,
         xaxis_title="Sweep",
         yaxis_title=f"Centre frequency ({one.frequency_unit})",
-        legend_traceorder="reversed",
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
     )
 
 
@@ -103,72 +153,50 @@ def _mode_names(one: Decomposition) -> list[str]:
     ]
 
 
-def _samples_in(time_range: tuple[float, float] | None, rate: float, n_samples: int) -> slice:
-    if time_range is None:
-        return slice(0, n_samples)
-    start, end = time_range
-    duration = n_samples / rate
-    if not (start < end and start < duration and end > 0):
+def _time_title(one: Decomposition) -> str:
+    return "Time (s)" if one.sample_rate else "Sample"
+
+
+def _waveform(one: Decomposition, part: Floats, span: Range) -> Line:
+    return _within("time_range", span, part, 1 / (one.sample_rate or 1.0))
+
+
+def _spectrum(one: Decomposition, part: Floats, span: Range) -> Line:
+    n_padded = fft.next_fast_len(part.size)
+    amplitudes = np.abs(fft.rfft(part - part.mean(), n_padded)) * (2 / part.size)
+    return _within("frequency_range", span, amplitudes, (one.sample_rate or 1.0) / n_padded)
+
+
+def _envelope(one: Decomposition, part: Floats, span: Range) -> Line:
+    rate = one.sample_rate or 1.0
+    frequencies, amplitudes = envelope_spectrum(
+        part[: fft.prev_fast_len(part.size)], sample_rate=rate
+    )
+    return _within("frequency_range", span or (0, rate / 10), amplitudes, frequencies[1])
+
+
+def _within(name: str, span: Range, values: Floats, step: float) -> Line:
+    reach = values.size * step
+    start, end = span or (0, reach)
+    if not (start < end and start < reach and end > 0):
         raise InputError(
-            f"time_range must rise and overlap the signal, from 0 to {duration:g}; "
+            f"{name} must rise and overlap the signal's, from 0 to {reach:g}; "
             f"got {start:g} to {end:g}."
         )
-    return slice(math.floor(max(start, 0) * rate), math.ceil(min(end, duration) * rate) + 1)
+    first = math.floor(max(start, 0) / step)
+    return values[first : math.ceil(min(end, reach) / step) + 1], first * step, step
 
 
-class _Stack:
-    """Named rows of panels. The panels of a column share their x axis."""
+def _marks_within(marks: Marks, low: float, high: float) -> list[tuple[str, float]]:
+    inside = [(plain(name), place) for name, place in (marks or {}).items() if low <= place <= high]
+    return sorted(inside, key=lambda mark: mark[1])
 
-    def __init__(self, names: list[str], columns: dict[str, tuple[float, float]]) -> None:
-        self.names, self.n_columns = names, len(columns)
-        self.lines: list[dict[str, Any]] = []
-        self.layout: dict[str, Any] = {"showlegend": False, "shapes": [], "annotations": []}
-        n_rows = len(names)
-        for column, (title, domain) in enumerate(columns.items()):
-            x_axis, lowest = self._axes(n_rows - 1, column)
-            self.layout[f"xaxis{x_axis[1:]}"] = {
-                "title": {"text": title},
-                "domain": domain,
-                "anchor": lowest,
-                "zeroline": False,
-            }
-            for row, name in enumerate(names):
-                self.layout[f"yaxis{self._axes(row, column)[1][1:]}"] = {
-                    "title": {"text": "" if column else name, "font": {"size": 12}},
-                    "domain": (1 - (row + 1 - ROW_GAP) / n_rows, 1 - row / n_rows),
-                    "anchor": x_axis,
-                    "nticks": 4,
-                    "tickfont": {"size": 10},
-                    "exponentformat": "e",
-                    "zeroline": False,
-                }
 
-    def add_line(
-        self, row: int, column: int, values: Floats, x0: float, dx: float, line_colour: str
-    ) -> None:
-        x_axis, y_axis = self._axes(row, column)
-        line = thinned_line(values, x0=x0, dx=dx).to_plotly_json()
-        line["line"]["color"] = line_colour
-        self.lines.append(line | {"xaxis": x_axis, "yaxis": y_axis, "name": self.names[row]})
-
-    def add_mark(self, column: int, x: float, *, row: int | None = None) -> None:
-        """Draw a vertical line through one panel, or through the whole column."""
-        x_axis, y_axis = self._axes(row or 0, column)
-        reach = "paper" if row is None else f"{y_axis} domain"
-        place = {"xref": x_axis, "x0": x, "x1": x, "yref": reach, "y0": 0, "y1": 1}
-        self.layout["shapes"].append({"type": "line", "line": MARK} | place)
-
-    def add_heading(self, text: str, **place: Any) -> None:
-        above = {"xref": "paper", "xanchor": "center", "yref": "paper", "y": 1, "yanchor": "bottom"}
-        self.layout["annotations"].append({"text": text, "showarrow": False} | above | place)
-
-    def figure(self) -> go.Figure:
-        figure = go.Figure(self.lines, self.layout, _validate=False)
-        # Later edits need validation, which is also what looks up a template's name.
-        for part in (figure, figure.layout, *figure.data):
-            part._validate = True
-        return finish(figure, height=90 + ROW_HEIGHT * max(len(self.names), 2))
-
-    def _axes(self, row: int, column: int) -> tuple[str, str]:
-        panel = row * self.n_columns + column
-        return f"x{column + 1 if column else ''}", f"y{panel + 1 if panel else ''}"
+def _add_marks(stack: Stack, marks: Marks, line: Line, *, column: int) -> None:
+    values, first, step = line
+    width, last, raised = step * values.size, -math.inf, False
+    for name, frequency in _marks_within(marks, first, first + width):
+        raised = frequency - last < CROWDED * width * stack.n_columns and not raised
+        stack.add_mark(column, frequency)
+        stack.add_heading(name, x=frequency, xref="x2" if column else "x", yshift=13 * raised)
+        last = frequency

@@ -6,20 +6,28 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from plotly.subplots import make_subplots
 
 from fdcore.core.checks import Ints, check_count
 from fdcore.core.errors import InputError
+from fdcore.data.recording import Recording
+from fdcore.plots.signals import Range, plot_spectrum, plot_waveform
 from fdcore.plots.style import NEUTRAL, class_colours, colour, finish, plain
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fdcore.pipeline.exploring import Embedding
+
 # Beyond this many points, browsers draw SVG slowly.
 MAX_SVG_POINTS = 3000
+_LEGEND_BELOW = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"}
 
 
-def plot_ranking(ranking: "pd.DataFrame", *, top: int = 15) -> go.Figure:
-    """Draw the best rows of `rank_features` as bars, the best on top."""
+def plot_ranking(
+    ranking: "pd.DataFrame", *, top: int = 15, selected: str | None = None
+) -> go.Figure:
+    """Draw the best rows of `rank_features` as bars, the best on top. A bar's y is its row."""
     best = ranking.head(check_count("top", top))
     names = [plain(name) for name in best["feature"]]
     places = list(range(len(best)))
@@ -27,7 +35,9 @@ def plot_ranking(ranking: "pd.DataFrame", *, top: int = 15) -> go.Figure:
         x=best["separation"],
         y=places,
         orientation="h",
-        marker_color=colour(0),
+        marker_color=[
+            colour(0) if selected in (None, name) else NEUTRAL for name in best["feature"]
+        ],
         hovertext=names,
         customdata=best["anova_f"],
         hovertemplate="%{hovertext}<br>Separation %{x:.3f}<br>ANOVA F %{customdata:.4g}"
@@ -35,16 +45,25 @@ def plot_ranking(ranking: "pd.DataFrame", *, top: int = 15) -> go.Figure:
     )
     return finish(
         go.Figure(bars),
-        height=120 + 24 * len(best),
-        xaxis={"title": "Separation (share of rank variance between classes)", "range": [0, 1]},
+        height=80 + 20 * len(best),
+        margin={"l": 10, "r": 10, "t": 20, "b": 50},
+        xaxis={"title": "Separation of the classes", "range": [0, 1]},
         yaxis={"tickvals": places, "ticktext": names, "autorange": "reversed", "automargin": True},
     )
 
 
 def plot_feature(
-    values: ArrayLike, labels: ArrayLike, *, name: str, classes: Sequence[str] | None = None
+    values: ArrayLike,
+    labels: ArrayLike,
+    *,
+    name: str,
+    classes: Sequence[str] | None = None,
+    selected: int | None = None,
 ) -> go.Figure:
-    """Draw one feature's spread in each class. `classes` fixes their order and colours."""
+    """Draw one feature's spread in each class. `classes` fixes their order and colours.
+
+    Each point's `customdata` is its row index, and a ring marks the row `selected`.
+    """
     values = np.asarray(values)
     if values.ndim != 1:
         raise InputError(f"values must hold one number for each window; got {values.shape}.")
@@ -52,16 +71,26 @@ def plot_feature(
         go.Box(
             y=values[rows],
             name=plain(label),
-            marker={"color": shade, "size": 3},
+            customdata=rows.tolist(),
+            marker={"color": shade, "size": 4},
+            line_width=1,
+            hoveron="points",
+            hovertemplate=f"{plain(label)}<br>%{{y:.5g}}<extra></extra>",
             boxpoints="all" if len(values) <= MAX_SVG_POINTS else "outliers",
             pointpos=0,
             jitter=0.6,
         )
         for label, shade, rows in _by_class(labels, classes, len(values))
     ]
+    ring = (
+        [] if selected is None else [_ring(plain(np.asarray(labels)[selected]), values[selected])]
+    )
     return finish(
-        go.Figure(boxes),
+        go.Figure(boxes + ring),
+        height=320,
         showlegend=False,
+        hovermode="closest",
+        margin={"l": 60, "r": 10, "t": 20, "b": 50},
         xaxis={"title": "Class", "type": "category", "automargin": True},
         yaxis={"title": plain(name), "exponentformat": "power"},
     )
@@ -127,6 +156,83 @@ def plot_embedding(
         xaxis={"title": f"{plain(method)} 1", "zeroline": False},
         yaxis={"title": "Window" if is_flat else f"{plain(method)} 2", "zeroline": False},
     )
+
+
+def plot_embeddings(
+    embeddings: Sequence["Embedding"],
+    labels: ArrayLike,
+    *,
+    classes: Sequence[str] | None = None,
+    selected: int | None = None,
+) -> go.Figure:
+    """Draw maps of the same windows side by side, with a ring on the row `selected` in each."""
+    titles = [f"<b>{plain(one.title)}</b>, silhouette {one.silhouette:.2f}" for one in embeddings]
+    figure = make_subplots(cols=len(embeddings), subplot_titles=titles, horizontal_spacing=0.03)
+    for column, one in enumerate(embeddings, start=1):
+        traces = plot_embedding(one.points, labels, classes=classes).data
+        for trace in traces:
+            trace.showlegend = column == 1
+        if selected is not None:
+            x, y = (*one.points[selected], selected)[:2]
+            traces += (_ring(x, y),)
+        figure.add_traces(traces, rows=1, cols=column)
+    # The axes of such maps have no unit, and their numbers no meaning.
+    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "mirror": True}
+    frame |= {"showline": True, "linecolor": NEUTRAL}
+    figure.update_xaxes(frame).update_yaxes(frame).update_annotations(font_size=14)
+    return finish(
+        figure,
+        height=310 if len(embeddings) > 1 else 480,
+        margin={"l": 5, "r": 5, "t": 50, "b": 40, "pad": 0},
+        hovermode="closest",
+        legend=_LEGEND_BELOW,
+    )
+
+
+def plot_pair(
+    x: ArrayLike,
+    y: ArrayLike,
+    labels: ArrayLike,
+    *,
+    names: tuple[str, str],
+    classes: Sequence[str] | None = None,
+    selected: int | None = None,
+) -> go.Figure:
+    """Draw two features against each other, as `plot_embedding` draws two components."""
+    points = np.column_stack([x, y])
+    figure = plot_embedding(points, labels, classes=classes)
+    if selected is not None:
+        figure.add_trace(_ring(*points[selected]))
+    across, up = ({"title": plain(name), "exponentformat": "power"} for name in names)
+    return finish(figure, height=320, xaxis=across, yaxis=up, margin_t=20)
+
+
+def plot_window(
+    window: Recording, *, line_colour: str, time_range: Range = None, frequency_range: Range = None
+) -> go.Figure:
+    """Draw each channel's waveform beside its spectrum; odd x axes hold time."""
+    sides = (
+        plot_waveform(window, time_range=time_range),
+        plot_spectrum(window, frequency_range=frequency_range),
+    )
+    n_rows = len(sides[0].data)
+    figure = make_subplots(n_rows, 2, shared_xaxes=True, column_widths=[3, 2])
+    for column, side in enumerate(sides, start=1):
+        figure.add_traces(side.data, rows=list(range(1, n_rows + 1)), cols=column)
+    for row, name in enumerate(window.channel_names[:n_rows], start=1):
+        figure.update_yaxes(title=plain(name) if n_rows > 1 else "Sensor units", row=row, col=1)
+    figure.update_xaxes(title="Time (s)", row=n_rows, col=1)
+    figure.update_xaxes(title="Frequency (Hz)", row=n_rows, col=2)
+    figure.update_traces(line_color=line_colour)
+    return finish(figure, height=90 + 100 * n_rows, showlegend=False, margin_t=10)
+
+
+def _ring(x: object, y: object) -> go.Scatter:
+    marker = {"symbol": "circle-open", "size": 18, "color": colour(7), "line_width": 3}
+    return go.Scatter(
+        x=[x], y=[y], mode="markers", marker=marker, name="Selected", showlegend=False,
+        hoverinfo="skip",
+    )  # fmt: skip
 
 
 def _by_class(

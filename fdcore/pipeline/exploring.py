@@ -1,0 +1,149 @@
+"""The features of one fold's training windows, with their ranking, maps and windows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fdcore.classifiers.folds import even_sample
+from fdcore.classifiers.reducers import REDUCERS
+from fdcore.core.checks import Floats, Ints, check_choice, check_count
+from fdcore.core.display import Displayable
+from fdcore.data.recording import Recording
+from fdcore.features.ranking import rank_features
+from fdcore.pipeline.describing import Describer
+from fdcore.pipeline.extraction import WindowTable
+from fdcore.pipeline.fitting import fit_reducer
+from fdcore.pipeline.splits import Stretch
+from fdcore.pipeline.stage_log import StageLog
+from fdcore.pipeline.study import Study
+from fdcore.pipeline.windows import load_stretch
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MAX_DRAWN_WINDOWS = 3000
+PARTNERS_TRIED = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """`points` of a `FeatureSpace`'s `drawn` rows on a plane.
+
+    `silhouette` runs from −1 to 1, and is high where classes are tight and far apart.
+    """
+
+    title: str
+    points: Floats
+    silhouette: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureSpace(Displayable):
+    """`windows` has a row for each training window of a fold. `ranking` is of its columns."""
+
+    study: Study
+    describer: Describer
+    windows: WindowTable
+    ranking: pd.DataFrame
+
+    @cached_property
+    def labels(self) -> NDArray[np.str_]:
+        return np.array(self.study.data.classes)[self.windows.labels]
+
+    @cached_property
+    def drawn(self) -> Ints:
+        """The rows that pictures show: all, or a seeded sample that treats classes alike."""
+        random = np.random.default_rng(self.study.recipe.seed)
+        return even_sample(self.windows.labels, MAX_DRAWN_WINDOWS, random)
+
+    def column(self, name: str) -> Floats:
+        check_choice("The feature", name, self.windows.names)
+        return self.windows.values[:, self.windows.names.index(name)]
+
+    def partner(self, name: str) -> str:
+        """Return a good feature that says something other than the one named."""
+        best = self.ranking.head(PARTNERS_TRIED)
+        ranks = pd.DataFrame({other: self.column(other) for other in best["feature"]}).rank()
+        with np.errstate(invalid="ignore", divide="ignore"):  # A constant has no correlation.
+            likeness = ranks.corrwith(pd.Series(self.column(name)).rank()).abs().fillna(1)
+        return str(((1 - likeness) * best["separation"].to_numpy()).idxmax())
+
+    def embed(self, method: str = "tsne", **settings: Any) -> Embedding:
+        """Map the `drawn` rows by one of `REDUCERS`, which sees no labels."""
+        from sklearn.metrics import silhouette_score
+
+        check_choice("method", method, REDUCERS)
+        # Dropping the recipe's own reduction first drops its settings too.
+        recipe = self.study.recipe.replace(reduction="none")
+        recipe = recipe.replace(reduction={"name": method, "settings": settings})
+        rows = self.windows.take(self.drawn)
+        points = fit_reducer(rows, recipe, StageLog())[1]
+        return Embedding(REDUCERS[method].title, points, silhouette_score(points, rows.labels))
+
+    def place(self, row: int) -> tuple[Stretch, float]:
+        """Return a row's stretch, and its window's start in seconds into the recording."""
+        check_count("row", row, least=0, most=len(self.labels) - 1)
+        stretch = self.windows.stretches[self.windows.origins[row]]
+        offset = self.windows.starts[row] / self.study.plan.sample_rate
+        return stretch, float(stretch.start / stretch.entry.sample_rate + offset)
+
+    def window(self, row: int) -> Recording:
+        """Return the very samples that a row's features were taken from."""
+        plan, (stretch, _) = self.study.plan, self.place(row)
+        signals = plan.cut(plan.prepare(load_stretch(stretch)), self.windows.starts[[row]])[0]
+        entry = stretch.entry
+        return Recording(signals, entry.channel_names, plan.sample_rate, entry.name, entry.machine)
+
+    def summary(self) -> dict[str, str]:
+        modes = self.describer.decomposition
+        decomposition = {
+            "vmd": f"VMD, K = {modes.n_modes}, α = {modes.alpha:g}",
+            "emd": f"EMD, {modes.n_modes} modes",
+        }
+        return {
+            "Training windows": f"{len(self.labels):,}",
+            "Features": f"{len(self.windows.names):,}",
+            "Decomposition": decomposition.get(modes.method, "none"),
+            "Best feature": self.ranking["feature"].iloc[0],
+        }
+
+    def table(self) -> pd.DataFrame:
+        """Return a row a window: its class, recording and start, then its features."""
+        places = [self.place(row) for row in range(len(self.labels))]
+        facts = {
+            "class": self.labels,
+            "recording": [stretch.entry.name for stretch, _ in places],
+            "start (s)": [start for _, start in places],
+        }
+        features = pd.DataFrame(self.windows.values, columns=list(self.windows.names))
+        return pd.concat([pd.DataFrame(facts), features], axis=1)
+
+    def plot(self) -> Figure:
+        from fdcore.plots.features import plot_ranking
+
+        return plot_ranking(self.ranking)
+
+
+def explore_features(study: Study, *, fold: int = 0) -> FeatureSpace:
+    """Describe and rank a fold's training windows, through the cache that `evaluate` uses.
+
+    Noisy training copies are left out, so that each row is a real window.
+    """
+    train = training_side(study, fold)
+    describer, _ = study.describer(train)
+    table = study.training_table(train, describer)
+    _, firsts = np.unique(np.c_[table.origins, table.starts], axis=0, return_index=True)
+    table = table.take(firsts)
+    ranking = rank_features(table.values, table.labels, names=table.names)
+    return FeatureSpace(study, describer, table, ranking)
+
+
+def training_side(study: Study, fold: int) -> tuple[Stretch, ...]:
+    folds = study.split.folds
+    return folds[check_count("fold", fold, least=0, most=len(folds) - 1)].train

@@ -1,0 +1,129 @@
+"""Whole maps of what the pipeline's two searches minimise, on one fold's training windows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from fdcore.classifiers.svm import TunedSVM
+from fdcore.classifiers.svm_objective import SvmObjective
+from fdcore.core.cache import cached, digest
+from fdcore.core.display import Displayable
+from fdcore.core.progress import track
+from fdcore.optimizers.landscape import Landscape, map_landscape
+from fdcore.optimizers.result import SearchResult
+from fdcore.pipeline.exploring import training_side
+from fdcore.pipeline.fitting import fit_parts, fit_reducer
+from fdcore.pipeline.inner_folds import inner_folds
+from fdcore.pipeline.settings import MAX_MODES
+from fdcore.pipeline.study import Study
+from fdcore.pipeline.tuning import search_decomposition, vmd_objective
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TuningMap(Displayable):
+    """A map, and the search of each optimizer over the same function and ranges."""
+
+    landscape: Landscape
+    searches: dict[str, SearchResult]
+
+    def summary(self) -> dict[str, str]:
+        return self.landscape.summary()
+
+    def table(self) -> pd.DataFrame:
+        """Return where each optimizer ended, the best first. A gap below 0 beats the grid."""
+        ground = self.landscape
+        rows = [
+            (method, *found.x, found.fun, ground.gap(found), ground.share_better(found), found.nfev)
+            for method, found in self.searches.items()
+        ]
+        outcome = [ground.value_name, "Gap to the map's best", "Better cells", "Points computed"]
+        table = pd.DataFrame(rows, columns=["Optimizer", *ground.names, *outcome])
+        return table.sort_values([outcome[0], outcome[-1]], ignore_index=True)
+
+    def plot(self, method: str | None = None) -> Figure:
+        """Animate one optimizer's swarm over the map; by default the first one's."""
+        first = next(iter(self.searches.values()), None)
+        return self.landscape.plot(first if method is None else self.searches[method])
+
+
+def map_decomposition(
+    study: Study, *, fold: int = 0, optimizers: Sequence[str] | None = None, points: int = 25
+) -> TuningMap:
+    """Map the fitness at every K and at `points` values of α, within the recipe's ranges.
+
+    Each of `optimizers`, by default the recipe's, runs the search that `evaluate` would.
+    """
+    recipe, train = study.recipe, training_side(study, fold)
+
+    def search(method: str) -> SearchResult:
+        searching = recipe.replace({"search.optimizer": method})
+        return search_decomposition(train, study.plan, searching, study.log)
+
+    searches = _search_all(search, [recipe.search.optimizer] if optimizers is None else optimizers)
+    objective = vmd_objective(train, study.plan, recipe)
+    bounds = [recipe.search.n_modes, recipe.search.alpha]
+
+    def draw() -> Landscape:
+        return map_landscape(
+            objective, bounds, points=(MAX_MODES, points), integer=(0, 1), names=("K", "α"),
+            value_name="Fitness", name="Mapping K and α",
+        )  # fmt: skip
+
+    key = digest("K–α map", list(vars(objective).values()), bounds, points)
+    return TuningMap(cached(key, draw), searches)
+
+
+def map_svm(
+    study: Study, *, fold: int = 0, optimizers: Sequence[str] | None = None, points: int = 25
+) -> TuningMap:
+    """Map the validation loss of an SVM on the recipe's features, at `points`² values of C and γ.
+
+    Ranges and budgets are the recipe's if its classifier is the tuned SVM, else the defaults.
+    """
+    recipe = study.recipe.replace(classifier="tuned-svm")
+    train = training_side(study, fold)
+    table = study.training_table(train, study.describer(train)[0])
+    tuned = TunedSVM(**recipe.classifier.settings)
+
+    def search(method: str) -> SearchResult:
+        # Spelling out the default optimizer would miss what `evaluate` has cached.
+        rival = {} if method == tuned.optimizer else {"classifier.settings.optimizer": method}
+        searching = recipe.replace(rival)
+        return fit_parts(table, searching, study.split.method, study.log).classifier.search_
+
+    searches = _search_all(search, [tuned.optimizer] if optimizers is None else optimizers)
+    values = fit_reducer(table, recipe, study.log)[1]
+    folds = inner_folds(table, study.split.method) or tuned.cv
+    bounds = [(tuned.c_min, tuned.c_max), (tuned.gamma_min, tuned.gamma_max)]
+
+    def draw() -> Landscape:
+        objective = SvmObjective(
+            values, table.labels, cv=folds, tuning_rows=tuned.tuning_rows, seed=recipe.seed
+        )
+        return map_landscape(
+            objective, bounds, points=points, log=(0, 1), names=("C", "γ"),
+            value_name="Validation loss", name="Mapping C and γ",
+        )  # fmt: skip
+
+    inputs = (values, table.labels, folds, tuned.tuning_rows, recipe.seed, bounds, points)
+    return TuningMap(cached(digest("C–γ map", *inputs), draw), searches)
+
+
+def _search_all(
+    search: Callable[[str], SearchResult], methods: Sequence[str]
+) -> dict[str, SearchResult]:
+    if len(methods) == 1:  # Its own progress says it all.
+        return {methods[0]: search(methods[0])}
+    searches = {}
+    with track("Running each optimizer", len(methods)) as task:
+        for method in methods:
+            searches[method] = search(method)
+            task.advance()
+    return searches

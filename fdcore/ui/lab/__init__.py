@@ -1,0 +1,1 @@
+"""The parts of the Decompose, Tune, Features, Optimizers and Papers pages."""

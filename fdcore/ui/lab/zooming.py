@@ -1,0 +1,37 @@
+"""Charts with several axes, each of which regains detail when a range is dragged out on it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from fdcore.ui.output import Range, _config
+from fdcore.ui.state import workspace
+
+
+class Zoom:
+    """Ranges by quantity, which all charts of a page share until the subject changes."""
+
+    def __init__(self, name: str, subject: object) -> None:
+        self.name, self.subject = name, subject
+        zoomed, ranges = workspace().values.get(name, (None, {}))
+        self.ranges: dict[str, Range] = ranges if zoomed == subject else {}
+
+    def chart(self, figure: Figure, *, key: str, axes: Sequence[str]) -> None:
+        """`axes` names the quantities on the figure's x axes in turn, repeating if it has more."""
+
+        def zoom() -> None:
+            for box in st.session_state[key]["selection"]["box"]:
+                axis = int(box["xref"].removeprefix("x") or 1) - 1
+                dragged = {axes[axis % len(axes)]: (min(box["x"]), max(box["x"]))}
+                workspace().values[self.name] = (self.subject, self.ranges | dragged)
+
+        figure.update_layout(dragmode="select", selectdirection="h")
+        st.plotly_chart(figure, key=key, config=_config(key), on_select=zoom, selection_mode="box")
+
+    def reset_button(self) -> None:
+        if self.ranges:
+            st.button(
+                "Show all", key=f"{self.name}-all", icon=":material/zoom_out:",
+                on_click=lambda: workspace().values.pop(self.name, None),
+            )  # fmt: skip
