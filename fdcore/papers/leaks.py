@@ -17,7 +17,7 @@ from fdcore.data.loading import load_dataset
 from fdcore.papers.experiments import MAX_SEED
 from fdcore.papers.leaky_pipeline import LeakyPipeline
 from fdcore.papers.modes import QUICK_SEARCH, Choice, Method
-from fdcore.papers.olgto import BEARING_LAYOUT, PRINTED_CHOICES, QUICK_WINDOWS, RECIPE
+from fdcore.papers.olgto import BEARING_LAYOUT, PRINTED_CHOICES, RECIPE
 from fdcore.papers.origin import data_origin
 from fdcore.papers.reproduction import QUICK_LABEL
 from fdcore.papers.windows import lay_windows, layout_notes
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 SEARCH = {"population": 10, "iterations": 6}
+QUICK_WINDOWS = 60
 WITHOUT, WITH = "without it (%)", "with it (%)"
 
 

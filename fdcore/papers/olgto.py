@@ -186,7 +186,9 @@ class _Run:
             search = self.scores[name].search
             assert search is not None
             rows.append((name, "published", *theirs))
-            rows.append((name, "our run as published", *search.x, search.best_iteration))
+            rows.append(
+                (name, "our run as published", search.x[0], search.x[1], search.best_iteration)
+            )
         return pd.DataFrame(rows, columns=["method", "source", "C", "gamma", "found at iteration"])
 
     def search_curves(self) -> Sketch:

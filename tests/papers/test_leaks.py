@@ -107,7 +107,7 @@ def test_without_leaks_test_samples_change_no_choice_and_no_training_window():
 
     signals = np.array([noise(0), noise(1)])
     windows, choices = training_side(signals)
-    signals[:, 20 * 64 :] *= 100
+    signals[:, 40 * 64 :] *= 100
     changed_windows, changed_choices = training_side(signals)
     np.testing.assert_array_equal(windows, changed_windows)
     assert choices == changed_choices == [choices[0]] * 2
@@ -121,7 +121,7 @@ def test_the_table_tries_each_leak_that_the_data_allow():
     assert table.loc["joint_embedding", WITHOUT] == 100 * study.score(tsne=True).accuracy
     assert [len(bars.x) for bars in study.plot().data] == [6, 6]
     assert study.score(unequal_rates=True).leaks == ()
-    assert study.score().table()["test windows"].tolist() == [10, 10, 10]
+    assert study.score().table()["test windows"].tolist() == [20, 20, 20]
 
 
 def test_bad_switches_are_refused():
