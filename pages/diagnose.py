@@ -67,7 +67,7 @@ def overview(batch: Diagnoses) -> None:
         shown += ["error"] if batch.failures else []
         doubts = [isinstance(one, Diagnosis) and doubt(one) for one in batch.outcomes]
         rows = rows[["recording", *shown]].assign(caution=[one or "" for one in doubts])
-        height = min(260, 37 + 33 * len(rows))
+        height = 260 if len(rows) > 7 else "content"
         percent = ("vote", "probability")
         table(rows, key="overview", percent=percent, downloadable=False, height=height)
 

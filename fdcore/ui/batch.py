@@ -19,10 +19,11 @@ from fdcore.pipeline.evidence import read_as_given
 from fdcore.pipeline.intake import Given, take_in
 from fdcore.pipeline.model import Model
 from fdcore.ui import classroom, jobs, state
-from fdcore.ui.data_sources import optional_number, optional_text, typed_path
+from fdcore.ui.data_sources import typed_path
 from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP, TEETH_HELP
 from fdcore.ui.upload_store import File, with_files
 from fdcore.ui.uploader import FORMATS, show_left_out, uploader
+from fdcore.ui.widgets import optional_number, optional_text
 
 RECEIVING = "new files"
 MAX_EXAMPLES = 12

@@ -13,7 +13,7 @@ from fdcore.ui import state
 from fdcore.ui.choices import load_data
 from fdcore.ui.messages import note
 from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP
-from fdcore.ui.widgets import choose, remembered
+from fdcore.ui.widgets import choose, optional_number, optional_text, remembered
 
 SPEEDS_OFFERED = (600, 900, 1200, 1500, 1800, 2100, 2400, 3000)
 
@@ -22,17 +22,6 @@ def typed_path(label: str, *, key: str) -> str:
     """A path on this computer, without the quotes that Windows copies it with."""
     path: str = remembered(st.text_input, label, key=key, default="")
     return path.strip().strip('"')
-
-
-def optional_number(label: str, *, key: str, **options: Any) -> float | None:
-    value: float | None = remembered(
-        st.number_input, label, key=key, default=None, step=1.0, format="%.10g", **options
-    )
-    return value
-
-
-def optional_text(label: str, *, key: str, **options: Any) -> str | None:
-    return remembered(st.text_input, label, key=key, default="", **options).strip() or None
 
 
 def path_loader(*, as_test: bool) -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -53,14 +54,13 @@ def background(
     else:
         offered = not unasked
     with st.container():
-        place = st.empty()
-        play = ":material/play_arrow:"
-        if unasked or (
-            offered and place.button(button, key=f"start-{name}", type="primary", icon=play)
-        ):
+        start = partial(start_job, name, work, title=title, key=key)
+        if unasked:
             with showing_errors():
-                start_job(name, work, title=title, key=key)
-                place.empty()
+                start()
+        elif offered:
+            play = ":material/play_arrow:"
+            st.button(button, key=f"start-{name}", type="primary", icon=play, on_click=start)
         show_job(name)
         last = outcome(name)
         if last is None or last.key == key:

@@ -96,6 +96,8 @@ def _from_type(name: str, hint: Any, value: Any) -> Setting:
         kind = "switch"
     elif int in leaves or float in leaves:
         kind = "range" if isinstance(value, tuple) else "number"
+    if kind == "number" and float in leaves and value is not None:
+        value = float(value)
     return Setting(
         name, value, kind, choices=choices, whole=float not in leaves, optional=type(None) in leaves
     )

@@ -14,7 +14,7 @@ from fdcore.ui.labels import value_text
 from fdcore.ui.output import download
 from fdcore.ui.recipe_fields import Setting, all_settings, settings_in_effect
 from fdcore.ui.uploader import uploader
-from fdcore.ui.widgets import bound
+from fdcore.ui.widgets import bound, bound_optional_number
 
 COMMON = (
     "windows.length", "decomposition.method", "search.enabled", "search.optimizer",
@@ -81,14 +81,18 @@ def _show(setting: Setting) -> None:
     listed = {"options": setting.choices, "format_func": partial(value_text, name)}
     if name in _SLIDERS:
         low, high, step = _SLIDERS[name]
-        slider = partial(st.slider, min_value=low, max_value=high, step=step, value=setting.value)
-        draw(slider, label, value=setting.value)
+        draw(st.slider, label, value=setting.value, min_value=low, max_value=high, step=step)
     elif setting.kind == "choice":
         draw(st.selectbox, label, value=setting.value, **listed)
     elif setting.kind == "several":
         draw(st.multiselect, label, value=list(setting.value), wrap=True, **listed)
     elif setting.kind == "switch":
         draw(st.toggle, label, value=setting.value)
+    elif setting.kind == "number" and setting.optional:
+        bound_optional_number(
+            label, key=key, value=setting.value, on_change=partial(_change, name),
+            help=setting.help, placeholder=_WHEN_EMPTY.get(name, "automatic"),
+        )  # fmt: skip
     elif setting.kind == "number":
         draw(_number(setting, setting.value), label, value=setting.value)
     elif setting.kind == "range":
@@ -115,10 +119,8 @@ def _number(setting: Setting, value: float | None) -> Callable[..., Any]:
     step = 10.0 ** math.floor(math.log10(abs(value)) - 0.5) if value else 1.0
     return partial(
         st.number_input,
-        value=None if setting.optional else "min",
         step=max(1, int(step)) if setting.whole else step,
         format="%d" if setting.whole else "%g",
-        placeholder=_WHEN_EMPTY.get(setting.name, "automatic"),
     )
 
 

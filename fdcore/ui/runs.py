@@ -69,32 +69,35 @@ def default_name(result: Result) -> str:
 
 
 def keep_run(result: Result, name: str) -> None:
-    values = state.workspace().values
-    most = classroom.MAX_RUNS_PER_VISITOR
-    if classroom.in_classroom() and len(values.get("own runs", ())) >= most:
+    kept, most = state.workspace(), classroom.MAX_RUNS_PER_VISITOR
+    if classroom.in_classroom() and len(kept.own_runs) >= most:
         raise InputError(f"You can keep {most} runs here. Delete one on the Compare page.")
-    run = values["run"] = save_run(result, name.strip() or default_name(result))
-    values["own runs"] = (run, *values.get("own runs", ()))
+    run = save_run(result, name.strip() or default_name(result))
+    kept.own_runs.add(run.id)
+    _remember(run)
 
 
 def visible_runs() -> list[Run]:
     """All saved runs; in a classroom, those that this visitor saved or opened by link."""
     if not classroom.in_classroom():
         return list_runs()
-    values = state.workspace().values
-    runs = {run.id: run for run in (*values.get("own runs", ()), *values.get("opened runs", ()))}
-    return sorted(runs.values(), key=lambda run: run.saved, reverse=True)
+    known = state.workspace().values.get("known runs", ())
+    return sorted(known, key=lambda run: run.saved, reverse=True)
+
+
+def may_delete(run: Run) -> bool:
+    return not classroom.in_classroom() or run.id in state.workspace().own_runs
 
 
 def remove_run(run: Run) -> None:
-    """Delete a run. In a classroom, someone else's only leaves this visitor's list."""
-    values = state.workspace().values
-    if not classroom.in_classroom() or run.id in {one.id for one in values.get("own runs", ())}:
+    """Delete a run. Someone else's only leaves this visitor's list."""
+    kept = state.workspace()
+    if may_delete(run):
         delete_run(run.id)
-    for name in ("own runs", "opened runs"):
-        values[name] = tuple(one for one in values.get(name, ()) if one.id != run.id)
-    if "run" in values and values["run"].id == run.id:
-        del values["run"]
+    kept.own_runs.discard(run.id)
+    kept.values["known runs"] = _known_runs_but(run)
+    if "run" in kept.values and kept.values["run"].id == run.id:
+        del kept.values["run"]
 
 
 def run_link(run: Run) -> str:
@@ -113,20 +116,20 @@ def without_server_sources(result: Result) -> Result:
 
 
 def open_linked_run() -> None:
-    if (run_id := st.query_params.pop(RUN_PARAMETER, None)) is not None:
+    if (run_id := st.query_params.get(RUN_PARAMETER)) is not None:
         with showing_errors():
             open_run(load_run(run_id))
+            del st.query_params[RUN_PARAMETER]
 
 
 def open_run(run: Run) -> None:
     """Show a saved run, with its recipe, and with its data if they are still there."""
-    result, values = run.result, state.workspace().values
+    result = run.result
     jobs.forget_job(EVALUATING)
     show_result(result)
     state.set_recipe(result.recipe)
     _mark_evaluated()
-    values["run"] = run
-    values["opened runs"] = (run, *values.get("opened runs", ()))[: classroom.MAX_RUNS_PER_VISITOR]
+    _remember(run)
     if not uses_current_data(result):
         known = {data.digest: data for data in state.recent_data()}
 
@@ -135,6 +138,15 @@ def open_run(run: Run) -> None:
             return [info and (known.get(info.digest) or _load_again(info)) for info in both]
 
         jobs.start_job(LOADING, load, title="Loading the run's data", then=_use_both)
+
+
+def _remember(run: Run) -> None:
+    known = (run, *_known_runs_but(run))[: 2 * classroom.MAX_RUNS_PER_VISITOR]
+    state.workspace().values.update({"run": run, "known runs": known})
+
+
+def _known_runs_but(run: Run) -> tuple[Run, ...]:
+    return tuple(one for one in state.workspace().values.get("known runs", ()) if one.id != run.id)
 
 
 def _is_built_in(source: str) -> bool:

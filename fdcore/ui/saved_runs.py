@@ -60,6 +60,9 @@ def _actions(run: Run) -> None:
         runs.open_run(run)
         st.switch_page("pages/pipeline.py")
     run_downloads(run.result, key="saved")
+    if not runs.may_delete(run):
+        st.button("Take off my list", on_click=runs.remove_run, args=(run,))
+        return
     with st.popover("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
         st.markdown(f"Delete **{literal(run.name)}**? Its link will stop working.")
         st.button("Delete for good", on_click=runs.remove_run, args=(run,))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import threading
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -25,13 +26,19 @@ MAX_RECENT_DATA = 8
 TOKEN_PARAMETER = "workspace"
 
 
+_script_thread = threading.local()
+
+
 def workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        context = get_script_run_ctx()
-        assert context is not None, "A job cannot reach the page's state: pass it what it needs."
-        token = st.query_params.get(TOKEN_PARAMETER)
-        st.session_state["workspace"] = workspaces().open(token, context.session_id)
-    found: Workspace = st.session_state["workspace"]
+    context = get_script_run_ctx()
+    assert context is not None, "A job cannot reach the page's state: pass it what it needs."
+    # Streamlit may end a run at any use of its session state, which would leave a change half made.
+    if getattr(_script_thread, "context", None) is not context:
+        if "workspace" not in st.session_state:
+            token = st.query_params.get(TOKEN_PARAMETER)
+            st.session_state["workspace"] = workspaces().open(token, context.session_id)
+        _script_thread.workspace, _script_thread.context = st.session_state["workspace"], context
+    found: Workspace = _script_thread.workspace
     return found
 
 
@@ -61,10 +68,9 @@ def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
         kept.test = data
         change_recipe({"split.method": "auto"})
         return
+    kept.data = data
     if kept.test is not None and not set(kept.test.classes) <= set(data.classes):
         kept.test = None
-        st.toast("The separate test set has other classes, so it is no longer used.")
-    kept.data = data
 
 
 def set_own_dataset(data: Dataset) -> None:

@@ -16,7 +16,7 @@ from fdcore.ui.output import download
 from fdcore.ui.staging import USE, Staged, stage
 from fdcore.ui.upload_store import File
 from fdcore.ui.uploader import FORMATS, show_left_out, uploader
-from fdcore.ui.widgets import bound
+from fdcore.ui.widgets import bound, bound_optional_number
 
 BEARING_HELP = (
     f"One of {', '.join(CATALOGUE)}, or elements/element diameter/pitch diameter, "
@@ -25,11 +25,14 @@ BEARING_HELP = (
 TEETH_HELP = "Gear pairs from the input shaft on, as in 32:96|48:80."
 CHANNEL_HELP = "A name, a word of it, or an index from 0. Join several with |. Empty means all."
 _COLUMNS = {
-    USE: columns.CheckboxColumn("Use", width=45, pinned=True),
+    USE: columns.CheckboxColumn("Use", width=70, pinned=True),
     "path": columns.TextColumn("File", disabled=True, pinned=True),
-    "label": columns.TextColumn("Label", help="The class: what is wrong, or that nothing is."),
+    "label": columns.TextColumn(
+        "Label", width=130, help="The class: what is wrong, or that nothing is."
+    ),
     "sample_rate": columns.NumberColumn("Rate (Hz)", min_value=0, format="%.10g"),
     "channel": columns.TextColumn("Channel", help=CHANNEL_HELP),
+    "holds": columns.TextColumn("Channels in the file", disabled=True),
     "rpm": columns.NumberColumn("Speed (rpm)", min_value=0, format="%.10g"),
     "condition": columns.TextColumn("Condition", help="The operating point, such as the load."),
     "specimen": columns.TextColumn("Specimen", help="The physical part that was recorded."),
@@ -37,7 +40,6 @@ _COLUMNS = {
     "teeth": columns.TextColumn("Teeth", help=TEETH_HELP),
     "tacho_channel": columns.TextColumn("Tachometer"),
     "pulses_per_turn": columns.NumberColumn("Pulses a turn", min_value=0),
-    "holds": columns.TextColumn("Channels in the file", disabled=True),
 }
 
 
@@ -75,13 +77,13 @@ def upload_editor(*, as_test: bool) -> None:
 
 
 def _fills(name: str, staged: Staged) -> None:
-    number = partial(st.number_input, value=None, min_value=0.0, step=1.0, format="%.10g")
-    fields: dict[str, tuple[Any, str, str | None]] = {
+    number, text = bound_optional_number, partial(bound, st.text_input)
+    fields: dict[str, tuple[Any, str, str]] = {
         "sample_rate": (number, "Sample rate (Hz)", "Needed where a file states none."),
-        "channel": (st.text_input, "Channel", CHANNEL_HELP),
+        "channel": (text, "Channel", CHANNEL_HELP),
         "rpm": (number, "Speed (rpm)", "Optional. With it, a model holds better at other speeds."),
-        "bearing": (st.text_input, "Bearing", f"Optional. {BEARING_HELP}"),
-        "teeth": (st.text_input, "Teeth", f"Optional. {TEETH_HELP}"),
+        "bearing": (text, "Bearing", f"Optional. {BEARING_HELP}"),
+        "teeth": (text, "Teeth", f"Optional. {TEETH_HELP}"),
     }
     values = state.workspace().values
 
@@ -90,8 +92,8 @@ def _fills(name: str, staged: Staged) -> None:
 
     for place, (column, (widget, label, tip)) in zip(st.columns(5), fields.items(), strict=True):
         with place:
-            bound(
-                widget, label, key=f"{name}-{column}", on_change=partial(fill, column), help=tip,
+            widget(
+                label, key=f"{name}-{column}", on_change=partial(fill, column), help=tip,
                 value=staged.fills.get(column, None if widget is number else ""),
                 placeholder="for empty cells",
             )  # fmt: skip
@@ -112,7 +114,7 @@ def _table(name: str, staged: Staged) -> None:
         column_order=list(_COLUMNS),
         hide_index=True,
         placeholder="",
-        height=min(300, 37 + 33 * len(holds)),
+        height=300 if len(holds) > 8 else "content",
     )
 
 

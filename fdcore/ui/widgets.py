@@ -1,11 +1,14 @@
 """Widgets whose values live in the workspace, and so survive a page change and a reload."""
 
+import inspect
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from fdcore.core.errors import FdcoreError
+from fdcore.core.errors import FdcoreError, InputError
 from fdcore.ui.messages import show_error
 from fdcore.ui.state import workspace
 
@@ -19,18 +22,28 @@ def bound(
     on_change: Callable[[Any], None],
     **options: Any,
 ) -> None:
-    """Draw a widget that shows `value`. If `on_change` refuses a new one, say why and go back."""
+    """Draw a widget that shows `value`. If `on_change` refuses a new one, say why and go back.
+
+    A value that was set elsewhere gets a new widget. Pushing it into the old one can get lost
+    between two quick reruns, and the browser would then send its old value back as a change.
+    """
+    edition = st.session_state.get(f"{key} edition", 0)
+    if _comparable(st.session_state.get(_edition_key(key, edition), value)) != _comparable(value):
+        edition = st.session_state[f"{key} edition"] = edition + 1
+    widget_key = _edition_key(key, edition)
 
     def changed() -> None:
         try:
-            on_change(st.session_state[key])
+            on_change(st.session_state[widget_key])
         except FdcoreError as error:
             st.session_state["refusal"] = (key, error)
 
-    # Writing an unchanged value would wipe out what the user is typing.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=changed, **options)
+    parameters = inspect.signature(widget).parameters
+    if "index" in parameters:
+        options["index"] = None if value is None else list(options["options"]).index(value)
+    else:
+        options["default" if "default" in parameters else "value"] = value
+    widget(label, key=widget_key, on_change=changed, **options)
     refused, error = st.session_state.get("refusal", (None, None))
     if refused == key:
         show_error(error)
@@ -48,10 +61,6 @@ def remembered(
     value = values.get(key, default)
     if not _is_offered(value, options):
         value = default
-    if widget is st.number_input and default is None:
-        options["value"] = None  # Lets the field be emptied.
-    elif widget is st.slider and isinstance(default, tuple):
-        widget = _range_slider(default)
     bound(
         widget, label, key=key, value=value, on_change=lambda new: values.update({key: new}),
         **options,
@@ -79,8 +88,46 @@ def view_picker(names: list[str], *, key: str) -> str:
     return chosen
 
 
-def _range_slider(default: tuple[Any, ...]) -> Callable[..., Any]:
-    return lambda label, **options: st.slider(label, value=default, **options)
+def bound_optional_number(
+    label: str,
+    *,
+    key: str,
+    value: float | None,
+    on_change: Callable[[float | None], None],
+    **options: Any,
+) -> None:
+    """Like `bound`, for a number that may be left empty."""
+
+    def read(text: str) -> None:
+        try:
+            number = float(text.replace("−", "-")) if text.strip() else None
+        except ValueError:
+            number = math.nan
+        if number is not None and not math.isfinite(number):
+            raise InputError(f"{text!r} is not a number. Write it like 12000 or 0.5.")
+        on_change(number)
+
+    text = "" if value is None else f"{value:.12g}"
+    bound(st.text_input, label, key=key, value=text, on_change=read, **options)
+
+
+def optional_number(label: str, *, key: str, **options: Any) -> float | None:
+    values = workspace().values
+    keep = partial(values.__setitem__, key)
+    bound_optional_number(label, key=key, value=values.get(key), on_change=keep, **options)
+    return values.get(key)
+
+
+def optional_text(label: str, *, key: str, **options: Any) -> str | None:
+    return remembered(st.text_input, label, key=key, default="", **options).strip() or None
+
+
+def _edition_key(key: str, edition: int) -> str:
+    return f"{key}--{edition}" if edition else key
+
+
+def _comparable(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _is_offered(value: Any, options: dict[str, Any]) -> bool:

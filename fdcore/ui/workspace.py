@@ -39,6 +39,7 @@ class Workspace:
     values: dict[str, Any] = field(default_factory=dict)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     jobs: dict[str, Job] = field(default_factory=dict)
+    own_runs: set[str] = field(default_factory=set)
 
 
 class Workspaces:
@@ -64,9 +65,11 @@ class Workspaces:
                     values=copy.copy(source.values),
                     outcomes=copy.copy(source.outcomes),
                     jobs={},
+                    own_runs=set(),
                 )
-                if not self._is_open(source.session):  # A reload: the jobs move along.
+                if not self._is_open(source.session):  # A reload takes over what is owned.
                     opened.jobs, source.jobs = source.jobs, {}
+                    opened.own_runs, source.own_runs = source.own_runs, set()
             self._forget_oldest()
             self._kept[opened.token] = opened
             return opened

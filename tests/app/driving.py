@@ -104,7 +104,8 @@ class Tab:
 
     def keyed(self, key):
         """The element or container that was given this Streamlit key."""
-        return self.page.locator(f".st-key-{key.replace('.', '-').replace(' ', '-')}")
+        name = f"st-key-{key.replace('.', '-').replace(' ', '-')}"
+        return self.page.locator(f".{name}, [class*='{name}--']")
 
     def click(self, name):
         self.main.get_by_role("button", name=name).first.click()

@@ -37,8 +37,7 @@ def test_a_visitors_work_is_reachable_only_by_its_link(new_tab, classroom, schoo
     other.select("recipe", "robust").go("Compare").view("Saved runs").shows("No run is saved yet")
     other.open(link).shows("Saved as mine")
     steps.expect_choice(other, "data", "private")
-    other.finished().go("Compare").view("Saved runs").click("Delete")
-    other.page.get_by_role("button", name="Delete for good").click()
+    other.finished().go("Compare").view("Saved runs").click("Take off my list")
     other.shows("No run is saved yet")
     assert len(list((school / "home" / "runs").glob("*.json"))) == 1
 

@@ -16,10 +16,8 @@ MARKUP = ("![x](http://127.0.0.1:9/x.png) **b**", "=1+1 <b>$x$</b> :red[y] www.e
 
 def edit_label(tab, row, text):
     grid = tab.keyed("upload-table").locator(".dvn-scroller")
-    grid.click(position={"x": 20, "y": 15})
+    grid.click(position={"x": 200, "y": 50 + 33 * row})
     cell = tab.keyed("upload-table").locator(f"#glide-cell-2-{row}")
-    for key in ["Control+Home", "ArrowRight", "ArrowRight", *["ArrowDown"] * row]:
-        tab.page.keyboard.press(key)
     expect(cell).to_have_attribute("aria-selected", "true")
     tab.page.keyboard.press("Enter")
     editor = tab.page.locator(".gdg-input")

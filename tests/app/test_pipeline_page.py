@@ -44,7 +44,7 @@ def test_the_app_opens_on_the_librarys_result_and_shows_its_mistakes(tab):
 def test_a_change_dates_the_result_and_reruns_only_its_stage(quick_tab):
     tab, before = quick_tab, fdcore.evaluate("simulated-bearing", QUICK)
     tab.fill("Window length (samples)", -5).shows("greater than 0")
-    expect(tab.main.get_by_role("spinbutton", name="Window length")).to_have_value("512")
+    expect(tab.main.get_by_role("textbox", name="Window length")).to_have_value("512")
     tab.select("setting-classifier.name", "Random forest")
     tab.shows("Classifier: Nearest neighbours → Random forest").click("Run")
     changed = QUICK.replace(classifier="forest")

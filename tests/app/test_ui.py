@@ -1,0 +1,200 @@
+"""What the pages rest on, without a browser."""
+
+import os
+import socket
+import threading
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+from sklearn.base import BaseEstimator
+from streamlit import config
+
+import fdcore
+from fdcore.classifiers.listing import Listing
+from fdcore.classifiers.table import CLASSIFIERS
+from fdcore.core.progress import check_cancelled
+from fdcore.optimizers.table import OPTIMIZERS
+from fdcore.pipeline.recipe import BUILT_IN_RECIPES
+from fdcore.ui import classroom, upload_store
+from fdcore.ui.job_queue import RUNNING_JOBS, Job, JobQueue
+from fdcore.ui.labels import value_text
+from fdcore.ui.messages import describe_error
+from fdcore.ui.recipe_fields import all_settings, settings_in_effect
+from fdcore.ui.staging import USE, stage
+from fdcore.ui.workspace import MAX_CLOSED_WORKSPACES, Workspaces
+from tests.app.samples import QUICK, RATE, class_files
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def address(monkeypatch):
+    """Set the address that Streamlit is taken to listen on. Nothing is started."""
+    monkeypatch.delenv("FDCORE_CLASSROOM", raising=False)
+    before = config.get_option("server.address")
+    yield lambda value: config.set_option("server.address", value)
+    config.set_option("server.address", before)
+
+
+def until_cancelled():
+    while True:
+        check_cancelled()
+        time.sleep(0.005)
+
+
+@pytest.mark.parametrize(
+    ("value", "is_classroom"),
+    [
+        *((value, False) for value in ("127.0.0.1", "127.8.0.1", "::1", "localhost")),
+        *((value, True) for value in (None, "", "0.0.0.0", "::", "192.0.2.7", "lab-pc")),
+    ],
+)
+def test_any_address_but_loopback_is_a_classroom(address, value, is_classroom):
+    address(value)
+    assert classroom.in_classroom() is is_classroom
+
+
+def test_the_shipped_settings_keep_the_app_on_this_machine():
+    settings = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
+    assert settings["server"]["address"] == "127.0.0.1"
+    assert settings["browser"]["gatherUsageStats"] is False
+
+
+def test_a_page_under_a_foreign_host_name_gets_no_session(server):
+    def status(host):
+        with socket.create_connection(("127.0.0.1", int(server.rpartition(":")[2]))) as connection:
+            connection.sendall(
+                f"GET /_stcore/stream HTTP/1.1\r\nHost: {host}\r\nConnection: Upgrade\r\n"
+                "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+                f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
+            )
+            return connection.recv(100).split()[1]
+
+    assert (status("localhost"), status("other.invalid")) == (b"101", b"403")
+
+
+def test_errors_show_server_paths_only_outside_a_classroom(address):
+    home = os.environ["FDCORE_HOME"]
+    error = fdcore.InputError(f"worn/1.csv: There is no such file in {home}/uploads/1f/worn.")
+    address("127.0.0.1")
+    assert home in describe_error(error)
+    assert home not in describe_error(KeyError(home))
+    address("0.0.0.0")
+    assert describe_error(error) == "worn/1.csv: There is no such file in …/worn."
+
+
+def test_jobs_queue_up_to_the_limit():
+    queue, started = JobQueue(most_jobs=RUNNING_JOBS + 2), threading.Semaphore(0)
+    jobs = [Job("work") for _ in range(queue.most_jobs)]
+    try:
+        for job in jobs:
+            queue.submit(job, lambda: (started.release(), until_cancelled()))
+        assert all(started.acquire(timeout=60) for _ in range(RUNNING_JOBS))
+        assert [queue.waiting_before(job) for job in jobs[RUNNING_JOBS:]] == [0, 1]
+        with pytest.raises(fdcore.InputError, match="queue is full"):
+            queue.submit(Job("one more"), int)
+        jobs[-1].cancel()
+        queue.submit(last := Job("one more"), lambda: 7)
+        for job in jobs:
+            job.cancel()
+        assert last.future.result(timeout=60) == 7
+    finally:
+        queue.close()
+
+
+def test_a_job_past_the_time_limit_is_stopped_with_the_reason():
+    job = Job("work")
+    JobQueue(most_minutes=0.001).submit(job, until_cancelled)
+    with pytest.raises(fdcore.InputError, match=r"may take 0\.001 minutes"):
+        job.future.result(timeout=60)
+
+
+def test_a_link_gives_a_copy_and_only_a_reload_takes_the_jobs():
+    open_sessions = {"first"}
+    kept = Workspaces(open_sessions.__contains__)
+    first = kept.open(None, "first")
+    first.values["band"], first.jobs["search"] = 1, Job("search")
+
+    second = kept.open(first.token, "second tab")
+    assert (second.values, second.jobs) == ({"band": 1}, {})
+    second.values["band"] = 2
+    open_sessions.clear()
+    reloaded = kept.open(first.token, "reloaded")
+    assert (reloaded.values, list(reloaded.jobs)) == ({"band": 1}, ["search"])
+    assert len({first.token, second.token, reloaded.token}) == 3
+    assert kept.open("a guess", "stranger").values == {}
+
+
+def test_only_the_oldest_closed_workspaces_are_forgotten():
+    kept = Workspaces(lambda session: session == "open")
+    alive, closed = kept.open(None, "open"), kept.open(None, "closed")
+    alive.values["x"] = closed.values["x"] = 1
+    job = closed.jobs["search"] = Job("search")
+    for _ in range(MAX_CLOSED_WORKSPACES + 1):
+        kept.open(None, "closed")
+    assert kept.open(alive.token, "again").values == {"x": 1}
+    assert kept.open(closed.token, "again").values == {}
+    assert job.monitor.cancelled.is_set()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        *({"classifier": name} for name in CLASSIFIERS),
+        *({"search.optimizer": name} for name in OPTIMIZERS),
+        *({"reduction": name} for name in ("tsne", "pca", "lle")),
+    ],
+    ids=str,
+)
+def test_every_setting_has_a_widget_whose_value_the_recipe_takes(changes):
+    recipe = fdcore.load_recipe("olgto-vmd-svm").replace(changes)
+    settings = all_settings(recipe)
+    assert recipe.settings().keys() - {"name"} <= settings.keys()
+    assert not [name for name, setting in settings.items() if setting.kind == "text"]
+    values = {name: setting.value for name, setting in settings.items()}
+    assert all_settings(recipe.replace(values)) == settings
+
+
+def test_a_newly_listed_classifier_is_offered(monkeypatch):
+    class Guesser(BaseEstimator):
+        def __init__(self, n_guesses: int = 3, random_state: int = 0) -> None: ...
+
+    monkeypatch.setitem(CLASSIFIERS, "guesser", Listing("A guesser", Guesser))
+    settings = settings_in_effect(QUICK.replace(classifier="guesser"))
+    assert "guesser" in settings["classifier.name"].choices
+    assert value_text("classifier.name", "guesser") == "A guesser"
+    own = [setting for name, setting in settings.items() if name.startswith("classifier.settings")]
+    assert [(one.label, one.value, one.whole) for one in own] == [("Guesses", 3, True)]
+
+
+@pytest.mark.parametrize("name", BUILT_IN_RECIPES)
+def test_alpha_is_offered_only_where_it_has_an_effect(name):
+    recipe = fdcore.load_recipe(name)
+    assert "decomposition.alpha" not in settings_in_effect(recipe)
+    fixed = recipe.replace(decomposition="vmd", search=False)
+    assert "decomposition.alpha" in settings_in_effect(fixed)
+
+
+def test_adding_files_keeps_edits_and_leaves_the_earlier_upload_alone():
+    *files, last = class_files().items()
+    first = stage(None, files).edited({0: {"label": "new", "rpm": 900}, 1: {USE: False}})
+    second = stage(first, [last, ("../up.csv", b"1\n2\n")])
+    assert second.manifest["label"].tolist() == ["new", "worn", "worn"]
+    assert second.manifest["rpm"].iloc[0] == 900
+    assert [problem.split(":")[0] for problem in second.problems] == ["../up.csv"]
+    assert not (first.folder / last[0]).exists()
+
+
+def test_old_uploads_go_unless_a_saved_run_needs_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("FDCORE_HOME", str(tmp_path))
+    staged = stage(None, list(class_files().items()))
+    data = staged.edited({row: {"sample_rate": RATE} for row in range(4)}).load()
+    fdcore.save_run(fdcore.evaluate(data, QUICK))
+    for folder in upload_store.uploads_folder().iterdir():
+        os.utime(folder, (0, 0))
+    recent = stage(staged, [("notes.txt", b"")])
+    upload_store.drop_old_uploads()
+    assert set(upload_store.uploads_folder().iterdir()) == {Path(data.source).parent, recent.folder}
+    assert fdcore.load_dataset(data.source).digest == data.digest
