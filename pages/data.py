@@ -10,6 +10,7 @@ from fdcore.data.dataset import Dataset
 from fdcore.data.quality import MIN_SAMPLES, quality_flags
 from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
 from fdcore.ui import classroom, jobs, state
+from fdcore.ui.choices import show_loading
 from fdcore.ui.data_sources import cwru_loader, path_loader, rig_loader
 from fdcore.ui.labels import data_title
 from fdcore.ui.messages import explain, literal, note
@@ -42,7 +43,9 @@ def loading_panel() -> None:
             st.toggle, "Load a separate test set", key="as-test", default=False,
             help="All of the data then train, and only the test set is scored.",
         )  # fmt: skip
-    sources[source](as_test=as_test)
+    with st.container():
+        sources[source](as_test=as_test)
+    show_loading()
 
 
 def shown_data() -> Dataset:

@@ -13,7 +13,7 @@ from fdcore.pipeline.model import Model, load_model
 from fdcore.pipeline.training import train
 from fdcore.plots.diagnoses import plot_probabilities
 from fdcore.ui import jobs, state
-from fdcore.ui.batch import RECEIVING, Batch, batch_form
+from fdcore.ui.batch import RECEIVING, Batch, batch_form, place_form
 from fdcore.ui.evidence_view import evidence_view
 from fdcore.ui.messages import explain, literal, note
 from fdcore.ui.output import chart, download, facts, table
@@ -66,7 +66,9 @@ def overview(batch: Diagnoses) -> None:
         shown = ["label", "vote", "probability"] if batch.found else []
         shown += ["error"] if batch.failures else []
         doubts = [isinstance(one, Diagnosis) and doubt(one) for one in batch.outcomes]
-        rows = rows[["recording", *shown]].assign(caution=[one or "" for one in doubts])
+        rows = rows[["recording", *shown]]
+        if any(doubts):
+            rows = rows.assign(caution=[one or "" for one in doubts])
         height = 260 if len(rows) > 7 else "content"
         percent = ("vote", "probability")
         table(rows, key="overview", percent=percent, downloadable=False, height=height)
@@ -162,11 +164,15 @@ with results, st.container():
     jobs.show_job(RECEIVING)
     if origin == "Train":
         chosen = trained_model()
+    else:
+        jobs.forget_job("train")
 if chosen is not None:
     with model_panel:
         model_card(chosen)
 with settings, st.container(border=True):
     st.markdown("**Recordings**")
-    recordings = batch_form()
+    place = place_form()
 with results:
+    with st.container():
+        recordings = batch_form(place)
     findings(recordings, chosen)

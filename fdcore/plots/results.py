@@ -29,6 +29,7 @@ def label_axis(labels: Sequence[str]) -> dict[str, object]:
         "tickvals": list(range(len(labels))),
         "ticktext": [plain(label) for label in labels],
         "automargin": True,
+        "ticklabeloverflow": "allow",
         "showgrid": False,
         "zeroline": False,
     }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
@@ -61,8 +62,8 @@ class Batch:
         return take_in(source, self.given, model.card)[0]
 
 
-def batch_form() -> Batch:
-    """The user's files; until there are some, examples."""
+def place_form() -> Path | None:
+    """Ask for new recordings, and return their file or folder."""
     values = state.workspace().values
 
     def receive(files: list[File]) -> None:
@@ -82,9 +83,14 @@ def batch_form() -> Batch:
     folder, refusals = values.get(RECEIVING, (None, []))
     show_left_out(tuple(refusals))
     if folder is not None:
-        st.button("Back to the examples", type="tertiary", on_click=partial(values.pop, RECEIVING))
+        st.button("Back to the examples", on_click=partial(values.pop, RECEIVING, None))
     if not classroom.in_classroom() and (path := typed_path("Or a path", key="diagnose-path")):
         folder = Path(path).expanduser()
+    return folder
+
+
+def batch_form(folder: Path | None) -> Batch:
+    """The user's files with their details; until there are some, examples."""
     if folder is None:
         return _examples()
     given, files = _given_form(), _files(folder)
@@ -101,18 +107,21 @@ def _files(place: Path) -> dict[str, Path]:
 
 
 def _given_form() -> Given:
-    def ask(kind: Callable[..., object], label: str, name: str, tip: str | None = None) -> None:
-        given[name] = kind(label, key=f"given-{name}", help=tip, placeholder="if not known")
-
-    given: dict = {}
-    ask(optional_number, "Sample rate (Hz)", "sample_rate", "Needed where a file states none.")
-    ask(optional_number, "Speed (rpm)", "rpm", "It may be about 2% off.")
-    ask(optional_text, "Channel", "channel", CHANNEL_HELP)
-    ask(optional_text, "Bearing", "bearing", BEARING_HELP)
-    with st.expander("Gears and tachometer"):
-        ask(optional_text, "Teeth", "teeth", TEETH_HELP)
-        ask(optional_text, "Tachometer channel", "tacho_channel")
-        ask(optional_number, "Pulses a turn", "pulses_per_turn")
+    rate, speed, channel, bearing, more = st.columns([3, 3, 3, 3, 2], vertical_alignment="bottom")
+    folded = more.popover("More")
+    fields: dict[str, tuple[Any, Callable[..., Any], str, str | None]] = {
+        "sample_rate": (rate, optional_number, "Sample rate (Hz)", None),
+        "rpm": (speed, optional_number, "Speed (rpm)", "It may be about 2% off."),
+        "channel": (channel, optional_text, "Channel", CHANNEL_HELP),
+        "bearing": (bearing, optional_text, "Bearing", BEARING_HELP),
+        "teeth": (folded, optional_text, "Teeth", TEETH_HELP),
+        "tacho_channel": (folded, optional_text, "Tachometer channel", None),
+        "pulses_per_turn": (folded, optional_number, "Pulses a turn", None),
+    }
+    given = {}
+    for name, (place, ask, label, tip) in fields.items():
+        with place:
+            given[name] = ask(label, key=f"given-{name}", help=tip, placeholder="if needed")
     return Given(**given)
 
 

@@ -171,7 +171,7 @@ def _watch_briefly(jobs: dict[str, Job]) -> None:
             st.rerun()
         tasks = list(job.monitor.tasks)
         st.progress(_share(tasks[0]) if tasks else 0, f"{job.page}: {literal(job.title)}")
-        st.button("Cancel", key=f"cancel-elsewhere-{name}", on_click=job.cancel, type="tertiary")
+        st.button("Cancel", key=f"cancel-elsewhere-{name}", on_click=job.cancel)
 
 
 def _status(job: Job) -> str:

@@ -77,7 +77,7 @@ def _keep_workspace(info: PageInfo) -> None:
 
 
 def _show_frame(info: PageInfo) -> None:
-    title, data, recipe = st.columns([26, 44, 30], gap="medium", vertical_alignment="bottom")
+    title, pickers = st.columns([26, 74], gap="medium", vertical_alignment="bottom")
     title.title(info.title, anchor=False)
     notices = st.container()
     with notices:
@@ -88,8 +88,10 @@ def _show_frame(info: PageInfo) -> None:
 
         jobs.collect_finished()
         runs.open_linked_run()
-        jobs.show_job(choices.LOADING)
+        if info.title != "Data":  # That page shows it beside its buttons.
+            choices.show_loading()
     if info.uses_data:
+        data, recipe = pickers.columns([3, 2])
         with data:
             choices.data_picker()
         with recipe:

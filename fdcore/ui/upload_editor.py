@@ -136,14 +136,16 @@ def _actions(name: str, staged: Staged, as_test: bool) -> None:
     if several:
         note("Some files hold several channels. All of them feed the model unless you name one.")
     with st.container(horizontal=True):
-        st.button(
-            "Use as the test set" if as_test else "Use these recordings",
-            type="primary",
-            disabled=jobs.is_running(LOADING),
-            on_click=lambda: load_data(
-                values[name].load, title="Loading recordings", as_test=as_test, own=True
-            ),
-        )
+        if _is_in_use(name, as_test):
+            if st.button("Score it", type="primary", icon=":material/arrow_forward:"):
+                st.switch_page("pages/pipeline.py")
+        else:
+            st.button(
+                "Use as the test set" if as_test else "Use these recordings",
+                type="primary",
+                disabled=jobs.is_running(LOADING),
+                on_click=partial(_use, name, as_test),
+            )
         if unlabelled:
             st.button(
                 "Label by file name",
@@ -151,3 +153,16 @@ def _actions(name: str, staged: Staged, as_test: bool) -> None:
             )
         download("Manifest", lambda: manifest_text(table).encode("utf-8-sig"), "manifest.csv")
         st.button("Start over", type="tertiary", on_click=lambda: values.pop(name, None))
+
+
+def _use(name: str, as_test: bool) -> None:
+    staged = state.workspace().values[name]
+    load_data(staged.load, title="Loading recordings", as_test=as_test, own=True, key=staged)
+
+
+def _is_in_use(name: str, as_test: bool) -> bool:
+    """Whether the data are those of the table as it now stands."""
+    loaded, data = jobs.outcome(LOADING), state.test_set() if as_test else state.dataset()
+    return (
+        loaded is not None and loaded.key is state.workspace().values[name] and loaded.value is data
+    )

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,14 @@ import streamlit as st
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.ui.messages import show_error
 from fdcore.ui.state import workspace
+
+
+@dataclass
+class _Shown:
+    """What the browser's widget holds, and how many times it has been replaced."""
+
+    value: Any
+    edition: int = 0
 
 
 def bound(
@@ -27,23 +36,33 @@ def bound(
     A value that was set elsewhere gets a new widget. Pushing it into the old one can get lost
     between two quick reruns, and the browser would then send its old value back as a change.
     """
-    edition = st.session_state.get(f"{key} edition", 0)
-    if _comparable(st.session_state.get(_edition_key(key, edition), value)) != _comparable(value):
-        edition = st.session_state[f"{key} edition"] = edition + 1
-    widget_key = _edition_key(key, edition)
+    shown: _Shown = st.session_state.setdefault(f"{key} shown", _Shown(value))
+    if not _same(shown.value, value):
+        shown.value, shown.edition = value, shown.edition + 1
+    edition = shown.edition
+    widget_key = f"{key}--{edition}" if edition else key
 
-    def changed() -> None:
+    def take(new: Any) -> bool:
+        # After an early rerun, Streamlit reports unchanged and retired widgets as changed.
+        if edition != shown.edition or _same(new, shown.value):
+            return False
+        shown.value = new
         try:
-            on_change(st.session_state[widget_key])
+            on_change(new)
         except FdcoreError as error:
             st.session_state["refusal"] = (key, error)
+        return True
 
     parameters = inspect.signature(widget).parameters
     if "index" in parameters:
         options["index"] = None if value is None else list(options["options"]).index(value)
     else:
         options["default" if "default" in parameters else "value"] = value
-    widget(label, key=widget_key, on_change=changed, **options)
+    now = widget(
+        label, key=widget_key, on_change=lambda: take(st.session_state[widget_key]), **options
+    )
+    if take(now):  # The change came while Streamlit held no callback for it.
+        st.rerun()
     refused, error = st.session_state.get("refusal", (None, None))
     if refused == key:
         show_error(error)
@@ -122,12 +141,9 @@ def optional_text(label: str, *, key: str, **options: Any) -> str | None:
     return remembered(st.text_input, label, key=key, default="", **options).strip() or None
 
 
-def _edition_key(key: str, edition: int) -> str:
-    return f"{key}--{edition}" if edition else key
-
-
-def _comparable(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+def _same(first: Any, second: Any) -> bool:
+    several = isinstance(first, list | tuple) and isinstance(second, list | tuple)
+    return bool(list(first) == list(second) if several else first == second)
 
 
 def _is_offered(value: Any, options: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """A real server on loopback, and a browser tab that is used as a person would use it."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -108,11 +109,13 @@ class Tab:
         return self.page.locator(f".{name}, [class*='{name}--']")
 
     def click(self, name):
-        self.main.get_by_role("button", name=name).first.click()
+        buttons = self.main.get_by_role("button").filter(has_text=re.compile(re.escape(name)))
+        buttons.first.click()
         return self.idle()
 
     def view(self, name):
-        self.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        choices = self.main.get_by_test_id("stButtonGroup")
+        choices.get_by_text(name, exact=True).filter(visible=True).first.click()
         return self.idle()
 
     def unfold(self, title):
@@ -146,7 +149,7 @@ class Tab:
         return started.value.suggested_filename, Path(started.value.path()).read_bytes()
 
     def shows(self, text):
-        expect(self.main.get_by_text(text).first).to_be_visible()
+        expect(self.main.get_by_text(text).filter(visible=True).first).to_be_visible()
         return self
 
     def errors(self):

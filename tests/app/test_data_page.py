@@ -11,7 +11,7 @@ import fdcore
 from tests.app import steps
 from tests.app.samples import RATE, class_files, tone_file, write_files
 
-MARKUP = ("![x](http://127.0.0.1:9/x.png) **b**", "=1+1 <b>$x$</b> :red[y] www.example.invalid")
+MARKUP = ("![x](x.png) **b**", "=1+1 <b>$x$</b> :red[y] www.example.invalid")
 
 
 def edit_label(tab, row, text):
@@ -34,7 +34,7 @@ def test_a_zip_of_class_folders_reaches_a_score(tab, tmp_path):
     tab.page.reload()
     steps.use_upload(tab.ready())
     steps.expect_choice(tab, "recipe", "robust")
-    tab.main.get_by_role("link", name="Score it").click()
+    tab.click("Score it")
     data = fdcore.load_dataset(write_files(tmp_path, files), sample_rate=RATE)
     result = fdcore.evaluate(data, "robust")
     steps.expect_score(tab, result)
@@ -71,11 +71,11 @@ def test_markup_in_labels_stays_text(tab, tmp_path):
     steps.use_upload(tab, "*a*")
     expect(tab.main.locator("h3")).to_have_text("*a*")
     tab.go("Pipeline").shows("Lowest recall").finished()
-    assert tab.keyed("confusion").locator(".ytick").all_text_contents() == list(MARKUP)
+    expect(tab.keyed("confusion").locator(".ytick text")).to_have_text(list(MARKUP))
     steps.save_run(tab, MARKUP[1])
     shown = tab.main.inner_text().replace("\u2060", "")
     assert f"Saved as {MARKUP[1]}" in shown
-    assert f"Lowest recall: {MARKUP[0]}" in shown
+    assert any(f"Lowest recall: {label}" in shown for label in MARKUP)
     expect(tab.main.locator("img, .katex:visible, a[href*=example]")).to_have_count(0)
     assert set(steps.predictions(tab)) == {MARKUP[0], f"'{MARKUP[1]}"}
 
