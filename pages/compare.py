@@ -9,6 +9,7 @@ from fdcore.pipeline.ranking import rank_classifiers
 from fdcore.pipeline.sweeps import sweep
 from fdcore.plots.results import plot_scores, plot_sweep
 from fdcore.ui import jobs, state
+from fdcore.ui.classroom import without_server_paths
 from fdcore.ui.labels import listed_values, setting_label, value_text
 from fdcore.ui.messages import explain, literal, note
 from fdcore.ui.output import chart, table
@@ -45,7 +46,7 @@ def classifiers() -> None:
             return
         ranking = found.value
         for name, reason in ranking.failures.items():
-            st.warning(literal(f"{titles[name]}: {reason}"))
+            st.warning(literal(f"{titles[name]}: {without_server_paths(reason)}"))
         if not ranking.results:
             return
         scores = {titles[name]: result.accuracy for name, result in ranking.results.items()}

@@ -85,11 +85,13 @@ def exports(batch: Diagnoses, model: Model) -> None:
 
 
 def verdict(found: Diagnosis) -> None:
-    label, vote, chance = st.columns([2, 1, 1])
+    label, vote, chance, lines = st.columns([3, 2, 2, 3])
     label.container(key="verdict").metric("The model says", literal(found.label))
     windows = len(found.window_classes)
     vote.metric(f"Vote of {windows} windows", f"{found.votes[found.label]:.0%}")
     chance.metric("Probability", f"{found.probabilities[found.label]:.1%}")
+    if found.bearing_check is not None:
+        lines.metric("The fault frequencies say", found.bearing_check.summary()["Fault"])
     if found.unfamiliar:
         how = literal(" ".join(found.differences.values()))
         st.warning(f"**Unlike the training data.** {how}", icon=":material/help:")

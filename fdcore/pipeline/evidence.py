@@ -13,7 +13,6 @@ from fdcore.machinery.bearing_check import BearingCheck, check_bearing
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
 from fdcore.machinery.gear_check import GearCheck, check_gears
 from fdcore.machinery.kurtogram import Kurtogram, kurtogram
-from fdcore.machinery.machine import Machine
 from fdcore.pipeline.intake import Given
 from fdcore.pipeline.windows import recording_rpm
 
@@ -59,20 +58,30 @@ class Evidence:
 
 
 def gather_evidence(recording: Recording) -> Evidence:
-    rate, machine = recording.sample_rate, recording.machine
-    if rate is None:
+    if recording.sample_rate is None:
         raise InputError("The recording states no sample rate. Give the sample rate in Hz.")
-    rpm = recording_rpm(recording)
+    bearing, gears = physical_checks(recording)
+    checked = bearing or gears
+    rpm = checked.rpm if checked else recording_rpm(recording)
+    return Evidence(recording, recording.sample_rate, rpm, bearing, gears)
+
+
+def physical_checks(recording: Recording) -> tuple[BearingCheck | None, GearCheck | None]:
+    """Check the first channel at its own rate, since a fault may ring above a model's band."""
+    machine, rpm = recording.machine, recording_rpm(recording)
     if rpm is None:
-        return Evidence(recording, rate, None, None, None)
+        return None, None
     signal = recording.signals[0]
     run: dict[str, Any] = {
-        "sample_rate": rate, "rpm": rpm, "tachometer": recording.tachometer, "gears": machine.gears,
-    }  # fmt: skip
-    bearing = machine.bearing and check_bearing(signal, bearing=machine.bearing, **run)
-    gears = machine.gears and check_gears(signal, **run)
-    checked = bearing or gears
-    return Evidence(recording, rate, checked.rpm if checked else rpm, bearing, gears)
+        "sample_rate": recording.sample_rate,
+        "rpm": rpm,
+        "tachometer": recording.tachometer,
+        "gears": machine.gears,
+    }
+    return (
+        None if machine.bearing is None else check_bearing(signal, bearing=machine.bearing, **run),
+        None if machine.gears is None else check_gears(signal, **run),
+    )
 
 
 def read_as_given(path: Path, given: Given) -> Recording:
@@ -85,5 +94,4 @@ def read_as_given(path: Path, given: Given) -> Recording:
         pulses_per_turn=given.pulses_per_turn,
     )
     rpm = recording.machine.rpm if given.rpm is None else given.rpm
-    machine: Machine = as_machine(rpm, given.bearing, given.teeth)
-    return replace(recording, machine=machine)
+    return replace(recording, machine=as_machine(rpm, given.bearing, given.teeth))

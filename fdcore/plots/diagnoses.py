@@ -13,6 +13,8 @@ from fdcore.plots.style import class_colours, finish, plain
 if TYPE_CHECKING:
     from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis
 
+MAX_CLASSES_SHOWN = 5
+
 
 def plot_votes(diagnosis: Diagnosis) -> go.Figure:
     """Mark each window at its time and probability, in the colour of the class it chose."""
@@ -34,15 +36,18 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
         go.Figure(traces),
         height=320,
         showlegend=True,
-        legend={"title": "Vote:", "orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
         xaxis_title="Time (s)",
         yaxis={"title": "Probability of the vote (%)", "range": [0, 104]},
     )
 
 
 def plot_probabilities(diagnosis: Diagnosis) -> go.Figure:
-    colours = list(class_colours(diagnosis.classes).values())
-    return percent_bars(diagnosis.probabilities, colours, "Mean probability")
+    """Draw the likeliest classes."""
+    chances, colours = diagnosis.probabilities, class_colours(diagnosis.classes)
+    labels = sorted(chances, key=chances.__getitem__, reverse=True)[:MAX_CLASSES_SHOWN]
+    likeliest = {label: chances[label] for label in labels}
+    return percent_bars(likeliest, [colours[label] for label in labels], "Mean probability")
 
 
 def plot_batch(batch: Diagnoses) -> go.Figure:

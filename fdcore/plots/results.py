@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fdcore.pipeline.sweeps import Sweep
 
 MAX_SPLIT_ROWS = 60
+MAX_LETTERS_ABREAST = 40
 LOG_AXIS_RATIO = 50
 LOW_MARGINS = {"l": 60, "r": 20, "t": 26, "b": 50}
 # From clear to blue, so that empty cells take the page's own background.
@@ -70,12 +71,15 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
             (shares[true, predicted] <= 0.6, None),
         )
     ]
+    longest = max(map(len, classes))
+    upright = longest * len(classes) > MAX_LETTERS_ABREAST
     edges = [-0.5, len(classes) - 0.5]
     return finish(
         go.Figure([shading, *cells]),
         height=height,
         showlegend=False,
-        margin=LOW_MARGINS,
+        margin=LOW_MARGINS | ({"b": min(170, 55 + 6 * longest)} if upright else {}),
+        xaxis_tickangle=-90 if upright else None,
         xaxis=label_axis(classes)
         | {"title": "Predicted class", "range": edges, "fixedrange": True},
         yaxis=label_axis(classes)
@@ -232,5 +236,5 @@ def percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -
         height=106 + 34 * len(scores),
         margin=LOW_MARGINS,
         xaxis={"title": f"{title} (%)", "range": [0, 100], "fixedrange": True},
-        yaxis=label_axis(list(scores)) | {"autorange": "reversed", "fixedrange": True},
+        yaxis=label_axis(list(scores)) | {"range": [len(scores) - 0.5, -0.5], "fixedrange": True},
     )

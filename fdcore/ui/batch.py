@@ -84,7 +84,9 @@ def place_form() -> Path | None:
     show_left_out(tuple(refusals))
     if folder is not None:
         st.button("Back to the examples", on_click=partial(values.pop, RECEIVING, None))
-    if not classroom.in_classroom() and (path := typed_path("Or a path", key="diagnose-path")):
+    if not classroom.in_classroom() and (
+        path := typed_path("Or a file or folder path", key="diagnose-path")
+    ):
         folder = Path(path).expanduser()
     return folder
 

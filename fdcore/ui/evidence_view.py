@@ -40,7 +40,10 @@ def evidence_view(evidence: Evidence, *, subject: Any) -> None:
         facts(evidence.gear_check.summary())
         views["Gear check"] = _gears
     if not views:
-        st.info("Give the speed and the bearing or teeth, and the fault frequencies are checked.")
+        st.info(
+            "Give the speed and the bearing or teeth, and the fault frequencies are checked: "
+            "above for new files, and on the Data page for a data set."
+        )
     views |= {
         "Kurtogram": _kurtogram,
         "Chosen band": _band,

@@ -65,7 +65,8 @@ def table(
     options["column_config"] = shares | options.get("column_config", {})
     # The grid would cut the digits off where all else rounds them.
     rounded = frame.round(dict.fromkeys(percent, 3))
-    shown = st.dataframe(rounded, key=key, **{"hide_index": True, "placeholder": ""} | options)
+    options = {"hide_index": True, "placeholder": ""} | options
+    shown = st.dataframe(rounded, key=key, **options)
     if downloadable:
         download("CSV", lambda: _csv(frame), f"{key}.csv", type="tertiary")
     return shown

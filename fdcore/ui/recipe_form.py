@@ -78,7 +78,7 @@ def _show(setting: Setting) -> None:
     if name == "windows.length":
         label += f" ({state.recipe().windows.unit})"
     draw = partial(bound, key=key, on_change=partial(_change, name), help=setting.help)
-    listed = {"options": setting.choices, "format_func": partial(value_text, name)}
+    listed: dict[str, Any] = {"options": setting.choices, "format_func": partial(value_text, name)}
     if name in _SLIDERS:
         low, high, step = _SLIDERS[name]
         draw(st.slider, label, value=setting.value, min_value=low, max_value=high, step=step)

@@ -1,5 +1,7 @@
 """A score, with everything needed to judge it."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -40,7 +42,8 @@ def result_view(result: Result) -> None:
         matrix = figures.plot_confusion(result.confusion, result.classes)
         clicked = chart(matrix, key="confusion", clickable=True)
     with right:
-        chart(figures.plot_recall(result).update_layout(height=matrix.layout.height), key="recall")
+        same_rows = {"height": matrix.layout.height, "margin": matrix.layout.margin}
+        chart(figures.plot_recall(result).update_layout(same_rows), key="recall")
     with st.container():
         if clicked:
             _cell(result, *(result.classes[round(clicked[0][axis])] for axis in "yx"))
@@ -84,7 +87,7 @@ def _headline(result: Result) -> None:
     if previous is not None and previous.data.digest != result.data.digest:
         previous = None
     score, weakest, *controls = st.columns([1.3, 1, *[1] * len(result.controls)])
-    change = {}
+    change: dict[str, Any] = {}
     if previous is not None:
         points = round(100 * (result.accuracy - previous.accuracy), 1)
         differences = changes_text(previous.recipe.differences(result.recipe))
@@ -95,9 +98,10 @@ def _headline(result: Result) -> None:
             "delta_description": f"previous run {previous.accuracy:.1%}",
             "help": literal("Since the previous run. " + "; ".join(differences or ["No change."])),
         }
-    score.container(key="accuracy").metric("Accuracy", f"{result.accuracy:.1%}", **change)  # type: ignore[arg-type]
+    score.container(key="accuracy").metric("Accuracy", f"{result.accuracy:.1%}", **change)
     label = min(result.recall, key=result.recall.__getitem__)
-    weakest.metric(literal(f"Lowest recall: {label}"), f"{result.recall[label]:.1%}")
+    which = f": {label}" if result.recall[label] < 1 else ""
+    weakest.metric(literal(f"Lowest recall{which}"), f"{result.recall[label]:.1%}")
     for column, (name, share) in zip(controls, result.controls.items(), strict=True):
         column.metric(name.capitalize(), f"{share:.1%}", help="A control; see Controls below.")
     note(

@@ -135,7 +135,7 @@ def open_run(run: Run) -> None:
 
         def load() -> list[Dataset | None]:
             both = (result.data, result.test_data)
-            return [info and (known.get(info.digest) or _load_again(info)) for info in both]
+            return [(known.get(one.digest) or _load_again(one)) if one else None for one in both]
 
         jobs.start_job(LOADING, load, title="Loading the run's data", then=_use_both)
 

@@ -57,12 +57,14 @@ def _values(setting: Setting) -> list[Any]:
         around = [1024, 2048, 4096] if name == "windows.length" else []
     usual = SUGGESTED.get(name) or [round(value) if setting.whole else value for value in around]
     text = remembered(
-        st.text_input, "Values", key=key, default=" ".join(f"{value:g}" for value in usual),
-        help="Numbers with spaces between them, and a point for decimals.",
+        st.text_input, "Values", key=key, default=", ".join(f"{value:g}" for value in usual),
+        help="Numbers such as 0.5, 1, 2.",
     )  # fmt: skip
     read = int if setting.whole else float
     try:
         return sorted({read(word.rstrip(",;")) for word in text.replace("−", "-").split()})
     except ValueError:
         kind = "whole numbers" if setting.whole else "numbers, with a point for decimals,"
-        raise InputError(f"{setting.label} takes {kind} with spaces between them.") from None
+        raise InputError(
+            f"{setting.label} takes {kind} with a comma and a space between them."
+        ) from None

@@ -83,7 +83,7 @@ def _room(folder: Path) -> float | None:
 
 def _size(folder: Path) -> int:
     """Count linked files once, and leave out the scratch folders of uploads under way."""
-    sizes = {}
+    sizes: dict[int, int] = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         stats = (Path(parent, name).stat() for name in names if not name.startswith("."))

@@ -36,7 +36,11 @@ def test_the_app_opens_on_the_librarys_result_and_shows_its_mistakes(tab):
     cells.nth(sorted(order).index(order[0])).click(force=True)
     expect(tab.keyed("cell")).to_contain_text(f"{count} windows of {true} labelled {predicted}")
     expect(tab.keyed("window-waveform")).to_be_visible()
-    for view, key in {"Split": "split", "Convergence": "convergence-1", "Stages": "stages"}.items():
+    for view, key in {
+        "Split": "split",
+        "Convergence": "convergence-1",
+        "Stages": "download-stages.csv",
+    }.items():
         expect(tab.view(view).keyed(key)).to_be_visible()
     assert steps.predictions(tab) == result.windows()["predicted"].tolist()
 
