@@ -239,7 +239,8 @@ def _map_axis(title: str, values: Floats, is_log: bool) -> dict[str, Any]:
     places = np.log10(values) if is_log else values
     steps = np.diff(places) if len(places) > 1 else [1]
     return {
-        "title": title,
+        "title": {"text": title, "standoff": 4},
+        "minorloglabels": "none",
         "type": "log" if is_log else "linear",
         "range": [places[0] - steps[0] / 2, places[-1] + steps[-1] / 2],
         "exponentformat": "power",

@@ -52,7 +52,9 @@ def test_frequency_features_rank_first_on_tones(space):
 
 
 def test_a_map_is_the_reducers_own_whatever_the_recipe_reduces_by():
-    recipe = quick(features=["frequency"], reduction={"name": "tsne", "settings": {"perplexity": 5}})
+    recipe = quick(
+        features=["frequency"], reduction={"name": "tsne", "settings": {"perplexity": 5}}
+    )
     space = explore_features(Study(tones(), recipe))
     found, expected = space.embed("pca"), PCA(2).fit_transform(minmax_scale(space.windows.values))
     assert_allclose(np.abs(found.points), np.abs(expected), atol=1e-9)

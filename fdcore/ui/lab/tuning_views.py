@@ -43,7 +43,7 @@ def recipe_status(tuning: Tuning, found: TuningMap | None, n_folds: int) -> None
         best = (float(found.landscape.best_point[0]), float(found.landscape.best_point[1]))
         if st.button("Adopt the map's best", width="stretch", disabled=best == tuning.fixed):
             _adopt(tuning, best)
-    if (tuning.fixed or tuning.unused) and st.button(f"Search {both}", width="stretch"):
+    if (tuning.fixed or tuning.unused) and st.button("Let the recipe search", width="stretch"):
         _change(tuning.searching)
 
 

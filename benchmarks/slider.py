@@ -1,0 +1,93 @@
+"""How long a Decompose slider takes, against the same page drawing precomputed arrays.
+
+Two servers run the unchanged app. In the second, Python's start-up hook wraps `vmd` so that it
+hands back stored results, and a first, untimed round of the same moves fills that store. Chromium
+then moves K and α by key press, in one tab and the other in turn. A move lasts from the key press
+to the first frame after the new modes are drawn. The figure is the ratio of the medians.
+"""
+
+import importlib
+import os
+import statistics
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import ROOT, Figure
+
+ROUNDS = 3
+KEYS = ["ArrowRight"] * 3 + ["ArrowLeft"] * 3
+SLIDERS = {"K": "decompose-modes", "α": "decompose-alpha"}
+COMPUTED = "computed.txt"
+
+_WATCH = """() => {
+    const lines = () => [...document.querySelectorAll('.st-key-modes .js-line')];
+    const residual = () => lines().at(-2)?.getAttribute('d');
+    const before = residual();
+    window.move = new Promise(done => addEventListener('keydown', press => {
+        const look = () => residual() && residual() !== before
+            ? requestAnimationFrame(() => done(performance.now() - press.timeStamp))
+            : requestAnimationFrame(look);
+        look();
+    }, {once: true, capture: true}));
+}"""
+
+
+def store_decompositions() -> None:
+    """Make `vmd` compute each setting once, and note in the working folder when it does."""
+    module: Any = importlib.import_module("fdcore.decomposition.vmd")
+    compute, stored = module.vmd, {}
+
+    def look_up(signal: Any, n_modes: int, alpha: float, **options: Any) -> Any:
+        if (n_modes, alpha) not in stored:
+            stored[n_modes, alpha] = compute(signal, n_modes, alpha, **options)
+            Path(COMPUTED).write_text(str(len(stored)))
+        return stored[n_modes, alpha]
+
+    module.vmd = look_up
+
+
+def measure() -> Iterator[Figure]:
+    from playwright.sync_api import sync_playwright
+
+    from tests.app.driving import Tab, launch_chromium, serving
+
+    with ExitStack() as stack:
+        live, stored = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in range(2))
+        hook = "from benchmarks.slider import store_decompositions\nstore_decompositions()\n"
+        (stored / "sitecustomize.py").write_text(hook)
+        browser = launch_chromium(stack.enter_context(sync_playwright()))
+        tabs = []
+        for folder in (live, stored):
+            paths = os.pathsep.join(map(str, (folder, ROOT)))
+            url = stack.enter_context(serving(folder, PYTHONPATH=paths))
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            tabs.append(Tab(page, url).open("decompose"))
+            page.locator(".st-key-modes .js-line").first.wait_for(state="attached")
+
+        for name, slider in SLIDERS.items():
+            _round(tabs, slider)
+            n_stored = (stored / COMPUTED).read_text()
+            moves = [move for _ in range(ROUNDS) for move in _round(tabs, slider)]
+            assert (stored / COMPUTED).read_text() == n_stored, "The baseline computed a move."
+            ours, baseline = map(statistics.median, zip(*moves, strict=True))
+            yield Figure(
+                f"Moving {name} on the Decompose page, against precomputed arrays",
+                ours / baseline,
+                at_most=1.5,
+                detail=f"{ours:.0f} ms against {baseline:.0f} ms, medians of {len(moves)} moves",
+            )
+
+
+def _round(tabs: list[Any], slider: str) -> list[list[float]]:
+    return [[_milliseconds(tab, slider, key) for tab in tabs] for key in KEYS]
+
+
+def _milliseconds(tab: Any, slider: str, key: str) -> float:
+    tab.page.evaluate(_WATCH)
+    tab.keyed(slider).get_by_role("slider").press(key)
+    taken: float = tab.page.evaluate("window.move")
+    tab.idle()
+    return taken
