@@ -22,7 +22,9 @@ SPECTRA = r"""
 The amplitude spectrum of $N$ samples under a window $w$ is scaled so that a tone of amplitude $A$
 gives a line of height $A$:
 
-$$|X(f_k)|=\frac{2}{\sum_n w_n}\left|\sum_{n=0}^{N-1} w_n x_n e^{-2\pi i kn/N}\right|$$
+$$
+|X(f_k)|=\frac{2}{\sum_n w_n}\left|\sum_{n=0}^{N-1} w_n x_n e^{-2\pi i kn/N}\right|
+$$
 
 The spectrogram is the same for short, overlapping stretches, in decibels.
 """

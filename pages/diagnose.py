@@ -25,7 +25,9 @@ PROBABILITIES = r"""
 The classifier gives each window a score $s_c$ for each class. These become probabilities through
 one temperature $T$, fitted on training windows that were held out in turn:
 
-$$p_c=\frac{e^{s_c/T}}{\sum_k e^{s_k/T}}$$
+$$
+p_c=\frac{e^{s_c/T}}{\sum_k e^{s_k/T}}
+$$
 
 A recording's label is the one most windows chose, and its probability is their mean. The model
 knows only the classes that it was trained on.

@@ -19,8 +19,10 @@ $|x + i\,\mathcal{H}x|$ of the ringing band repeats at that rate. For $n$ elemen
 on a pitch diameter $D$, at contact angle $\varphi$ and shaft speed $f$, with
 $r=\frac{d}{D}\cos\varphi$:
 
-$$f_\text{outer}=\tfrac{n}{2}f(1-r) \qquad f_\text{inner}=\tfrac{n}{2}f(1+r) \qquad
-f_\text{ball}=\tfrac{D}{d}f(1-r^2) \qquad f_\text{cage}=\tfrac12 f(1-r)$$
+$$
+f_\text{outer}=\tfrac{n}{2}f(1-r) \qquad f_\text{inner}=\tfrac{n}{2}f(1+r) \qquad
+f_\text{ball}=\tfrac{D}{d}f(1-r^2) \qquad f_\text{cage}=\tfrac12 f(1-r)
+$$
 
 The kurtogram rates each band's envelope $e$ by
 $\langle e^4\rangle/\langle e^2\rangle^2-2$. Prewhitening keeps only the phases, $X/|X|$.

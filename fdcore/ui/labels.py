@@ -121,7 +121,7 @@ def listed_values(name: str) -> dict[str, str]:
 
 def value_text(name: str, value: Any) -> str:
     if value is None:
-        return "default"
+        return "no noise" if name == "noise.test_snr_db" else "automatic"
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, tuple | list):

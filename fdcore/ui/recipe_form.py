@@ -36,7 +36,6 @@ _SLIDERS: dict[str, tuple[Any, Any, Any]] = {
     "decomposition.n_modes": (1, MAX_MODES, 1),
     "search.n_modes": (1, MAX_MODES, 1),
 }
-_WHEN_EMPTY = {"noise.test_snr_db": "no noise"}
 
 
 def recipe_form() -> None:
@@ -91,7 +90,7 @@ def _show(setting: Setting) -> None:
     elif setting.kind == "number" and setting.optional:
         bound_optional_number(
             label, key=key, value=setting.value, on_change=partial(_change, name),
-            help=setting.help, placeholder=_WHEN_EMPTY.get(name, "automatic"),
+            help=setting.help, placeholder=value_text(name, None),
         )  # fmt: skip
     elif setting.kind == "number":
         draw(_number(setting, setting.value), label, value=setting.value)

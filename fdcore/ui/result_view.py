@@ -23,9 +23,11 @@ MAX_WINDOWS_OFFERED = 500
 SCORES = r"""
 With $n_{ij}$ test windows of true class $i$ labelled $j$, pooled over the folds:
 
-$$\text{accuracy}=\frac{\sum_i n_{ii}}{\sum_{i,j} n_{ij}} \qquad
+$$
+\text{accuracy}=\frac{\sum_i n_{ii}}{\sum_{i,j} n_{ij}} \qquad
 \text{recall}_i=\frac{n_{ii}}{\sum_j n_{ij}} \qquad
-\text{precision}_j=\frac{n_{jj}}{\sum_i n_{ij}}$$
+\text{precision}_j=\frac{n_{jj}}{\sum_i n_{ij}}
+$$
 
 Recordings are split before they are filtered or cut into windows, so no sample is on both
 sides. K, α, the scaling and the classifier are settled on each fold's training side alone.

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -118,6 +119,8 @@ def bound_optional_number(
     """Like `bound`, for a number that may be left empty."""
 
     def read(text: str) -> None:
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text.strip()):
+            raise InputError(f"{text!r} could be two numbers. Leave out a thousands separator.")
         try:
             number = float(text.replace("−", "-")) if text.strip() else None
         except ValueError:
