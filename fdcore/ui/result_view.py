@@ -193,7 +193,8 @@ def _convergence(result: Result) -> None:
         for number, fold in enumerate(result.folds, 1)
     )
     if len(chosen.columns) > 1:
-        table(chosen, key="chosen-settings")
+        digits = dict.fromkeys(chosen.columns, st.column_config.NumberColumn(format="%.5g"))
+        table(chosen, key="chosen-settings", column_config=digits)
 
 
 def _stages(result: Result) -> None:
