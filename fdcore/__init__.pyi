@@ -27,6 +27,7 @@ from .features.transformers import FeatureExtractor as FeatureExtractor
 from .features.transformers import VMDTransformer as VMDTransformer
 from .machinery.bearing_check import check_bearing as check_bearing
 from .machinery.bearings import Bearing as Bearing
+from .machinery.demodulation import demodulate as demodulate
 from .machinery.gear_check import check_gears as check_gears
 from .machinery.gears import GearTrain as GearTrain
 from .machinery.kurtogram import kurtogram as kurtogram

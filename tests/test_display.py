@@ -94,19 +94,23 @@ def test_a_long_call_draws_a_bar_in_a_kernel_and_wipes_it(tmp_path):
     code = """
 import time
 import fdcore
+from fdcore.core.progress import track
 
 def slow(point):
     time.sleep(0.03)
     return point @ point
 
-found = fdcore.minimize(slow, [(-1, 2)], method="random", population=5, iterations=5, name="Slow")
+with track("Outer", 1) as outer:
+    fdcore.minimize(slow, [(-1, 2)], method="random", population=5, iterations=5, name="Slow")
+    outer.advance()
 """
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = notebook.cells[0].outputs
     assert {output.name for output in outputs} == {"stdout"}
     text = "".join(output.text for output in outputs)
-    assert re.search(r"Slow: +\d+%\|", text)
+    assert re.search(r"Slow +\d+%\|", text)
+    assert "\n" not in text, "Jupyter would keep the lines that a nested bar leaves"
     *_, last_bar, wipe = filter(None, text.split("\r"))
     assert wipe.isspace()
     assert len(wipe) >= len(last_bar.rstrip())

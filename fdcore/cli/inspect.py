@@ -22,7 +22,7 @@ def inspect(
         print_json(asdict(info))
         return
     facts = info.summary()
-    print_facts({name: facts[name] for name in facts if name not in ("channels", "samples")})
+    print_facts({name: facts[name] for name in facts if name not in ("Channels", "Samples")})
     print_table(
         ["index", "channel", "samples", "sample rate", "problem"],
         (

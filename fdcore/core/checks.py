@@ -22,6 +22,8 @@ def as_signal(x: ArrayLike, *, name: str = "x", min_samples: int = 1) -> Floats:
         given = np.asarray(x)
     except ValueError as error:
         raise InputError(f"{name} must have rows of equal length.") from error
+    if hasattr(x, "signals"):
+        raise InputError(f"{name} must be samples, such as recording.signals[0].")
     if given.dtype.kind not in "iuf":
         raise InputError(f"{name} must hold real numbers, not {given.dtype}.")
     if np.ma.is_masked(x):

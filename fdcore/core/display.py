@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,23 @@ if TYPE_CHECKING:
 MAX_ROWS_SHOWN = 24
 
 
-class Displayable(ABC):
-    """A result with a summary, a table and a plot. Declare dataclasses with `repr=False`."""
+class Summarised(ABC):
+    """Shows its summary when printed. Declare dataclasses with `repr=False`."""
 
     @abstractmethod
     def summary(self) -> dict[str, str]:
         """Return the few facts worth reading first, as plain text."""
+
+    def __repr__(self) -> str:
+        facts = "; ".join(f"{name}: {value}" for name, value in self.summary().items())
+        return f"<{type(self).__name__} | {facts}>"
+
+    def _repr_html_(self) -> str:
+        return facts_html(self.summary())
+
+
+class Displayable(Summarised):
+    """A result with a summary, a table and a plot."""
 
     @abstractmethod
     def table(self) -> pd.DataFrame:
@@ -28,15 +40,14 @@ class Displayable(ABC):
     def plot(self) -> Figure:
         """Return the main picture."""
 
-    def __repr__(self) -> str:
-        facts = "; ".join(f"{name}: {value}" for name, value in self.summary().items())
-        return f"<{type(self).__name__} | {facts}>"
-
     def _repr_html_(self) -> str:
-        facts = "".join(
-            f"<li><b>{escape(name)}:</b> {escape(value)}</li>"
-            for name, value in self.summary().items()
-        )
         table = self.table().to_html(max_rows=MAX_ROWS_SHOWN, float_format="{:.5g}".format)
-        # The classes keep MathJax from reading dollar signs in users' labels as formulas.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{facts}</ul>{table}</div>'
+        return facts_html(self.summary(), table)
+
+
+def facts_html(facts: Mapping[str, object], table_html: str = "") -> str:
+    items = "".join(
+        f"<li><b>{escape(name)}:</b> {escape(str(value))}</li>" for name, value in facts.items()
+    )
+    # The classes keep MathJax from reading dollar signs in users' labels as formulas.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{table_html}</div>'

@@ -72,7 +72,7 @@ def check_cancelled() -> None:
 def track(name: str, total: float) -> Iterator[Task]:
     """Announce work of `total` steps. In Jupyter, unwatched work draws its own bar."""
     task = Task(name, total)
-    monitor = _monitor.get() or Monitor(sys.stdout if "ipykernel" in sys.modules else None)
+    monitor = _monitor.get() or Monitor(sys.stdout if _in_jupyter(sys.stdout) else None)
     check_cancelled()
     monitor.tasks.append(task)
     try:
@@ -92,6 +92,10 @@ def quietly() -> Iterator[None]:
         yield
 
 
+def _in_jupyter(stream: TextIO) -> bool:
+    return type(stream).__module__.startswith("ipykernel")
+
+
 def _bar(task: Task, stream: TextIO | None) -> AbstractContextManager[Any]:
     if stream is None:
         return nullcontext()
@@ -102,6 +106,8 @@ def _bar(task: Task, stream: TextIO | None) -> AbstractContextManager[Any]:
         total=task.total,
         file=stream,
         leave=False,
+        # Jupyter cannot move up a line, so there nested bars take turns on one.
+        position=0 if _in_jupyter(stream) else None,
         delay=BAR_DELAY_SECONDS,
-        bar_format="{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}<{remaining}",
+        bar_format="{desc:28} {percentage:3.0f}%|{bar:30}| {elapsed}<{remaining}",
     )

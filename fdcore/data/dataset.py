@@ -107,6 +107,9 @@ class Dataset(Displayable):
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
 
+    def __getitem__(self, index: int) -> Entry:
+        return self.entries[index]
+
     @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(entry.label for entry in self.entries))
@@ -186,15 +189,15 @@ class Dataset(Displayable):
     def summary(self) -> dict[str, str]:
         rates = sorted({entry.sample_rate for entry in self})
         facts = {
-            "name": self.name,
-            "data": "simulated" if self.simulated else "",
-            "recordings": str(len(self)),
-            "classes": listed(self.classes),
-            "channels": str(len(self.entries[0].channel_names)),
-            "sample rate": listed([rate_text(rate) for rate in rates]),
-            "duration": f"{sum(entry.n_samples / entry.sample_rate for entry in self):,.1f} s",
-            "citation": self.citation,
-            "notes": " ".join(self.notes),
+            "Name": self.name,
+            "Data": "simulated" if self.simulated else "",
+            "Recordings": str(len(self)),
+            "Classes": listed(self.classes),
+            "Channels": str(len(self.entries[0].channel_names)),
+            "Sample rate": listed([rate_text(rate) for rate in rates]),
+            "Duration": f"{sum(entry.n_samples / entry.sample_rate for entry in self):,.1f} s",
+            "Citation": self.citation,
+            "Notes": " ".join(self.notes),
         }
         return {name: fact for name, fact in facts.items() if fact}
 

@@ -65,12 +65,12 @@ class Recording(Displayable):
 
     def summary(self) -> dict[str, str]:
         facts = {
-            "name": self.name,
-            "channels": listed(self.channel_names),
-            "samples": f"{self.n_samples:,}",
-            "sample rate": rate_text(self.sample_rate),
-            "duration": f"{self.n_samples / self.sample_rate:.4g} s" if self.sample_rate else "",
-            "speed": f"{self.machine.rpm:g} rpm" if self.machine.rpm else "",
+            "Name": self.name,
+            "Channels": listed(self.channel_names),
+            "Samples": f"{self.n_samples:,}",
+            "Sample rate": rate_text(self.sample_rate),
+            "Duration": f"{self.n_samples / self.sample_rate:.4g} s" if self.sample_rate else "",
+            "Speed": f"{self.machine.rpm:g} rpm" if self.machine.rpm else "",
         }
         return {name: fact for name, fact in facts.items() if fact}
 

@@ -13,7 +13,6 @@ from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.data.columns import manifest_columns
 from fdcore.data.dataset import Dataset
-from fdcore.data.loading import load_dataset
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.describing import Describer
 from fdcore.pipeline.extraction import WindowTable
@@ -48,7 +47,7 @@ def evaluate(
         raise InputError("Give either a split or a test set, not both.")
     overrides = {"split.method": split, "seed": seed}
     recipe = load_recipe(recipe).replace({k: v for k, v in overrides.items() if v is not None})
-    study = Study(load_dataset(data), recipe, None if test is None else load_dataset(test))
+    study = Study(data, recipe, test)
     folds, control_hits = [], []
     with track("Evaluating", len(study.split.folds)) as task:
         for fold in study.split.folds:

@@ -1,14 +1,15 @@
 """Makes a new recording fit for a model, or says why it cannot be."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import as_signal, check_positive
+from fdcore.core.checks import as_signal, check_choice, check_positive
 from fdcore.core.errors import InputError
+from fdcore.data.dataset import Entry
 from fdcore.data.readers import inspect_file, read_recording
 from fdcore.data.recording import Recording
 from fdcore.machinery.bearings import Bearing, as_bearing
@@ -18,7 +19,7 @@ from fdcore.pipeline.model_card import ModelCard
 from fdcore.pipeline.novelty import SPEED_MARGIN
 from fdcore.pipeline.resampling import resampled_length, same_rate
 
-Source = Recording | str | Path | ArrayLike
+Source = Recording | Entry | str | Path | ArrayLike
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Given:
     teeth: GearTrain | str | None = None
     tacho_channel: int | str | None = None
     pulses_per_turn: float | None = None
+
+    @classmethod
+    def of(cls, keywords: dict[str, Any]) -> "Given":
+        for keyword in keywords:
+            check_choice("A keyword", keyword, [field.name for field in fields(cls)])
+        return cls(**keywords)
 
 
 def take_in(source: Source, given: Given, card: ModelCard) -> tuple[Recording, list[str]]:
@@ -74,7 +81,7 @@ def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
     else:
         if given.tacho_channel is not None:
             raise InputError("tacho_channel applies to files; give it to read_recording instead.")
-        recording = source if isinstance(source, Recording) else _from_array(source)
+        recording = _in_memory(source)
         if given.channel is not None:
             recording = recording.select(given.channel)
         elif set(wanted) <= set(recording.channel_names):
@@ -87,8 +94,12 @@ def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
     return recording
 
 
-def _from_array(samples: ArrayLike) -> Recording:
-    signals = np.atleast_2d(as_signal(samples, name="The recording"))
+def _in_memory(source: Recording | Entry | ArrayLike) -> Recording:
+    if isinstance(source, Recording):
+        return source
+    if isinstance(source, Entry):
+        return source.load()
+    signals = np.atleast_2d(as_signal(source, name="The recording"))
     return Recording(signals, tuple(f"row {row}" for row in range(len(signals))), None)
 
 

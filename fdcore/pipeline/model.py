@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
+from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
 from fdcore.core.folders import replacing
 from fdcore.core.progress import track
 from fdcore.core.workers import worker_map
+from fdcore.data.dataset import Entry
 from fdcore.data.readers import find_recordings
 from fdcore.data.recording import Recording
 from fdcore.machinery.bearing_check import BearingCheck, check_bearing
@@ -28,9 +31,11 @@ from fdcore.pipeline.windows import recording_rpm
 if TYPE_CHECKING:
     from fdcore.pipeline.recipe import Recipe
 
+Named = str | Path | Recording | Entry
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Summarised):
     """Made by `train` or `load_model`."""
 
     card: ModelCard
@@ -59,9 +64,6 @@ class Model:
             f"for at least {card.plan.length / self.sample_rate:.3g} s",
         }
 
-    def __repr__(self) -> str:
-        return f"<Model | {'; '.join(f'{name}: {fact}' for name, fact in self.summary().items())}>"
-
     def to_bytes(self) -> bytes:
         return pack_model(self.card, self.reducer, self.classifier)
 
@@ -76,16 +78,16 @@ class Model:
         The keywords are sample_rate, channel, rpm, bearing, teeth, tacho_channel and
         pulses_per_turn, as in a manifest. Geometry defaults to that of the training data.
         """
-        return self._diagnose(*take_in(recording, Given(**given), self.card))
+        return self._diagnose(*take_in(recording, Given.of(given), self.card))
 
-    def diagnose_all(self, files: str | Path | Iterable[str | Path], **given: Any) -> Diagnoses:
-        """Diagnose files, and the files in folders. A bad file gets an error row."""
-        named = _list_files([files] if isinstance(files, str | Path) else files)
-        facts = Given(**given)
+    def diagnose_all(self, files: str | Path | Iterable[Named], **given: Any) -> Diagnoses:
+        """Diagnose files, the files in folders, or a data set. A bad file gets an error row."""
+        named = _listed([files] if isinstance(files, str | Path) else files)
+        facts = Given.of(given)
 
-        def read(name: str, path: Path) -> tuple[str, tuple[Recording, list[str]] | InputError]:
+        def read(name: str, source: Named) -> tuple[str, tuple[Recording, list[str]] | InputError]:
             try:
-                return name, take_in(path, facts, self.card)
+                return name, take_in(source, facts, self.card)
             except InputError as error:
                 return name, error
 
@@ -159,13 +161,20 @@ def _evidence(recording: Recording) -> tuple[BearingCheck | None, GearCheck | No
     )
 
 
-def _list_files(sources: Iterable[str | Path]) -> list[tuple[str, Path]]:
-    named = []
-    for source in map(Path, sources):
-        if source.is_dir():
-            named += [(p.relative_to(source).as_posix(), p) for p in find_recordings(source)]
-        else:
+def _listed(sources: Iterable[Named]) -> list[tuple[str, Named]]:
+    named: list[tuple[str, Named]] = []
+    for source in sources:
+        if isinstance(source, Recording | Entry):
             named.append((source.name, source))
+        elif (path := Path(source)).is_dir():
+            named += [(file.relative_to(path).as_posix(), file) for file in find_recordings(path)]
+        else:
+            named.append((path.name, path))
     if not named:
         raise InputError("There are no files to diagnose there.")
-    return named
+    # Files that share a name are told apart by their paths.
+    counts = Counter(name for name, _ in named)
+    return [
+        (str(source) if counts[name] > 1 and isinstance(source, Path) else name, source)
+        for name, source in named
+    ]

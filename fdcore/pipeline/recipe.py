@@ -9,6 +9,7 @@ import tomli_w
 from pydantic import Field, ValidationError, model_validator
 
 from fdcore.core.checks import check_choice
+from fdcore.core.display import facts_html
 from fdcore.core.errors import InputError
 from fdcore.core.folders import replacing
 from fdcore.features.table import FEATURES
@@ -65,6 +66,11 @@ class Recipe(Section):
     classifier: ClassifierSettings = ClassifierSettings()
 
     def __init__(self, /, **settings: Any) -> None:
+        for section, main in _MAIN_SETTING.items():
+            if not isinstance(settings.get(section, {}), Mapping | Section):
+                settings[section] = {main: settings[section]}
+        if isinstance(settings.get("features"), str) or callable(settings.get("features")):
+            settings["features"] = [settings["features"]]
         try:
             super().__init__(**settings)
         except ValidationError as error:
@@ -132,6 +138,11 @@ class Recipe(Section):
             for name in ours | theirs
             if ours.get(name) != theirs.get(name)
         }
+
+    def _repr_html_(self) -> str:
+        changed = self.differences(Recipe())
+        facts = {"name": self.name} | {name: value for name, (value, _) in changed.items()}
+        return facts_html(facts | {"all else": "at its default; see settings()"})
 
     def check_portable(self) -> None:
         if self.own_parts:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
 from fdcore.core.folders import home_folder, replacing
 from fdcore.pipeline.formats import check_format
@@ -19,8 +20,8 @@ FORMAT = 1
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, repr=False)
+class Run(Summarised):
     """A saved result. Its id cannot be guessed, so it can serve as a private link."""
 
     id: str
@@ -28,6 +29,10 @@ class Run:
     saved: datetime
     result: Result
     format: int = FORMAT
+
+    def summary(self) -> dict[str, str]:
+        saved = f"{self.saved.astimezone():%Y-%m-%d %H:%M}"
+        return {"Name": self.name, "Saved": saved, "Id": self.id} | self.result.summary()
 
 
 _RUN = TypeAdapter(Run)

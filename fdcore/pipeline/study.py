@@ -1,15 +1,17 @@
 """A recipe laid over a data set, with each stage open to inspection."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
+from fdcore.data.loading import load_dataset
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.describing import AddedNoise, Describer
 from fdcore.pipeline.extraction import WindowTable, extract_table
-from fdcore.pipeline.recipe import Recipe
+from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.settings import DecompositionSettings
 from fdcore.pipeline.splits import Stretch, split_dataset
 from fdcore.pipeline.stage_log import StageLog
@@ -20,8 +22,15 @@ from fdcore.pipeline.windows import plan_windows
 class Study:
     """The split and window plan, and the stages up to features. Creating one is cheap."""
 
-    def __init__(self, data: Dataset, recipe: Recipe, test: Dataset | None = None) -> None:
-        self.data, self.recipe, self.test = data, recipe, test
+    def __init__(
+        self,
+        data: Dataset | str | Path,
+        recipe: Recipe | str | Path,
+        test: Dataset | str | Path | None = None,
+    ) -> None:
+        self.recipe = recipe = load_recipe(recipe)
+        self.data = data = load_dataset(data)
+        self.test = test = None if test is None else load_dataset(test)
         self.entries = data.entries + (test.entries if test else ())
         if len({len(entry.channel_names) for entry in self.entries}) > 1:
             raise InputError("The training and test recordings need the same number of channels.")

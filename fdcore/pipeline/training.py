@@ -11,7 +11,6 @@ from fdcore.core.cache import digest
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.data.dataset import Dataset, Entry
-from fdcore.data.loading import load_dataset
 from fdcore.pipeline.calibration import class_scores, fit_temperature
 from fdcore.pipeline.evaluation import data_info
 from fdcore.pipeline.extraction import WindowTable
@@ -33,7 +32,7 @@ def train(
 ) -> Model:
     """Fit every stage on all the recordings. Use `evaluate` to learn how good it is."""
     recipe = load_recipe(recipe).replace({} if seed is None else {"seed": seed})
-    study = Study(load_dataset(data), recipe)
+    study = Study(data, recipe)
     entries, log = study.entries, study.log
     stretches = whole(entries)
     describer, _ = study.describer(stretches)

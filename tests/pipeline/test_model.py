@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.pipeline.calibration import fit_temperature
 from fdcore.pipeline.settings import part_parameters
-from tests.pipeline.samples import RATE, quick, tone, tones
+from tests.pipeline.samples import RATE, TONES, quick, tone, tones
 
 PARTS = [{"classifier": name} for name in CLASSIFIERS] + [{"reduction": name} for name in REDUCERS]
 
@@ -117,6 +118,15 @@ def test_a_bad_file_in_a_batch_gets_its_own_row(model, tmp_path):
     table = model.diagnose_all(tmp_path, sample_rate=RATE).table()
     assert list(table["label"]) == ["low", "", "high"]
     assert [bool(error) for error in table["error"]] == [False, True, False]
+
+
+def test_a_data_set_and_files_of_one_name_keep_their_rows_apart(model, tmp_path):
+    assert [found.label for found in model.diagnose_all(tones(seed=4)).found] == list(TONES)
+    for label in ("low", "high"):
+        (tmp_path / label).mkdir()
+        np.save(tmp_path / label / "run.npy", tone(label, 4))
+    batch = model.diagnose_all([tmp_path / "low", tmp_path / "high"], sample_rate=RATE)
+    assert [Path(found.name).parent.name for found in batch.found] == ["low", "high"]
 
 
 def test_a_failed_save_keeps_the_old_file(model, tmp_path, monkeypatch):

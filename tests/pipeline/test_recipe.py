@@ -44,6 +44,11 @@ def test_replace_changes_only_what_is_named():
     }
 
 
+def test_a_bare_name_stands_for_its_section():
+    short = fdcore.Recipe(classifier="knn", features="level")
+    assert short == fdcore.Recipe(classifier={"name": "knn"}, features=["level"])
+
+
 def test_a_given_mode_count_is_not_overruled_by_the_search():
     recipe = fdcore.load_recipe("olgto-vmd-svm")
     assert not recipe.replace({"decomposition.n_modes": 4}).searches

@@ -64,13 +64,13 @@ class FileInfo(Displayable):
         lengths = dict.fromkeys(f"{channel.n_samples:,}" for channel in self.channels)
         rates = dict.fromkeys(rate_text(channel.sample_rate) for channel in self.channels)
         facts = {
-            "file": self.name,
-            "format": self.format,
-            "channels": listed(self.channel_names),
-            "samples": listed([*lengths]),
-            "sample rate": listed([*rates]),
-            "speed": f"{self.rpm:g} rpm" if self.rpm else "",
-            "notes": " ".join(self.notes),
+            "File": self.name,
+            "Format": self.format,
+            "Channels": listed(self.channel_names),
+            "Samples": listed([*lengths]),
+            "Sample rate": listed([*rates]),
+            "Speed": f"{self.rpm:g} rpm" if self.rpm else "",
+            "Notes": " ".join(self.notes),
         }
         return {name: fact for name, fact in facts.items() if fact}
 
