@@ -65,8 +65,8 @@ def shown_data() -> Dataset:
     facts = data.summary()
     note(
         f"{len(data)} {'simulated ' * data.simulated}recordings of {len(data.classes)} classes, "
-        f"{facts['duration']} in all, at {facts['sample rate']}, "
-        f"{facts['channels']} channel{'s' * (facts['channels'] != '1')}. "
+        f"{facts['Duration']} in all, at {facts['Sample rate']}, "
+        f"{facts['Channels']} channel{'s' * (facts['Channels'] != '1')}. "
         f"{data.citation} {' '.join(data.notes)}"
     )
     return data

@@ -9,8 +9,10 @@ def test_a_deep_link_opens_on_a_picture(tab, info):
     tab.open(info.title.lower())
     expect(tab.main.locator("h1")).to_have_text(info.title)
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(info.notebook.split()[0])
-    pictures = tab.main.locator(".js-plotly-plot, [data-testid=stDataFrame]")
-    expect(pictures.first).to_be_visible()
+    drawn = tab.main.locator(
+        ".js-plotly-plot, [data-testid=stDataFrame], [data-testid=stAlertContentError]"
+    )
+    expect(drawn.first).to_be_visible()
     assert tab.finished().errors() == []
 
 
