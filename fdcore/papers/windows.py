@@ -33,9 +33,7 @@ class Layout:
 
     def split(self, data: Dataset) -> Split:
         """Return the strictest split that the data allow."""
-        return split_dataset(
-            data, SplitSettings.model_validate({"train_fraction": self.train_share})
-        )
+        return split_dataset(data, SplitSettings(train_fraction=self.train_share))
 
 
 @dataclass(frozen=True, eq=False)

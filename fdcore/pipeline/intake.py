@@ -116,7 +116,8 @@ def _with_rate(recording: Recording, sample_rate: float | None) -> Recording:
 
 
 def _machine(recording: Recording, given: Given, card: ModelCard) -> tuple[Machine, list[str]]:
-    stated, notes = recording.machine, []
+    stated = recording.machine
+    notes: list[str] = []
     rpm = stated.rpm if given.rpm is None else check_positive("rpm", given.rpm)
     bearing = stated.bearing if given.bearing is None else as_bearing(given.bearing)
     gears = stated.gears if given.teeth is None else as_gears(given.teeth)

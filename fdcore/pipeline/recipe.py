@@ -52,10 +52,12 @@ class Recipe(Section):
     >>> recipe = load_recipe("olgto-vmd-svm").replace({"windows.length": 1024}, classifier="knn")
     """
 
-    name: str = Field("custom", max_length=200)
-    seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
+    name: str = Field(default="custom", max_length=200)
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds every random choice.")
     features: tuple[str | Callable[..., Any], ...] = Field(
-        ("time",), min_length=1, description="The families of features taken from each mode."
+        default=("time",),
+        min_length=1,
+        description="The families of features taken from each mode.",
     )
     split: SplitSettings = SplitSettings()
     windows: WindowSettings = WindowSettings()

@@ -89,7 +89,7 @@ class Result(Displayable):
         truth = np.array([self.classes.index(recording.label) for recording in self.recordings])
         counts = np.zeros((len(self.classes),) * 2, dtype=np.int64)
         for fold in self.folds:
-            np.add.at(counts, (truth[list(fold.recordings)], list(fold.predicted)), 1)
+            np.add.at(counts, (truth[list(fold.recordings)], np.array(fold.predicted)), 1)
         return counts
 
     @property

@@ -43,75 +43,101 @@ class Section(BaseModel):
 
 class SplitSettings(Section):
     method: Literal["auto", "specimen", "condition", "recording", "time"] = Field(
-        "auto", description="What is held out. Auto takes the strictest split that the data allow."
+        default="auto",
+        description="What is held out. Auto takes the strictest split that the data allow.",
     )
-    folds: int = Field(3, ge=2, le=20, description="The most folds of a grouped split.")
+    folds: int = Field(default=3, ge=2, le=20, description="The most folds of a grouped split.")
     train_fraction: float = Field(
-        0.7, ge=0.05, le=0.95, description="The part of each recording that trains, split by time."
+        default=0.7,
+        ge=0.05,
+        le=0.95,
+        description="The part of each recording that trains, split by time.",
     )
     training_share: float = Field(
-        1.0, gt=0, le=1, description="The share of training windows that the classifier gets."
+        default=1.0,
+        gt=0,
+        le=1,
+        description="The share of training windows that the classifier gets.",
     )
 
 
 class WindowSettings(Section):
     sample_rate: float | None = Field(
-        None, gt=0, description="The working rate in Hz. By default, the lowest in the data."
+        default=None,
+        gt=0,
+        description="The working rate in Hz. By default, the lowest in the data.",
     )
     length: float | None = Field(
-        None, gt=0, description="A window's length in the unit. By default it suits the data."
+        default=None,
+        gt=0,
+        description="A window's length in the unit. By default it suits the data.",
     )
     unit: Literal["samples", "seconds", "turns"] = Field(
-        "samples", description="Samples count at the working rate, turns at the slowest speed."
+        default="samples",
+        description="Samples count at the working rate, turns at the slowest speed.",
     )
-    overlap: float = Field(0.5, ge=0, le=0.99, description="The share that neighbours overlap.")
+    overlap: float = Field(
+        default=0.5, ge=0, le=0.99, description="The share that neighbours overlap."
+    )
 
 
 class NoiseSettings(Section):
     training_copies: int = Field(
-        0, ge=0, le=20, description="Copies of each training window with white noise added."
+        default=0, ge=0, le=20, description="Copies of each training window with white noise added."
     )
     training_snr_db: Annotated[tuple[Decibels, Decibels], AfterValidator(_ordered)] = Field(
-        (-6.0, 10.0), description="The range of signal-to-noise ratios of those copies."
+        default=(-6.0, 10.0), description="The range of signal-to-noise ratios of those copies."
     )
     test_snr_db: Decibels | None = Field(
-        None, description="Adds white noise to the test side at this signal-to-noise ratio."
+        default=None, description="Adds white noise to the test side at this signal-to-noise ratio."
     )
 
 
 class DecompositionSettings(Section):
     method: Literal["vmd", "emd", "none"] = Field(
-        "vmd", description="How a window is split into modes."
+        default="vmd", description="How a window is split into modes."
     )
-    n_modes: ModeCount = Field(6, description="K, the number of modes, where it is not searched.")
-    alpha: float = Field(2000.0, gt=0, description="α: the larger, the narrower each mode's band.")
-    tau: float = Field(0.0, ge=0, le=2, description="τ: above 0, modes must add up to the window.")
+    n_modes: ModeCount = Field(
+        default=6, description="K, the number of modes, where it is not searched."
+    )
+    alpha: float = Field(
+        default=2000.0, gt=0, description="α: the larger, the narrower each mode's band."
+    )
+    tau: float = Field(
+        default=0.0, ge=0, le=2, description="τ: above 0, modes must add up to the window."
+    )
     engine: Literal["fdcore", "vmdpy"] = Field(
-        "fdcore", description="vmdpy is far slower, and is there to check ours against."
+        default="fdcore", description="vmdpy is far slower, and is there to check ours against."
     )
     keep: Literal["all", "kurtosis", "fitness"] = Field(
-        "all", description="Which modes give features: all, the most impulsive, or the fittest."
+        default="all",
+        description="Which modes give features: all, the most impulsive, or the fittest.",
     )
-    n_kept: ModeCount = Field(4, description="How many modes are kept, unless all are.")
+    n_kept: ModeCount = Field(default=4, description="How many modes are kept, unless all are.")
 
 
 class SearchSettings(Section):
-    enabled: bool = Field(False, description="Search K and α on training windows.")
-    optimizer: str = Field("olgto", description="The search method.")
-    fitness: str = Field("pe_mi", description="What the search minimises, at the best mode.")
-    population: int = Field(15, ge=4, le=1000, description="Members of the swarm.")
-    iterations: int = Field(20, ge=1, le=10_000, description="Moves of the swarm.")
+    enabled: bool = Field(default=False, description="Search K and α on training windows.")
+    optimizer: str = Field(default="olgto", description="The search method.")
+    fitness: str = Field(
+        default="pe_mi", description="What the search minimises, at the best mode."
+    )
+    population: int = Field(default=15, ge=4, le=1000, description="Members of the swarm.")
+    iterations: int = Field(default=20, ge=1, le=10_000, description="Moves of the swarm.")
     n_modes: Annotated[tuple[ModeCount, ModeCount], AfterValidator(_ordered)] = Field(
-        (3, 10), description="The range of K."
+        default=(3, 10), description="The range of K."
     )
     alpha: Annotated[tuple[WholeAlpha, WholeAlpha], AfterValidator(_ordered)] = Field(
-        (100, 2500), description="The range of α."
+        default=(100, 2500), description="The range of α."
     )
     windows_per_class: int = Field(
-        2, ge=1, le=1000, description="Training windows of each class that the fitness averages."
+        default=2,
+        ge=1,
+        le=1000,
+        description="Training windows of each class that the fitness averages.",
     )
     options: dict[str, bool | int | float] = Field(
-        {}, description="The optimizer's own options, such as its improvements."
+        default={}, description="The optimizer's own options, such as its improvements."
     )
 
     @model_validator(mode="after")
@@ -122,8 +148,8 @@ class SearchSettings(Section):
 
 
 class ReductionSettings(Section):
-    name: Any = Field("none", description="How features are reduced before the classifier.")
-    settings: dict[str, Any] = Field({}, description="The reducer's own settings.")
+    name: Any = Field(default="none", description="How features are reduced before the classifier.")
+    settings: dict[str, Any] = Field(default={}, description="The reducer's own settings.")
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -133,8 +159,8 @@ class ReductionSettings(Section):
 
 
 class ClassifierSettings(Section):
-    name: Any = Field("svm", description="The classifier.")
-    settings: dict[str, Any] = Field({}, description="The classifier's own settings.")
+    name: Any = Field(default="svm", description="The classifier.")
+    settings: dict[str, Any] = Field(default={}, description="The classifier's own settings.")
 
     @model_validator(mode="after")
     def _known(self) -> Self:
