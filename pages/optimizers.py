@@ -17,4 +17,4 @@ with results:
     if race.variants:
         VIEWS[view](race)
     else:
-        st.info("Choose one optimizer or more.")
+        st.info("Choose an optimizer to race.")

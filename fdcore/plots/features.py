@@ -177,8 +177,8 @@ def plot_embeddings(
             traces += (_ring(x, y),)
         figure.add_traces(traces, rows=1, cols=column)
     # The axes of such maps have no unit, and their numbers no meaning.
-    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "mirror": True}
-    frame |= {"showline": True, "linecolor": NEUTRAL}
+    frame = {"showline": True, "linecolor": NEUTRAL, "mirror": True}
+    frame |= dict.fromkeys(("showticklabels", "showgrid", "zeroline"), False)
     figure.update_xaxes(frame).update_yaxes(frame).update_annotations(font_size=14)
     return finish(
         figure,

@@ -113,3 +113,7 @@ or drawing the t-SNE map. That cannot be done for a new recording, whose label i
 without leaks splits first, and fits everything on the training side. The notes under the table say
 where this run departs from the paper, and the Leaks view measures each leak alone.
 """
+
+SYMBOLS = """
+U is a uniform and N a normal random number, and s the share of the iterations that have passed.
+"""

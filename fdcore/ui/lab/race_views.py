@@ -103,7 +103,7 @@ def _details(race: Race, method: str | None = None) -> str:
     text = f"**{race.problem.title}:** {formula}, each variable within ±{race.problem.limit:g}.\n"
     if method is not None:
         rules = (inspect.getdoc(OPTIMIZERS[method].run) or "").partition("Example:")[0]
-        text += "\n" + rules.replace("*", r"\*")
+        text += "\n" + rules.replace("*", r"\*") + equations.SYMBOLS
     return text + equations.RACE
 
 

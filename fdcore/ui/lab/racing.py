@@ -96,6 +96,9 @@ def race_settings() -> Race:
         )  # fmt: skip
         trials = _count("Trials", 10, 2, 50)
         seed = _count("Seed", 0, 0, 2**31)
+    if "grid" in methods and 2**n_variables > population * iterations:
+        del variants[optimizer_name("grid")]
+        st.caption(f"Grid sits out: {n_variables} variables are too many for this budget.")
     return Race(
         function, shifted, variants, n_variables, population, iterations, equal, trials, seed
     )

@@ -26,8 +26,10 @@ def budget_settings() -> tuple[bool, int]:
     budget = remembered(
         st.segmented_control, "Budget", key="papers-budget", default="Quick",
         options=["Quick", "Full"], required=True, width="stretch",
-        help="Quick shrinks every search and takes seconds. Quote only full runs.",
+        help="Quick shrinks every search and uses fewer windows.",
     )  # fmt: skip
+    if budget == "Quick":
+        st.caption("Quick numbers are only a sketch. Choose Full before you judge a paper by them.")
     with st.expander("Seed", key="fold-papers", type="compact"):
         seed = remembered(
             st.number_input, "Seed", key="papers-seed", default=0, min_value=0, max_value=MAX_SEED,
