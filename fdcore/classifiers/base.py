@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.errors import InputError
 from fdcore.core.workers import thread_map
+from fdcore.features.scaling import unit_range
 
 ROWS_AT_ONCE = 1024
 
@@ -29,7 +29,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         with as_input_error():
             rows, labels = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(labels)
-        self.scaler_ = MinMaxScaler(self.feature_range).fit(self._scaling_rows(rows))
+        spanned = self._scaling_rows(rows)
+        self.lowest_, self.range_ = spanned.min(axis=0), np.ptp(spanned, axis=0)
         self._fit(self._scale(rows), codes)
         return self
 
@@ -46,7 +47,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return np.concatenate(list(thread_map(self._scores, blocks)))
 
     def _scale(self, rows: Floats) -> Floats:
-        return rows * self.scaler_.scale_ + self.scaler_.min_
+        low, high = self.feature_range
+        return low + (high - low) * unit_range(rows, self.lowest_, self.range_)
 
     def _scaling_rows(self, rows: Floats) -> Floats:
         """Return the rows whose ranges set the scaling."""

@@ -9,10 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fdcore.classifiers.base import as_input_error, seed_of
 from fdcore.core.checks import Floats, check_count
-from fdcore.features.scaling import ratio
-
-# A new value counts as at most this many training ranges away, so distances stay finite.
-FURTHEST = 1e6
+from fdcore.features.scaling import unit_range
 
 
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -29,7 +26,6 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         n_components = check_count("n_components", self.n_components)
         with as_input_error():
             rows = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2)
-        # MinMaxScaler would ignore a column whose units make its range tiny.
         self.lowest_, self.range_ = rows.min(axis=0), np.ptp(rows, axis=0)
         self.n_components_ = min(n_components, rows.shape[1], len(rows) - 1)
         self._fit(self._scale(rows), seed_of(self.random_state))
@@ -47,8 +43,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self.n_components_
 
     def _scale(self, rows: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.clip(ratio(rows - self.lowest_, self.range_), -FURTHEST, FURTHEST)
+        return unit_range(rows, self.lowest_, self.range_)
 
     def _fit(self, rows: Floats, seed: int) -> None:
         raise NotImplementedError

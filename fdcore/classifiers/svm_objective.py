@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.preprocessing import minmax_scale
 from sklearn.utils.validation import check_X_y
 
 from fdcore.classifiers.base import as_input_error, encode_labels
@@ -13,6 +12,7 @@ from fdcore.classifiers.pairs import class_weights, pair_sides, squared_distance
 from fdcore.classifiers.smo import pair_margins
 from fdcore.core.checks import Floats, Ints, check_count, check_positive
 from fdcore.core.errors import InputError
+from fdcore.features.scaling import unit_range
 
 TUNING_ROWS = 2000
 MAX_TUNING_ROWS = 8000
@@ -71,7 +71,7 @@ class SvmObjective:
                 "There are too few rows to tune the SVM by cross-validation. "
                 "Add rows to each class, or use the SVM with fixed settings."
             )
-        scaled = minmax_scale(rows)[kept]
+        scaled = unit_range(rows[kept], rows.min(axis=0), np.ptp(rows, axis=0))
         self.distances = squared_distances(scaled, scaled).astype(np.float32)
         np.fill_diagonal(self.distances, 0)
         self.truth = np.concatenate([self.codes[fold.test] for fold in self.folds])

@@ -5,6 +5,8 @@ import numpy as np
 from fdcore.core.checks import Floats, Ints
 
 LARGEST = float(np.finfo(np.float64).max)
+# A new value counts as at most this many training ranges away, so distances stay finite.
+FURTHEST = 1e6
 
 
 def unit_scaled(x: Floats) -> tuple[Floats, Ints]:
@@ -33,3 +35,12 @@ def centred(x: Floats) -> Floats:
 def ratio(above: Floats, below: Floats) -> Floats:
     """Divide, giving 0 where the divisor is 0."""
     return np.divide(above, below, out=np.zeros(np.shape(above)), where=below != 0)
+
+
+def unit_range(rows: Floats, lowest: Floats, span: Floats) -> Floats:
+    """Map each column's training range to [0, 1], and a column that never varied to 0.
+
+    scikit-learn's MinMaxScaler would ignore a column whose units make its range tiny.
+    """
+    with np.errstate(over="ignore"):
+        return np.clip(ratio(rows - lowest, span), -FURTHEST, FURTHEST)

@@ -8,6 +8,8 @@ from fdcore.features.scaling import centred, ratio, rescaled, unit_scaled
 
 # A spectrum narrower than this, in cycles a sample, is one line plus rounding noise.
 NARROWEST_SPREAD = 1e-10
+# A mean below this share of the RMS is rounding noise, which scaling would blow up to a feature.
+SMALLEST_MEAN = 1e-9
 
 
 def time_features(x: ArrayLike) -> dict[str, Floats]:
@@ -27,7 +29,7 @@ def time_features(x: ArrayLike) -> dict[str, Floats]:
     rms = np.sqrt(variance + mean**2)
     mean_absolute, root_amplitude = _amplitudes(unit)
     return {
-        "mean": rescaled(mean, exponent),
+        "mean": rescaled(np.where(np.abs(mean) > SMALLEST_MEAN * rms, mean, 0.0), exponent),
         "variance": rescaled(variance, 2 * exponent),
         "peak to peak": rescaled(span, exponent),
         "kurtosis": peakedness,

@@ -72,6 +72,20 @@ def test_a_change_reruns_only_the_stages_after_it(empty_cache):
     assert rerun(features=["time"]) == {"features", "reduction", "classifier", "controls"}
 
 
+@pytest.mark.parametrize("reduction", ["none", "pca"])
+def test_the_sensor_s_units_change_nothing(reduction):
+    signals = np.array([tone(label, noise=4) for label in TONES])
+    results = [
+        fdcore.evaluate(
+            fdcore.Dataset.from_arrays(scale * signals, TONES, sample_rate=RATE),
+            quick(reduction=reduction),
+        )
+        for scale in (1, 1e-9, 32_768)
+    ]
+    assert results[0].accuracy < 1
+    assert len({result.folds[0].predicted for result in results}) == 1
+
+
 def test_one_changed_sample_is_another_cache_entry(empty_cache):
     signals = np.random.default_rng(0).standard_normal((2, 600_000))
     recipe = quick(decomposition="none", features=["level"], windows={"length": 60_000})
