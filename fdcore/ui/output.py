@@ -65,8 +65,8 @@ def table(
     options["column_config"] = shares | options.get("column_config", {})
     # The grid would cut the digits off where all else rounds them.
     rounded = frame.round(dict.fromkeys(percent, 3))
-    options = {"hide_index": True, "placeholder": ""} | options
-    shown = st.dataframe(rounded, key=key, **options)
+    options.setdefault("hide_index", True)
+    shown = st.dataframe(rounded, key=key, placeholder="", **options)
     if downloadable:
         download("CSV", lambda: _csv(frame), f"{key}.csv", type="tertiary")
     return shown
