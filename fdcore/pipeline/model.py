@@ -18,15 +18,13 @@ from fdcore.core.workers import worker_map
 from fdcore.data.dataset import Entry
 from fdcore.data.readers import find_recordings
 from fdcore.data.recording import Recording
-from fdcore.machinery.bearing_check import BearingCheck, check_bearing
-from fdcore.machinery.gear_check import GearCheck, check_gears
 from fdcore.pipeline.calibration import class_scores, probabilities
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
+from fdcore.pipeline.evidence import physical_checks
 from fdcore.pipeline.intake import Given, Source, take_in
 from fdcore.pipeline.model_card import ModelCard
 from fdcore.pipeline.model_file import pack_model, unpack_model
 from fdcore.pipeline.novelty import differences, profile
-from fdcore.pipeline.windows import recording_rpm
 
 if TYPE_CHECKING:
     from fdcore.pipeline.recipe import Recipe
@@ -57,7 +55,7 @@ class Model(Summarised):
     def summary(self) -> dict[str, str]:
         card = self.card
         return {
-            "Recipe": card.recipe.name,
+            "Recipe": card.recipe.title,
             "Trained on": f"{card.data.name}, {len(card.profiles)} recordings",
             "Classes": ", ".join(card.classes),
             "Needs": f"{len(card.channel_names)} channel(s) at {self.sample_rate:g} Hz or more, "
@@ -119,7 +117,7 @@ class Model(Summarised):
             values = self.reducer.transform(values)
         if card.data.simulated:
             notes = [*notes, "The model was trained on simulated data."]
-        bearing_check, gear_check = _evidence(recording)
+        bearing_check, gear_check = physical_checks(recording)
         if bearing_check is None and gear_check is None:
             notes = [*notes, "Give the speed and the bearing or teeth to see physical evidence."]
         return Diagnosis(
@@ -141,24 +139,6 @@ class Model(Summarised):
 def load_model(source: str | Path | IO[bytes]) -> Model:
     """Open a saved model. Nothing in the file is run."""
     return Model(*unpack_model(source))
-
-
-def _evidence(recording: Recording) -> tuple[BearingCheck | None, GearCheck | None]:
-    """Check the first channel at its own rate, since a fault may ring above the model's band."""
-    machine, rpm = recording.machine, recording_rpm(recording)
-    if rpm is None:
-        return None, None
-    signal = recording.signals[0]
-    run: dict[str, Any] = {
-        "sample_rate": recording.sample_rate,
-        "rpm": rpm,
-        "tachometer": recording.tachometer,
-        "gears": machine.gears,
-    }
-    return (
-        None if machine.bearing is None else check_bearing(signal, bearing=machine.bearing, **run),
-        None if machine.gears is None else check_gears(signal, **run),
-    )
 
 
 def _listed(sources: Iterable[Named]) -> list[tuple[str, Named]]:

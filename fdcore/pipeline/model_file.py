@@ -6,8 +6,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
+from fdcore.classifiers.forest import Forest
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.errors import FdcoreError, InputError
@@ -51,6 +53,8 @@ def unpack_model(source: str | Path | IO[bytes]) -> tuple[ModelCard, Any, Any]:
         check_format("model", json.loads(card_text)["format"], FORMAT)
         _open_within_limit(BytesIO(parts)).close()
         reducer, classifier = skops_io.loads(parts, trusted=TRUSTED_TYPES)
+        if isinstance(classifier, Forest):
+            _check_trees(classifier)
         return _CARD.validate_json(card_text), reducer, classifier
     except FdcoreError:
         raise
@@ -68,3 +72,17 @@ def _open_within_limit(source: str | Path | IO[bytes]) -> zipfile.ZipFile:
         archive.close()
         raise InputError(f"A model unpacks to at most {MAX_UNPACKED_BYTES / 1e9:g} GB.")
     return archive
+
+
+def _check_trees(classifier: Forest) -> None:
+    """Refuse nodes that lead out of their tree, since scikit-learn follows them unchecked."""
+    forest = classifier.forest_
+    for tree in (member.tree_ for member in forest.estimators_):
+        if not 0 < tree.node_count <= tree.capacity:
+            raise ValueError("A tree lacks nodes.")
+        forks = np.flatnonzero(tree.children_left != -1)
+        children = np.stack([tree.children_left[forks], tree.children_right[forks]])
+        onward = (forks < children) & (children < tree.node_count)
+        known = np.isin(tree.feature[forks], range(forest.n_features_in_))
+        if not (onward & known).all():
+            raise ValueError("A node leads out of its tree.")

@@ -96,6 +96,12 @@ class Recipe(Section):
         return self
 
     @property
+    def title(self) -> str:
+        """The name, marked if it is that of a built-in recipe whose settings have changed."""
+        changed = self.name in BUILT_IN_RECIPES and self != load_recipe(self.name)
+        return f"{self.name}, changed" if changed else self.name
+
+    @property
     def searches(self) -> bool:
         return self.search.enabled and self.decomposition.method == "vmd"
 

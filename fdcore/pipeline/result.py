@@ -126,7 +126,7 @@ class Result(Displayable):
         return {
             "Accuracy": f"{self.accuracy:.1%}",
             "Data": self.data.name,
-            "Recipe": self.recipe.name,
+            "Recipe": self.recipe.title,
             "Split": self.split_text,
             "Tested on": f"{self.confusion.sum():,} windows of {self.n_test_recordings} recordings",
             "Lowest recall": f"{self.recall[weakest]:.1%} ({weakest})",

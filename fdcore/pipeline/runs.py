@@ -41,7 +41,7 @@ _RUN = TypeAdapter(Run)
 def save_run(result: Result, name: str = "") -> Run:
     """Keep a result where the app's Compare page and `load_run` find it."""
     result.recipe.check_portable()
-    name = name or f"{result.recipe.name} on {result.data.name}"
+    name = name or f"{result.recipe.title} on {result.data.name}"
     run = Run(secrets.token_hex(16), name, datetime.now(UTC), result)
     with replacing(_path(run.id)) as scratch:
         scratch.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -28,7 +28,7 @@ def launch_chromium(playwright):
 
 
 @contextmanager
-def serving(folder: Path, *flags, **environment):
+def serving(folder: Path, *flags, python=sys.executable, **environment):
     """Run `fdcore app` with its cache, home and log in `folder`, and yield its address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -37,7 +37,7 @@ def serving(folder: Path, *flags, **environment):
     places = {"FDCORE_CACHE": str(folder / "cache"), "FDCORE_HOME": str(folder / "home")}
     # No test may reach the real publisher; this address answers with the app's own page.
     places["FDCORE_CWRU_URL"] = f"{url}/"
-    command = [sys.executable, "-m", "fdcore", "app", "--no-browser", f"--port={port}", *flags]
+    command = [python, "-m", "fdcore", "app", "--no-browser", f"--port={port}", *flags]
     log = folder / f"server-{port}.log"
     with log.open("w") as output:
         server = subprocess.Popen(

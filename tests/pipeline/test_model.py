@@ -158,3 +158,11 @@ def test_foreign_damaged_and_newer_models_are_refused(model, tmp_path):
                 archive.writestr(name, content)
         with pytest.raises(fdcore.InputError, match=message):
             fdcore.load_model(path)
+
+
+def test_a_forest_with_a_broken_tree_is_refused(tmp_path):
+    trained = fdcore.train(tones(), quick(classifier="forest"))
+    trained.classifier.forest_.estimators_[0].tree_.children_right[0] = 10**9
+    trained.save(tmp_path / "m.fdmodel")
+    with pytest.raises(fdcore.InputError, match="damaged"):
+        fdcore.load_model(tmp_path / "m.fdmodel")

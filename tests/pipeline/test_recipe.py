@@ -37,6 +37,7 @@ def test_a_recipe_saved_by_notepad_opens(tmp_path):
 def test_replace_changes_only_what_is_named():
     recipe = fdcore.load_recipe("olgto-vmd-svm")
     changed = recipe.replace({"windows.overlap": 0.25}, classifier="knn", search={"iterations": 3})
+    assert (recipe.title, changed.title) == ("olgto-vmd-svm", "olgto-vmd-svm, changed")
     assert recipe.differences(changed) == {
         "windows.overlap": (0.5, 0.25),
         "search.iterations": (20, 3),
