@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from fdcore.core.cache import digest
 from fdcore.core.checks import as_signal, check_positive
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
-from fdcore.data.recording import Recording, listed, rate_text
+from fdcore.data.recording import ChannelChoice, Recording, listed, rate_text
 from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import Machine
@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Entry:
-    """One labelled recording. `digest` covers its samples, tachometer and rate."""
+    """One labelled recording. `digest` covers its samples, tachometer and rate.
+
+    `file_digest` covers the file it came from, which other entries may take other channels of.
+    """
 
     name: str
     label: str
@@ -39,10 +42,21 @@ class Entry:
     specimen: str | None
     digest: str = field(repr=False)
     read: Callable[[], Recording] = field(repr=False, compare=False)
+    file_digest: str | None = field(default=None, repr=False)
 
     def load(self) -> Recording:
         """Return the chosen channels, with the machine and tachometer filled in."""
         return replace(self.read(), name=self.name, machine=self.machine)
+
+    def select(self, channel: ChannelChoice) -> Entry:
+        """Keep some channels, or put them in another order."""
+        kept = self.load().select(channel)
+        return replace(
+            self,
+            channel_names=kept.channel_names,
+            digest=digest(samples_digest(kept), self.sample_rate),
+            read=partial(_read_channels, self.read, channel),
+        )
 
     @classmethod
     def from_recording(
@@ -256,6 +270,10 @@ class _Held:
 
     def __call__(self) -> Recording:
         return self.recording
+
+
+def _read_channels(read: Callable[[], Recording], channel: ChannelChoice) -> Recording:
+    return read().select(channel)
 
 
 def _frozen_copy(array: np.ndarray) -> np.ndarray:

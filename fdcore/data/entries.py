@@ -5,6 +5,7 @@ were digested, so a file that changes can never pass for what it was.
 """
 
 import hashlib
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,11 @@ from fdcore.data.manifest_columns import Row
 from fdcore.data.readers.contents import Contents, FileInfo, agreed_rate
 from fdcore.data.readers.formats import is_slow, parse
 from fdcore.data.recording import ChannelChoice, Recording
+
+# More channels than this, with fewer samples than this for each, look like a stack of windows.
+MANY_CHANNELS = 16
+SAMPLES_PER_CHANNEL = 100
+_TACHOMETER = re.compile(r"(?<![a-z])(tach(o|ometer)?|key ?phasor)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,8 @@ def file_entry(path: Path, row: Row) -> Entry:
     names, n_samples, stated_rate, rpm, samples = cached(
         digest("recording facts", snapshot.key, choice), facts
     )
+    if row.channel is None:
+        _check_all_sensors(names, n_samples)
     rate = agreed_rate(row.sample_rate, stated_rate)
     if rate is None:
         raise InputError("The file states no sampling rate. Give sample_rate, in Hz.")
@@ -98,7 +106,23 @@ def file_entry(path: Path, row: Row) -> Entry:
         specimen=row.specimen,
         digest=digest(samples, rate),
         read=replace(reader, sample_rate=rate),
+        file_digest=snapshot.key,
     )
+
+
+def _check_all_sensors(names: tuple[str, ...], n_samples: int) -> None:
+    """Refuse to take every channel unasked where some are plainly no vibration sensors."""
+    if len(names) > MANY_CHANNELS and n_samples < SAMPLES_PER_CHANNEL * len(names):
+        raise InputError(
+            f"Its {len(names):,} by {n_samples:,} numbers look like ready-cut windows, not like "
+            f"{len(names):,} sensors. Give the uncut recording, or pass the windows to "
+            "Dataset.from_arrays. If they are sensors, choose them with channel."
+        )
+    if tachometer := next(filter(_TACHOMETER.search, names), None):
+        raise InputError(
+            f"Its channel {tachometer} looks like a tachometer. Give it as tacho_channel, with "
+            "its pulses_per_turn, or choose the vibration with channel."
+        )
 
 
 def file_info(path: Path) -> FileInfo:

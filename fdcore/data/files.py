@@ -11,7 +11,7 @@ from fdcore.data import limits
 
 _LITTER = re.compile(r"\.[^.].*|~\$.*|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r", re.I)
 _DOCUMENT = re.compile(
-    r"(read_?me|licen[cs]e|notes?|description)(\.txt|\.rst)?"
+    r"(read_?me|licen[cs]e|notes?|description|labels?)(\.txt|\.rst)?"
     r"|.*\.(md|pdf|docx?|rtf|pptx?|html?|png|jpe?g|gif|bmp|svg|fig|py|m|ipynb|json|toml|ya?ml"
     r"|xml|ini|url|lnk|tdms_index|fdmodel)",
     re.I,

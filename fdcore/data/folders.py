@@ -1,6 +1,7 @@
 """What a folder's layout says: its manifest, or a label for each file."""
 
 import os
+import re
 from pathlib import Path
 
 from fdcore.core.errors import InputError
@@ -10,6 +11,7 @@ from fdcore.data.recording import listed
 
 MANIFEST_NAME = "manifest.csv"
 SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
+_HEALTHY = re.compile(r"(?<![a-z])(healthy?|normal|good|baseline|ok)(?![a-z])", re.I)
 
 
 def top_folder(folder: Path, files: list[Path]) -> Path:
@@ -40,3 +42,18 @@ def class_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
     top = top_folder(folder, files)
     folders = {file: file.relative_to(top).parts[:-1] for file in files}
     return {file: names[0] if names else None for file, names in folders.items()}
+
+
+def check_class_level(folder: Path, files: list[Path]) -> None:
+    """Refuse a layout such as 2hp/healthy, whose upper folders are loads or days."""
+    top = top_folder(folder, files)
+    paths = sorted({file.parent.relative_to(top).parts for file in files})
+    if any(_HEALTHY.search(parts[0]) for parts in paths if parts):
+        return
+    lower = [parts for parts in paths if any(map(_HEALTHY.fullmatch, parts[1:]))]
+    if lower:
+        raise InputError(
+            f"Its classes seem to lie further down, as in {'/'.join(lower[0])}, so "
+            f"{lower[0][0]} is no class. Put the class folders on top, or list the recordings "
+            "in a manifest, with the upper folders as their condition or specimen."
+        )

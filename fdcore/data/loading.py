@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,10 +17,10 @@ from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.entries import file_entry, file_info
 from fdcore.data.files import about, check_inside, find_recordings, locate
-from fdcore.data.folders import SPLIT_NAMES, class_labels, find_manifest
+from fdcore.data.folders import SPLIT_NAMES, check_class_level, class_labels, find_manifest
 from fdcore.data.manifest import Manifest, manifest_of, read_manifest, read_row
 from fdcore.data.manifest_columns import COLUMNS, NUMBER_UNITS, Row
-from fdcore.data.recording import ChannelChoice, listed
+from fdcore.data.recording import ChannelChoice, check_lined_up, listed, namesakes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,18 +114,40 @@ def load_rows(
         with about(row.path):
             return file_entry(locate(row.path, folder, inside=inside), row)
 
+    def lined_up(row: Row, entry: Entry) -> Entry:
+        """Columns in another order must not reach a model as other channels."""
+        wanted, names = entries[0].channel_names, entry.channel_names
+        if len(wanted) != len(names):
+            return entry
+        if (order := namesakes(wanted, names)) and order != names:
+            return entry_of(replace(row, channel=order))
+        with about(row.path):
+            check_lined_up(wanted, names)
+        return entry
+
     entries: list[Entry] = []
     with track("Reading recordings", len(rows)) as task:
         for row, entry in zip(rows, thread_map(entry_of, rows), strict=True):
-            # Columns in another order must not reach a model as other channels.
-            order = entries[0].channel_names if entries else entry.channel_names
-            swapped = entry.channel_names != order and set(entry.channel_names) == set(order)
-            realign = swapped and row.channel is None
-            entries.append(entry_of(replace(row, channel=order)) if realign else entry)
+            entries.append(lined_up(row, entry) if entries and row.channel is None else entry)
             task.advance()
     unused = manifest.unused_columns
     notes = (f"These columns were not used: {listed(unused)}.",) if unused else ()
-    return Dataset(tuple(entries), name, notes=notes)
+    return Dataset(tuple(entries), name, notes=(*notes, *_partly_known(entries)))
+
+
+def _partly_known(entries: list[Entry]) -> list[str]:
+    lacking = {
+        "speed": [one.name for one in entries if not (one.machine.rpm or one.has_tachometer)],
+        "bearing": [one.name for one in entries if not one.machine.bearing],
+        "teeth": [one.name for one in entries if not one.machine.gears],
+        "condition": [one.name for one in entries if not one.condition],
+        "specimen": [one.name for one in entries if not one.specimen],
+    }
+    return [
+        f"The {fact} of {listed(names)} must be given too, or that of the others goes unused."
+        for fact, names in lacking.items()
+        if 0 < len(names) < len(entries)
+    ]
 
 
 def _is_built_in(source: object) -> bool:
@@ -177,6 +200,7 @@ def _class_folders(folder: Path, inside: Path | None) -> Manifest:
             f"Its subfolders {listed(names)} are not classes. Load one as the data set "
             "and another as the test set."
         )
+    check_class_level(folder, list(labels))
     rows = (Row(file.relative_to(folder).as_posix(), label) for file, label in labels.items())
     return Manifest(dict(enumerate(rows, start=1)))
 
@@ -225,10 +249,15 @@ def _one_spelling(rows: Iterable[Row]) -> list[Row]:
     def respelt(row: Row) -> Row:
         cells = {name: getattr(row, name) for name in ("label", "condition", "specimen")}
         spelt: dict[str, Any] = {
-            name: first.setdefault((name, unicodedata.normalize("NFKC", cell).casefold()), cell)
+            name: first.setdefault((name, _plain(cell)), cell)
             for name, cell in cells.items()
             if cell
         }
         return replace(row, **spelt)
 
     return [respelt(row) for row in rows]
+
+
+def _plain(cell: str) -> str:
+    """Spreadsheets and pandas write the same whole number as 1 or as 1.0."""
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", cell).casefold())

@@ -108,6 +108,24 @@ def pick_channels(names: Sequence[str], channel: ChannelChoice) -> list[int]:
     return picked
 
 
+def namesakes(wanted: Sequence[str], names: Sequence[str]) -> tuple[str, ...] | None:
+    """Return the names that match `wanted` in any letter case, in its order, if all are there."""
+    spellings = {name.casefold(): name for name in names}
+    found = tuple(one if one in names else spellings.get(one.casefold(), "") for one in wanted)
+    return found if all(found) and len(set(found)) == len(found) else None
+
+
+def check_lined_up(wanted: Sequence[str], names: Sequence[str]) -> None:
+    """Refuse to pair channels by position where their names say otherwise."""
+    places = {name.casefold(): place for place, name in enumerate(wanted)}
+    pairs = enumerate(zip(wanted, names, strict=True))
+    if any(one != name and places.get(name.casefold(), i) != i for i, (one, name) in pairs):
+        raise InputError(
+            f"Its channels {listed(names)} do not line up with {listed(wanted)}. "
+            "Choose them, in that order, with channel."
+        )
+
+
 def _position(names: Sequence[str], wanted: object) -> int:
     if isinstance(wanted, str):
         text = wanted.strip()

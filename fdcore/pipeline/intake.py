@@ -11,7 +11,7 @@ from fdcore.core.checks import as_signal, check_choice, check_positive
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry
 from fdcore.data.readers import inspect_file, read_recording
-from fdcore.data.recording import Recording
+from fdcore.data.recording import Recording, check_lined_up, listed, namesakes
 from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import Machine
@@ -45,6 +45,10 @@ def take_in(source: Source, given: Given, card: ModelCard) -> tuple[Recording, l
     """Return the model's channels with rate and machine filled in, and what was assumed."""
     recording = _with_rate(_with_channels(source, given, card), given.sample_rate)
     machine, notes = _machine(recording, given, card)
+    names = recording.channel_names
+    is_file = isinstance(source, str | Path)
+    if is_file and given.channel is None and not namesakes(card.channel_names, names):
+        notes.append(f"Its {listed(names)} stood in for the model's {listed(card.channel_names)}.")
     plan, rate = card.plan, recording.sample_rate
     assert rate is not None
     if not same_rate(rate, plan.sample_rate):
@@ -69,8 +73,8 @@ def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
     wanted = card.channel_names
     if isinstance(source, str | Path):
         channel = given.channel
-        if channel is None and set(wanted) <= set(inspect_file(source).channel_names):
-            channel = wanted
+        if channel is None:
+            channel = namesakes(wanted, inspect_file(source).channel_names)
         recording = read_recording(
             source,
             sample_rate=given.sample_rate,
@@ -84,13 +88,15 @@ def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
         recording = _in_memory(source)
         if given.channel is not None:
             recording = recording.select(given.channel)
-        elif set(wanted) <= set(recording.channel_names):
-            recording = recording.select(wanted)
+        else:
+            recording = recording.select(namesakes(wanted, recording.channel_names))
     if len(recording.channel_names) != len(wanted):
         raise InputError(
             f"The model takes {len(wanted)} channel(s), like {', '.join(wanted)}, and the "
             f"recording has {', '.join(recording.channel_names)}. Choose with the channel setting."
         )
+    if given.channel is None:
+        check_lined_up(wanted, recording.channel_names)
     return recording
 
 

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
+from fdcore.data.recording import namesakes
 from fdcore.pipeline.settings import SplitSettings
 
 GROUPINGS = ("specimen", "condition", "recording")  # Strictest first.
@@ -56,7 +58,8 @@ def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None =
         unknown = [label for label in test.classes if label not in data.classes]
         if unknown:
             raise InputError(f"The test set has classes that never train: {', '.join(unknown)}.")
-        held_out = whole(test.entries, first_index=len(stretches))
+        tested = [_in_order(entry, data.entries[0].channel_names) for entry in test]
+        held_out = whole(tested, first_index=len(stretches))
         return Split("test set", (_checked(Fold(stretches, held_out)),))
     groupings = {"auto": GROUPINGS, "time": ()}.get(settings.method, (settings.method,))
     for grouping in groupings:
@@ -73,8 +76,7 @@ def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None =
 
 def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int] | None:
     """Return each entry's fold, or None if some fold would not train on every class."""
-    # Copies of one recording count as one, so that they stay on one side.
-    groups = [getattr(e, "digest" if grouping == "recording" else grouping) for e in entries]
+    groups = _takes(entries) if grouping == "recording" else [getattr(e, grouping) for e in entries]
     if None in groups:
         return None
     labels_of: dict[str, set[str]] = defaultdict(set)
@@ -96,6 +98,25 @@ def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int
     if any(fold[label] == count for fold in held for label, count in groups_of_class.items()):
         return None
     return [fold_of[group] for group in groups]
+
+
+def _takes(entries: Sequence[Entry]) -> list[Any]:
+    """Give copies of a recording, and the channels that were recorded with it, one group."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    takes = DisjointSet(entry.digest for entry in entries)
+    first: dict[tuple[str | None, ...], str] = {}
+    for entry in entries:
+        if entry.file_digest:
+            # One file may also hold several runs, which its rows then describe differently.
+            run = (entry.file_digest, entry.label, entry.condition, entry.specimen)
+            takes.merge(first.setdefault(run, entry.digest), entry.digest)
+    return [takes[entry.digest] for entry in entries]
+
+
+def _in_order(entry: Entry, wanted: Sequence[str]) -> Entry:
+    order = namesakes(wanted, entry.channel_names)
+    return entry.select(order) if order and order != entry.channel_names else entry
 
 
 def _hold_out(stretches: Sequence[Stretch], places: Sequence[int], fold: int) -> Fold:

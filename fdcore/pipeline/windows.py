@@ -12,7 +12,7 @@ from fdcore.data.recording import Recording
 from fdcore.machinery.speed import shaft_speeds
 from fdcore.pipeline.resampling import band_limit, resampled_length, same_rate
 from fdcore.pipeline.settings import WindowSettings
-from fdcore.pipeline.splits import Split, Stretch
+from fdcore.pipeline.splits import Fold, Split, Stretch
 
 MIN_LENGTH = 64
 MAX_WINDOWS = 2_000_000
@@ -20,6 +20,8 @@ AUTOMATIC_TURNS = 16
 AUTOMATIC_SECONDS = 0.5
 # An automatic window leaves room for this many in each class's training data.
 AUTOMATIC_MIN_WINDOWS = 5
+# A stray short recording may shrink everyone's automatic window by at most this factor.
+AUTOMATIC_MAX_SHRINKING = 4
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,12 @@ def plan_windows(settings: WindowSettings, split: Split) -> WindowPlan:
 def load_stretch(stretch: Stretch) -> Recording:
     recording = stretch.entry.load()
     part = slice(stretch.start, stretch.stop)
+    spans = np.ptp(recording.signals, axis=-1)
+    if not spans.all():
+        raise InputError(
+            f"{recording.name} is flat in {recording.channel_names[spans.argmin()]}, and a dead "
+            "sensor would pass for a sign of its class. Leave out that recording or channel."
+        )
     tachometer = recording.tachometer
     return replace(
         recording,
@@ -146,10 +154,23 @@ def _length(settings: WindowSettings, split: Split, rate: float, knows_speed: bo
 
     if settings.length is None:
         wanted = AUTOMATIC_TURNS * turn_seconds() if knows_speed else AUTOMATIC_SECONDS
+        _check_no_stub(split.folds[0], wanted)
         return max(MIN_LENGTH, min(round(wanted * rate), _longest_that_fits(split, rate)))
     if settings.unit == "samples":
         return round(settings.length)
     return round(settings.length * rate * (turn_seconds() if settings.unit == "turns" else 1))
+
+
+def _check_no_stub(fold: Fold, wanted_seconds: float) -> None:
+    entries = [stretch.entry for stretch in (*fold.train, *fold.test)]
+    seconds = np.array([entry.n_samples / entry.sample_rate for entry in entries])
+    usual = float(np.median(seconds))
+    if seconds.min() * AUTOMATIC_MAX_SHRINKING < min(usual, wanted_seconds):
+        raise InputError(
+            f"{entries[seconds.argmin()].name} lasts only {seconds.min():.3g} s, against a usual "
+            f"{usual:.3g} s, and every window would have to be as short. "
+            "Leave that recording out, or set windows.length."
+        )
 
 
 def _longest_that_fits(split: Split, rate: float) -> int:

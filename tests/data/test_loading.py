@@ -228,3 +228,63 @@ def test_an_entry_digest_covers_samples_and_rate_alone(tmp_path):
     from_file = load(tmp_path, CLEAN).entries[0].digest
     assert from_file == entry(noise(0), "other", 12_000)
     assert from_file not in (entry(noise(0), "NA", 6000), entry(noise(1), "NA", 12_000))
+
+
+def test_loads_above_the_classes_are_not_taken_for_classes(tmp_path):
+    pairs = [(load, label) for load in ("0hp", "2hp") for label in ("Normal", "worn")]
+    for name, layout in {"by load": "{}/{}/1.csv", "by class": "{1}/{0}/1.csv"}.items():
+        write(tmp_path / name, {layout.format(*pair): csv_bytes(i) for i, pair in enumerate(pairs)})
+    assert load_dataset(tmp_path / "by class", sample_rate=1000).classes == ("Normal", "worn")
+    with pytest.raises(InputError, match="0hp is no class"):
+        load_dataset(tmp_path / "by load", sample_rate=1000)
+
+
+def test_a_label_file_is_no_recording(tmp_path):
+    write(tmp_path, CLASSES | {"good/labels.txt": "0\n1\n" * 50})
+    assert len(load_dataset(tmp_path, sample_rate=1000)) == len(CLASSES)
+
+
+def test_ready_cut_windows_are_not_taken_for_sensors(tmp_path):
+    (tmp_path / "good").mkdir()
+    np.save(tmp_path / "good" / "all.npy", np.random.default_rng(0).normal(size=(50, 1024)))
+    with pytest.raises(InputError, match="50 by 1,024 numbers look like ready-cut windows"):
+        load_dataset(tmp_path, sample_rate=1000)
+    assert len(load_dataset(tmp_path, sample_rate=1000, channel=range(50))[0].channel_names) == 50
+
+
+def test_a_speed_that_only_some_recordings_have_is_noted(tmp_path):
+    (note,) = load(tmp_path, CLEAN.replace(",900", ",")).notes
+    assert note.startswith("The speed of worn/1.txt must be given too")
+
+
+@pytest.mark.parametrize(
+    ("header", "clock"),
+    [
+        ("ts", 1_700_000_000_000 + np.arange(6000)),
+        ("ts", 1_700_000_000 + np.arange(6000) // 2500),
+        ("seq", np.arange(6000) % 256),
+        ("Time (h)", np.arange(6000) / 5000 / 3600),
+        ("Max speed: 3000 rpm\nMax. sample rate: 51.2 kHz\nindex", np.arange(6000)),
+    ],
+)
+def test_a_logger_s_counters_and_limits_give_no_channel_rate_or_speed(tmp_path, header, clock):
+    (tmp_path / "good").mkdir()
+    table = np.column_stack([clock, np.random.default_rng(0).normal(size=6000)])
+    np.savetxt(tmp_path / "good" / "1.csv", table, "%.15g", ",", header=f"{header},x", comments="")
+    (entry,) = load_dataset(tmp_path, sample_rate=1000)
+    assert (entry.channel_names, entry.machine.rpm) == (("x",), None)
+
+
+def test_a_whole_number_is_one_class_with_or_without_its_point(tmp_path):
+    manifest = "path,label\ngood/2.csv,1\ngood/10.csv,1.0\nworn/1.txt,10\n"
+    assert load(tmp_path, manifest, sample_rate=1000).classes == ("1", "10")
+
+
+def test_a_tachometer_is_not_taken_for_vibration(tmp_path):
+    (tmp_path / "good").mkdir()
+    pulses = np.arange(len(noise(0))) % 40 < 8
+    np.savez(tmp_path / "good" / "1.npz", Tacho=5.0 * pulses, x=noise(0))
+    with pytest.raises(InputError, match="Tacho looks like a tachometer"):
+        load_dataset(tmp_path, sample_rate=1000)
+    for choice in ({"tacho_channel": "tacho"}, {"channel": "x"}):
+        assert load_dataset(tmp_path, sample_rate=1000, **choice)[0].channel_names == ("x",)

@@ -12,6 +12,8 @@ from fdcore.data.recording import RATE_TOLERANCE
 MIN_ROWS = 8
 # Without a unit, a longer step than this is as likely to be in milliseconds as in seconds.
 LONGEST_BARE_STEP = 0.0101
+# A shorter one is in hours or days.
+SHORTEST_BARE_STEP = 1e-7
 _PROBE = 2000
 _SECONDS = {
     unit: seconds
@@ -31,6 +33,7 @@ _TIME = re.compile(
 _CALENDAR = re.compile(r"date(time)?|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?")
 _INDEX = re.compile(
     r"(sample|row|point)?(index|idx|no|nr|num|number|id|counter)|row|unnamed0|indexlevel0|序号"
+    r"|(seq|sequence|packet)(no|nr|num|number|id|counter)?"
 )
 
 
@@ -47,12 +50,17 @@ def is_time_name(name: str) -> bool:
     return bool(_TIME.fullmatch(plain_name(name)))
 
 
+def is_bare_stamp_name(name: str) -> bool:
+    """Whether a name is ts, short for time stamp, which unlike t (s) gives no unit."""
+    return name.strip().casefold() == "ts"
+
+
 def is_counter_name(name: str) -> bool:
     return bool(_INDEX.fullmatch(plain_name(name)) or _CALENDAR.fullmatch(plain_name(name)))
 
 
 def seconds_per_unit(name: str, unit: str) -> float | None:
-    named = _TIME.fullmatch(plain_name(name))
+    named = None if is_bare_stamp_name(name) else _TIME.fullmatch(plain_name(name))
     last_word = re.split(r"[\W_]+", name.casefold().strip(" )]"))[-1]
     return _SECONDS.get(plain_name(unit)) or _SECONDS.get((named and named[1]) or last_word)
 

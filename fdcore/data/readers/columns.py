@@ -106,7 +106,7 @@ def _axes(columns: list[Column]) -> list[Column]:
         if column.is_stamp or clocks.is_counter_name(column.name):
             return True
         # A column named T may well be a temperature or a torque.
-        certain = len(plain_name(column.name)) > 3
+        certain = len(plain_name(column.name)) > 3 or clocks.is_bare_stamp_name(column.name)
         return clocks.is_time_name(column.name) and (certain or clocks.mostly_rises(column.values))
 
     def by_values(column: Column) -> bool:
@@ -151,7 +151,8 @@ def _read_axes(
         seconds = clocks.seconds_per_unit(axis.name, axis.unit)
         if not is_time and (named_times or clocks.is_counter_name(axis.name)):
             continue
-        if seconds is None and measured.step > clocks.LONGEST_BARE_STEP:
+        in_seconds = clocks.SHORTEST_BARE_STEP <= measured.step <= clocks.LONGEST_BARE_STEP
+        if seconds is None and not in_seconds:
             if measured.step != 1 or is_time:
                 contents.notes.append(f"No rate was taken from {name}, which has no unit.")
         elif rate := clocks.rate_of(measured, seconds or 1.0):

@@ -17,6 +17,8 @@ _UNITS = {
     _INTERVAL: {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9},
     _SPEED: {"rpm": 1.0, "1/min": 1.0, "r/min": 1.0, "hz": 60.0},
 }
+# "Max speed: 3000 rpm" says what the rig can do, not what it did.
+_LIMIT = re.compile(rf"(?<![\w/])(?:max|min)(?:imum)?\.?[ _](?:{_RATE}|{_SPEED})")
 _NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
 
 
@@ -51,7 +53,7 @@ def is_rate_name(name: str) -> bool:
 
 def in_titles(lines: Iterable[str]) -> Stated:
     """Find the likes of "Sample rate: 25.6 kHz" and "Speed [rpm] 1500". Tabs part the cells."""
-    text = "\n".join(lines).casefold()
+    text = _LIMIT.sub("limit", "\n".join(lines).casefold())
     try:
         rates, steps = _values(text, _RATE), _values(text, _INTERVAL)
         # 0.000125 s is 8 kHz, but 0.000039 s is anything from 25.3 to 26 kHz.

@@ -1,0 +1,81 @@
+"""Data sets and recordings whose layout could quietly spoil a score or a label."""
+
+import numpy as np
+import pytest
+
+import fdcore
+from fdcore import InputError
+from fdcore.pipeline.settings import SplitSettings
+from fdcore.pipeline.splits import split_dataset
+from tests.pipeline.samples import RATE, quick, tone
+
+RECIPE = quick(decomposition={"method": "none"}, classifier="knn")
+OTHER = {"low": "high", "high": "low"}
+
+
+def save(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table = np.column_stack(list(columns.values()))
+    np.savetxt(path, table, fmt="%.4f", delimiter=",", header=",".join(columns))
+    return path
+
+
+def rig(folder, names="xy", seed=0):
+    """The class's tone is in x, and the other class's in every other channel."""
+    for label, other in OTHER.items():
+        columns = {name: tone(label if name in "xX" else other, seed, 3000) for name in names}
+        save(folder / label / f"{seed}.csv", **columns)
+    return fdcore.load_dataset(folder, sample_rate=RATE)
+
+
+def test_channels_of_one_file_stay_on_one_side(tmp_path):
+    rows = [f"{t}/{seed}.csv,{t},{channel}" for t in OTHER for seed in "01" for channel in "xy"]
+    (tmp_path / "m.csv").write_text("\n".join(["path,label,channel", *rows]))
+    for label in OTHER:
+        for seed in (0, 1):
+            own = 2 * seed
+            save(tmp_path / label / f"{seed}.csv", x=tone(label, own), y=tone(label, own + 1))
+    split = split_dataset(fdcore.load_dataset(tmp_path, sample_rate=RATE), SplitSettings())
+    assert (split.method, len(split.folds)) == ("recording", 2)
+    for fold in split.folds:
+        assert not {s.entry.name for s in fold.train} & {s.entry.name for s in fold.test}
+
+
+def test_a_test_set_s_channels_are_matched_by_name(tmp_path):
+    data, test = rig(tmp_path / "train"), rig(tmp_path / "test", "YX", seed=1)
+    assert fdcore.evaluate(data, RECIPE, test=test, controls=False).accuracy == 1
+    with pytest.raises(InputError, match="same samples"):
+        fdcore.evaluate(data, RECIPE, test=rig(tmp_path / "copy", "yx"))
+
+
+def test_a_data_set_s_channels_are_matched_by_name(tmp_path):
+    rig(tmp_path)
+    assert rig(tmp_path, "YX", seed=1)[1].channel_names == ("X", "Y")
+    with pytest.raises(InputError, match=r"2\.csv: Its channels y, z do not line up with x, y"):
+        rig(tmp_path, "yz", seed=2)
+
+
+def test_a_model_s_channels_are_matched_by_name(tmp_path):
+    model = fdcore.train(rig(tmp_path / "train"), RECIPE)
+    low, high = tone("low", 5), tone("high", 5)
+
+    def diagnose(**columns):
+        return model.diagnose(save(tmp_path / "new.csv", **columns), sample_rate=RATE)
+
+    assert diagnose(Y=high, X=low).label == "low"
+    assert "Its a, b stood in for the model's x, y." in diagnose(a=low, b=high).notes
+    with pytest.raises(InputError, match="do not line up"):
+        diagnose(y=high, z=low)
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [(np.zeros(8000), "signal 4 is flat"), (tone("low", 9, 100), "signal 4 lasts only 0.025 s")],
+)
+def test_a_dead_or_aborted_recording_is_named(odd, message):
+    labels = ["low", "high", "low", "high"]
+    signals = [tone(label, seed) for seed, label in enumerate(labels)]
+    data = fdcore.Dataset.from_arrays([*signals, odd], [*labels, "low"], sample_rate=RATE)
+    for run in (fdcore.evaluate, fdcore.train):
+        with pytest.raises(InputError, match=message):
+            run(data, RECIPE.replace({"windows.length": None}))
