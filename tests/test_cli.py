@@ -95,3 +95,30 @@ def test_a_killed_run_resumes_from_its_finished_pieces(folder, empty_cache):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FDCORE_CACHE", str(folder / "fresh"))
         assert json.loads(run(f"{line} --no-controls"))["confusion"] == resumed["confusion"]
+
+
+def test_findings_replace_only_earlier_findings(folder):
+    run(f"train data --sample-rate {RATE} --recipe quick.toml -o m.fdmodel")
+    line = f"diagnose m.fdmodel data/high --sample-rate {RATE}"
+    kept = {path: path.read_bytes() for path in (folder / "data/low/one.csv", folder / "m.fdmodel")}
+    for outputs, message in {
+        "--csv data/low/one.csv": "would write over",
+        "--csv m.fdmodel": "would write over",
+        "--report data/low/one.csv": "ends in .html",
+        "--csv missing/out.csv": "no folder missing",
+        "--csv data": "is a folder",
+    }.items():
+        with pytest.raises(fdcore.InputError, match=message):
+            run(f"{line} {outputs}")
+    assert kept == {path: path.read_bytes() for path in kept}
+    run(f"{line} --csv out.csv")
+    run(f"{line} data/low --csv out.csv")
+    assert len((folder / "out.csv").read_text().splitlines()) == 3
+
+
+def test_speed_and_bearing_reach_the_model(folder):
+    machine = "--rpm 1500 --bearing 6205"
+    run(f"train data --sample-rate {RATE} --recipe quick.toml {machine} -o m.fdmodel")
+    plan = fdcore.load_model("m.fdmodel").card.plan
+    assert plan.knows_speed
+    assert plan.knows_bearing

@@ -7,10 +7,16 @@ import typer
 
 import fdcore
 from fdcore.cli.shared import (
+    Bearing,
     Channel,
     Json,
+    PulsesPerTurn,
+    Rpm,
     SampleRate,
     Scheduler,
+    TachoChannel,
+    Teeth,
+    check_output,
     print_facts,
     print_json,
     working,
@@ -22,13 +28,11 @@ def diagnose(
     files: Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")],
     sample_rate: SampleRate = None,
     channel: Channel = None,
-    rpm: Annotated[float | None, typer.Option(help="The nominal shaft speed.")] = None,
-    bearing: Annotated[
-        str | None, typer.Option(help="A catalogue name, or elements/diameter/pitch.")
-    ] = None,
-    teeth: Annotated[str | None, typer.Option(help="Gear pairs, as in '32:96|48:80'.")] = None,
-    tacho_channel: Annotated[str | None, typer.Option(help="The tachometer's channel.")] = None,
-    pulses_per_turn: Annotated[float | None, typer.Option(help="Of the tachometer.")] = None,
+    rpm: Rpm = None,
+    bearing: Bearing = None,
+    teeth: Teeth = None,
+    tacho_channel: TachoChannel = None,
+    pulses_per_turn: PulsesPerTurn = None,
     csv: Annotated[Path | None, typer.Option(help="Write a row a file here.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report here.")] = None,
     scheduler: Scheduler = None,
@@ -38,6 +42,11 @@ def diagnose(
     from fdcore.export.report import write_report
     from fdcore.export.tables import write_csv
 
+    if csv:
+        check_output(csv, "table")
+        _check_replaceable(csv)
+    if report:
+        check_output(report, "report", ".html", ".htm")
     loaded = fdcore.load_model(model)
     with working(scheduler):
         batch = loaded.diagnose_all(
@@ -62,3 +71,17 @@ def diagnose(
         write_report(batch, report, model=loaded)
     if batch.failures:
         raise typer.Exit(1)
+
+
+def _check_replaceable(csv: Path) -> None:
+    """Only earlier findings are written over: any other CSV file may well be a recording."""
+    from fdcore.data.files import about
+
+    if not csv.is_file():
+        return
+    with about(csv), csv.open(encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(100).replace('"', "")
+    if start and not start.startswith("recording,label,error"):
+        raise fdcore.InputError(
+            f"--csv would write over {csv}, which holds no earlier findings. Give a new name."
+        )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import tomllib
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,10 +13,16 @@ import typer
 
 import fdcore
 from fdcore.cli.shared import (
+    Bearing,
     Channel,
     Json,
+    PulsesPerTurn,
+    Rpm,
     SampleRate,
     Scheduler,
+    TachoChannel,
+    Teeth,
+    check_output,
     print_facts,
     print_json,
     print_table,
@@ -22,6 +30,7 @@ from fdcore.cli.shared import (
 )
 
 if TYPE_CHECKING:
+    from fdcore.data.dataset import Dataset
     from fdcore.pipeline.recipe import Recipe
     from fdcore.pipeline.result import Result
 
@@ -49,6 +58,11 @@ def evaluate(
     seed: Seed = None,
     sample_rate: SampleRate = None,
     channel: Channel = None,
+    rpm: Rpm = None,
+    bearing: Bearing = None,
+    teeth: Teeth = None,
+    tacho_channel: TachoChannel = None,
+    pulses_per_turn: PulsesPerTurn = None,
     controls: Annotated[bool, typer.Option(help="Also score the two controls.")] = True,
     save: Annotated[str | None, typer.Option(help="Keep the run under this name.")] = None,
     scheduler: Scheduler = None,
@@ -56,11 +70,10 @@ def evaluate(
 ) -> None:
     """Score a recipe on data that it has not trained on."""
     chosen = _changed_recipe(recipe, changes)
+    load = _loader(sample_rate, channel, rpm, bearing, teeth, tacho_channel, pulses_per_turn)
     with working(scheduler):
-        dataset = fdcore.load_dataset(data, sample_rate=sample_rate, channel=channel)
-        held_out = (
-            fdcore.load_dataset(test, sample_rate=sample_rate, channel=channel) if test else None
-        )
+        dataset = load(data)
+        held_out = load(test) if test else None
         result = fdcore.evaluate(
             dataset, chosen, split=split, test=held_out, seed=seed, controls=controls
         )
@@ -80,17 +93,20 @@ def train(
     seed: Seed = None,
     sample_rate: SampleRate = None,
     channel: Channel = None,
+    rpm: Rpm = None,
+    bearing: Bearing = None,
+    teeth: Teeth = None,
+    tacho_channel: TachoChannel = None,
+    pulses_per_turn: PulsesPerTurn = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Fit a recipe on all of a data set, and save the model."""
-    if output.suffix != ".fdmodel":
-        raise fdcore.InputError(f"A model file's name ends in .fdmodel; got {output.name}.")
-    if not output.parent.is_dir():
-        raise fdcore.InputError(f"There is no folder {output.parent} to save the model in.")
+    check_output(output, "model", ".fdmodel")
     chosen = _changed_recipe(recipe, changes)
+    load = _loader(sample_rate, channel, rpm, bearing, teeth, tacho_channel, pulses_per_turn)
     with working(scheduler):
-        dataset = fdcore.load_dataset(data, sample_rate=sample_rate, channel=channel)
+        dataset = load(data)
         model = fdcore.train(dataset, chosen, seed=seed)
     model.save(output)
     if as_json:
@@ -99,6 +115,33 @@ def train(
         )
     else:
         print_facts(model.summary() | {"Saved as": str(output)})
+
+
+def _loader(
+    sample_rate: float | None,
+    channel: str | None,
+    rpm: float | None,
+    bearing: str | None,
+    teeth: str | None,
+    tacho_channel: str | None,
+    pulses_per_turn: float | None,
+) -> Callable[[str], Dataset]:
+    def load(source: str) -> Dataset:
+        dataset = fdcore.load_dataset(
+            source,
+            sample_rate=sample_rate,
+            channel=channel,
+            rpm=rpm,
+            bearing=bearing,
+            teeth=teeth,
+            tacho_channel=tacho_channel,
+            pulses_per_turn=pulses_per_turn,
+        )
+        for note in dataset.notes:
+            print(f"{dataset.name}: {note}", file=sys.stderr)
+        return dataset
+
+    return load
 
 
 def _changed_recipe(source: str, changes: list[str] | None) -> Recipe:

@@ -6,10 +6,12 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from fdcore.core.errors import InputError
 from fdcore.core.progress import Monitor
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
@@ -17,6 +19,11 @@ SampleRate = Annotated[float | None, typer.Option(help="In Hz, for files that st
 Channel = Annotated[
     str | None, typer.Option(help="A name, or an index from 0; join several with '|'.")
 ]
+Rpm = Annotated[float | None, typer.Option(help="The nominal shaft speed.")]
+Bearing = Annotated[str | None, typer.Option(help="A catalogue name, or elements/diameter/pitch.")]
+Teeth = Annotated[str | None, typer.Option(help="Gear pairs, as in '32:96|48:80'.")]
+TachoChannel = Annotated[str | None, typer.Option(help="The tachometer's channel.")]
+PulsesPerTurn = Annotated[float | None, typer.Option(help="Of the tachometer.")]
 Scheduler = Annotated[
     str | None, typer.Option(help="The address of a Dask scheduler to run the work on.")
 ]
@@ -29,6 +36,16 @@ def working(scheduler: str | None = None) -> Iterator[None]:
 
     with Monitor(sys.stderr), cluster(scheduler) if scheduler else nullcontext():
         yield
+
+
+def check_output(path: Path, what: str, *suffixes: str) -> None:
+    """Refuse, before any work is done, a name that `what` cannot or should not be saved under."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"A {what} file's name ends in {suffixes[0]}; got {path.name}.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to save the {what} in.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to save the {what} in.")
 
 
 def print_json(value: Any) -> None:
