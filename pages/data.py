@@ -13,10 +13,11 @@ from fdcore.ui import classroom, jobs, state
 from fdcore.ui.choices import show_loading
 from fdcore.ui.data_sources import cwru_loader, path_loader, rig_loader
 from fdcore.ui.labels import data_title
-from fdcore.ui.messages import explain, literal, note
-from fdcore.ui.output import chart, table, zoomable_chart
+from fdcore.ui.messages import explain, literal, note, showing_errors
+from fdcore.ui.output import chart, table
 from fdcore.ui.upload_editor import upload_editor
 from fdcore.ui.widgets import choose, remembered, view_picker
+from fdcore.ui.zooming import Zoom
 
 SPECTRA = r"""
 The amplitude spectrum of $N$ samples under a window $w$ is scaled so that a tone of amplitude $A$
@@ -76,20 +77,18 @@ def quality(data: Dataset) -> None:
     windows = state.recipe().windows
     length = int(windows.length) if windows.length and windows.unit == "samples" else MIN_SAMPLES
     work = partial(quality_flags, data, min_samples=length)
-    found = jobs.background(
-        "quality", (data.digest, length), work, title="Checking recordings", auto="always"
-    )
-    if found is None or found.stale:
+    flags = jobs.following("quality", (data.digest, length), work, title="Checking recordings")
+    if flags is None:
         return
-    if not found.value:
+    if not flags:
         st.caption(
             ":material/check_circle: No recording is clipped, flat, duplicated or too short."
         )
         return
-    kinds = ", ".join(dict.fromkeys(flag.kind for flag in found.value))
-    count = len({flag.index for flag in found.value})
+    kinds = ", ".join(dict.fromkeys(flag.kind for flag in flags))
+    count = len({flag.index for flag in flags})
     st.warning(f"{count} of {len(data)} recordings are flagged: {kinds}.", icon=":material/flag:")
-    rows = [(flag.recording, flag.kind, flag.detail) for flag in found.value]
+    rows = [(flag.recording, flag.kind, flag.detail) for flag in flags]
     table(pd.DataFrame(rows, columns=["Recording", "Flag", "Why"]), key="flags")
 
 
@@ -118,17 +117,23 @@ def inspection(data: Dataset) -> None:
     if view == "Table":
         table(data.table(), key="recordings")
         return
-    zoomable = partial(zoomable_chart, key=view.lower(), subject=(data.digest, number))
-    if view == "Waveform":
-        zoomable(lambda span: plot_waveform(shown, channel=channel, time_range=span))
-        explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
-    elif view == "Spectrum":
-        draw = partial(plot_spectrum, shown, channel=channel, decibels=decibels)
-        zoomable(lambda span: draw(frequency_range=span))
-        explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
-    else:
+    if view == "Spectrogram":
         chart(plot_spectrogram(shown, channel=channel), key="spectrogram")
         explain("Steady tones run across, and impacts stand upright.", SPECTRA)
+        return
+    zoom = Zoom(f"{view.lower()}-zoom", (data.digest, number))
+    zoom.reset_button()
+    if not zoom.ranges:
+        st.caption("Drag across a range to see it in full detail.")
+    if view == "Waveform":
+        figure = plot_waveform(shown, channel=channel, time_range=zoom.ranges.get("time"))
+        zoom.chart(figure, key="waveform", axes=["time"])
+        explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
+    else:
+        span = zoom.ranges.get("frequency")
+        figure = plot_spectrum(shown, channel=channel, decibels=decibels, frequency_range=span)
+        zoom.chart(figure, key="spectrum", axes=["frequency"])
+        explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
 
 
 with st.container(border=True):
@@ -137,4 +142,5 @@ with st.container():
     inspected = shown_data()
 with st.container():
     quality(inspected)
-inspection(inspected)
+with showing_errors():
+    inspection(inspected)

@@ -6,9 +6,9 @@ from fdcore.ui.lab import splitting
 from fdcore.ui.lab.mode_views import VIEWS, Side, headline, waveform_download
 from fdcore.ui.lab.piece import piece_picker
 from fdcore.ui.lab.shared import data_note, panels
-from fdcore.ui.lab.zooming import Zoom
 from fdcore.ui.messages import explain, showing_errors
 from fdcore.ui.widgets import view_picker
+from fdcore.ui.zooming import Zoom
 
 settings, results = panels()
 

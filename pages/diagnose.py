@@ -120,12 +120,9 @@ def findings(batch: Batch, model: Model | None) -> None:
             note(batch.remark)
         if model is not None:
             work = partial(batch.diagnose, model)
-            found = jobs.background(
-                "diagnose", (model, batch), work, title="Diagnosing", auto="always"
-            )
-            if found is None or found.stale:
+            diagnoses = jobs.following("diagnose", (model, batch), work, title="Diagnosing")
+            if diagnoses is None:
                 return
-            diagnoses = found.value
             outcomes = {outcome.name: outcome for outcome in diagnoses.outcomes}
             overview(diagnoses)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -145,12 +142,12 @@ def findings(batch: Batch, model: Model | None) -> None:
             verdict(outcome)
     st.subheader("Physical evidence", anchor=False, help="It needs no training.")
     subject = (name, batch, model)
-    evidence = jobs.background(
+    evidence = jobs.following(
         "evidence", subject, lambda: gather_evidence(batch.read(name, model)),
-        title="Checking fault frequencies", auto="always",
+        title="Checking fault frequencies",
     )  # fmt: skip
-    if evidence is not None and not evidence.stale:
-        evidence_view(evidence.value, subject=subject)
+    if evidence is not None:
+        evidence_view(evidence, subject=subject)
 
 
 settings, results = st.columns([26, 74], gap="medium")

@@ -6,15 +6,9 @@ import streamlit as st
 
 from fdcore.pipeline.exploring import explore_features
 from fdcore.ui import state
+from fdcore.ui.jobs import following
 from fdcore.ui.lab.feature_views import VIEWS, Shown, map_settings
-from fdcore.ui.lab.shared import (
-    data_note,
-    effective_settings,
-    fold_picker,
-    following,
-    panels,
-    recipe_key,
-)
+from fdcore.ui.lab.shared import data_note, effective_settings, fold_picker, panels, recipe_key
 from fdcore.ui.widgets import view_picker
 
 settings, results = panels()

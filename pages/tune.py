@@ -8,7 +8,8 @@ from fdcore.export.tables import csv_bytes
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.pipeline.study import Study
 from fdcore.ui import state
-from fdcore.ui.lab.shared import data_note, fold_picker, following, optimizer_name, panels
+from fdcore.ui.jobs import following
+from fdcore.ui.lab.shared import data_note, fold_picker, optimizer_name, panels
 from fdcore.ui.lab.tuning import TUNINGS, search_settings
 from fdcore.ui.lab.tuning_views import map_view, recipe_status, rivals_view
 from fdcore.ui.output import download

@@ -82,13 +82,17 @@ class Comparison(Displayable):
             table[pairs[pair]] = table[pairs[pair][::-1]] = value
         return table[first]
 
+    @property
+    def close_rivals(self) -> list[str]:
+        """The methods that cannot be told apart from the leader."""
+        tests = zip(self.methods, self.p_values, strict=True)
+        return [name for name, p in tests if p >= SIGNIFICANCE]
+
     def summary(self) -> dict[str, str]:
-        close = [
-            name for name, p in zip(self.methods, self.p_values, strict=True) if p >= SIGNIFICANCE
-        ]
+        close = ", ".join(self.close_rivals)
         return {
             "Best mean rank": self.leader,
-            f"Not told apart from it at p < {SIGNIFICANCE}": ", ".join(close) or "none",
+            f"Not told apart from it at p < {SIGNIFICANCE}": close or "none",
             "Budget": f"{self.steps[-1]:,} {self.unit}s",
             "Trials": str(self.values.shape[1]),
         }
@@ -144,11 +148,12 @@ def compare_optimizers(
     seeds = sequence.generate_state(check_count("trials", trials, least=2, most=10_000)).tolist()
     runs = [(variant, trial_seed) for variant in variants.values() for trial_seed in seeds]
     run = functools.partial(_run, f, bounds, settings | {"max_evaluations": max_evaluations})
-    finished = []
+    finished, lowest = [], np.inf
     with track(name, len(runs)) as task:
-        for answer in worker_map(run, runs):
-            finished.append(answer)
-            task.advance()
+        for history, spent in worker_map(run, runs):
+            finished.append((history, spent))
+            lowest = min(lowest, history[-1])
+            task.advance(value=lowest)
 
     if max_evaluations is None:
         steps = np.arange(len(finished[0][0]))

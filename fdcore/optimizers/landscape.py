@@ -69,7 +69,7 @@ class Landscape(Displayable):
         return pd.DataFrame(ranked, columns=[*self.names, self.value_name])
 
     def plot(self, search: SearchResult | None = None) -> Figure:
-        from fdcore.plots.search import plot_landscape
+        from fdcore.plots.landscapes import plot_landscape
 
         return plot_landscape(self, search)
 
@@ -102,11 +102,12 @@ def map_landscape(
         for index, count in enumerate(counts)
     ]
     grid = space.to_points(np.stack(np.meshgrid(*axes), axis=-1))
-    values = []
+    values, lowest = [], np.inf
     with track(name, len(grid)) as task:
         for row in grid:
             values.append(compute_values(f, row, vectorized=vectorized, parallel=True))
-            task.advance()
+            lowest = min(lowest, *values[-1])
+            task.advance(value=lowest)
     return Landscape(
         x=grid[0, :, 0],
         y=grid[:, 0, 1],

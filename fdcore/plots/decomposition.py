@@ -18,9 +18,17 @@ from fdcore.data.spectra import decibels
 from fdcore.decomposition.result import Decomposition
 from fdcore.machinery.envelope import envelope_spectrum
 from fdcore.plots.stack import Stack
-from fdcore.plots.style import NEUTRAL, colour, finish, plain, thinned_line
+from fdcore.plots.style import (
+    LEGEND_ABOVE,
+    NEUTRAL,
+    Range,
+    colour,
+    count_axis,
+    finish,
+    plain,
+    thinned_line,
+)
 
-Range = tuple[float, float] | None
 Marks = Mapping[str, float] | None
 Line = tuple[Floats, float, float]  # Values, the first one's place, and their spacing.
 
@@ -86,7 +94,7 @@ def plot_mode_spectra(
         height=470,
         xaxis_title=f"Frequency ({one.frequency_unit})",
         yaxis={"title": "Amplitude (dB re the signal's unit)", "range": [top - DECIBEL_SPAN, top]},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
     )
 
 
@@ -138,9 +146,9 @@ def plot_center_history(decomposition: Decomposition) -> go.Figure:
     return finish(
         go.Figure(lines),
         height=470,
-        xaxis_title="Sweep",
+        xaxis=count_axis("Sweep", int(one.sweeps)),
         yaxis_title=f"Centre frequency ({one.frequency_unit})",
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
     )
 
 

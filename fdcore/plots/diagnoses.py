@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from fdcore.plots.results import label_axis, percent_bars
-from fdcore.plots.style import class_colours, finish, plain
+from fdcore.plots.results import percent_bars
+from fdcore.plots.style import LEGEND_ABOVE, class_colours, finish, label_axis, plain
 
 if TYPE_CHECKING:
     from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis
@@ -36,7 +36,7 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
         go.Figure(traces),
         height=320,
         showlegend=True,
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
         xaxis_title="Time (s)",
         yaxis={"title": "Probability of the vote (%)", "range": [0, 104]},
     )

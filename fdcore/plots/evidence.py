@@ -9,10 +9,17 @@ from fdcore.core.checks import Floats
 from fdcore.machinery.demodulation import MARKED_HARMONICS, EnvelopeSpectrum
 from fdcore.machinery.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
 from fdcore.machinery.kurtogram import Kurtogram
-from fdcore.plots.style import NEUTRAL, colour, finish, plain, thinned_line
+from fdcore.plots.style import (
+    LEGEND_ABOVE,
+    NEUTRAL,
+    colour,
+    finish,
+    label_axis,
+    plain,
+    thinned_line,
+)
 
 MARK_COLOURS = {"inner race": 3, "outer race": 2, "ball": 4, "cage": 1}
-LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 
 
 def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
@@ -55,15 +62,11 @@ def plot_kurtogram(kurtogram: Kurtogram) -> go.Figure:
     row = counts.index(round(nyquist / (high - low)))
     outline = {"color": colour(3), "width": 3}
     figure.add_shape(type="rect", x0=low, x1=high, y0=row - 0.5, y1=row + 0.5, line=outline)
+    widths = [f"{nyquist / count:.0f}" for count in counts]
     return finish(
         figure,
         xaxis_title="Frequency (Hz)",
-        yaxis={
-            "title": "Band width (Hz)",
-            "tickvals": list(range(len(counts))),
-            "ticktext": [f"{nyquist / count:.0f}" for count in counts],
-            "autorange": "reversed",
-        },
+        yaxis=label_axis(widths) | {"title": "Band width (Hz)", "autorange": "reversed"},
     )
 
 

@@ -11,8 +11,17 @@ from plotly.subplots import make_subplots
 from fdcore.core.checks import Ints, check_count
 from fdcore.core.errors import InputError
 from fdcore.data.recording import Recording
-from fdcore.plots.signals import Range, plot_spectrum, plot_waveform
-from fdcore.plots.style import NEUTRAL, class_colours, colour, finish, plain
+from fdcore.plots.signals import plot_spectrum, plot_waveform
+from fdcore.plots.style import (
+    LEGEND_BELOW,
+    NEUTRAL,
+    Range,
+    class_colours,
+    colour,
+    finish,
+    label_axis,
+    plain,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +30,6 @@ if TYPE_CHECKING:
 
 # Beyond this many points, browsers draw SVG slowly.
 MAX_SVG_POINTS = 3000
-_LEGEND_BELOW = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"}
 
 
 def plot_ranking(
@@ -29,16 +37,13 @@ def plot_ranking(
 ) -> go.Figure:
     """Draw the best rows of `rank_features` as bars, the best on top. A bar's y is its row."""
     best = ranking.head(check_count("top", top))
-    names = [plain(name) for name in best["feature"]]
-    places = list(range(len(best)))
+    names = best["feature"].tolist()
     bars = go.Bar(
         x=best["separation"],
-        y=places,
+        y=list(range(len(best))),
         orientation="h",
-        marker_color=[
-            colour(0) if selected in (None, name) else NEUTRAL for name in best["feature"]
-        ],
-        hovertext=names,
+        marker_color=[colour(0) if selected in (None, name) else NEUTRAL for name in names],
+        hovertext=[plain(name) for name in names],
         customdata=best["anova_f"],
         hovertemplate="%{hovertext}<br>Separation %{x:.3f}<br>ANOVA F %{customdata:.4g}"
         "<extra></extra>",
@@ -48,7 +53,7 @@ def plot_ranking(
         height=80 + 20 * len(best),
         margin={"l": 10, "r": 10, "t": 20, "b": 50},
         xaxis={"title": "Separation of the classes", "range": [0, 1]},
-        yaxis={"tickvals": places, "ticktext": names, "autorange": "reversed", "automargin": True},
+        yaxis=label_axis(names) | {"autorange": "reversed"},
     )
 
 
@@ -185,7 +190,7 @@ def plot_embeddings(
         height=310 if len(embeddings) > 1 else 480,
         margin={"l": 5, "r": 5, "t": 50, "b": 40, "pad": 0},
         hovermode="closest",
-        legend=_LEGEND_BELOW,
+        legend=LEGEND_BELOW,
     )
 
 

@@ -11,10 +11,10 @@ import plotly.graph_objects as go
 from fdcore.core.checks import Ints
 from fdcore.plots.decomposition import plot_modes
 from fdcore.plots.features import plot_embedding
-from fdcore.plots.results import label_axis, plot_confusion
+from fdcore.plots.results import plot_confusion
 from fdcore.plots.search import plot_comparison, plot_convergence, plot_orbits
 from fdcore.plots.signals import plot_waveform
-from fdcore.plots.style import NEUTRAL, colour, finish, plain
+from fdcore.plots.style import LEGEND_BELOW, NEUTRAL, colour, finish, label_axis, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,7 +86,7 @@ def _grouped_bars(table: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
         height=140 + 22 * len(table) * len(bars),
         xaxis={"title": "Accuracy (%)", "range": [0, 108]},
         yaxis=label_axis(table.iloc[:, 0].tolist()) | {"autorange": "reversed"},
-        legend={"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
+        legend=LEGEND_BELOW,
     )
 
 

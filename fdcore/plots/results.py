@@ -10,7 +10,17 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from fdcore.plots.style import NEUTRAL, PALETTE, class_colours, colour, finish, plain
+from fdcore.plots.style import (
+    LEGEND_ABOVE,
+    NEUTRAL,
+    PALETTE,
+    class_colours,
+    colour,
+    count_axis,
+    finish,
+    label_axis,
+    plain,
+)
 
 if TYPE_CHECKING:
     from fdcore.pipeline.result import Result
@@ -22,18 +32,6 @@ LOG_AXIS_RATIO = 50
 LOW_MARGINS = {"l": 60, "r": 20, "t": 26, "b": 50}
 # From clear to blue, so that empty cells take the page's own background.
 SHARE_SCALE = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,1)"]]
-
-
-def label_axis(labels: Sequence[str]) -> dict[str, object]:
-    """Name positions 0, 1, ... so that labels which look like numbers or dates stay text."""
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [plain(label) for label in labels],
-        "automargin": True,
-        "ticklabeloverflow": "allow",
-        "showgrid": False,
-        "zeroline": False,
-    }
 
 
 def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
@@ -125,7 +123,7 @@ def plot_split(result: Result, fold: int = 0) -> go.Figure:
         barmode="overlay",
         xaxis_title="Time (s)",
         yaxis=label_axis(names) | {"autorange": "reversed", "title": title},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
     )
 
 
@@ -136,18 +134,19 @@ def plot_curves(result: Result, name: str) -> go.Figure:
         for index, fold in enumerate(result.folds)
     ]
     step = "Epoch" if name == "Training loss" else "Iteration"
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
-    return finish(go.Figure(lines), height=300, xaxis_title=step, yaxis_title=name, legend=legend)
+    steps = count_axis(step, max(len(line.y) for line in lines) - 1)
+    return finish(go.Figure(lines), height=300, xaxis=steps, yaxis_title=name, legend=LEGEND_ABOVE)
 
 
 def plot_progress(name: str, curve: Sequence[float], total: float) -> go.Figure:
     """Draw the values that a running task has reported so far."""
     line = go.Scatter(y=curve, mode="lines+markers", line_color=PALETTE[0], marker_size=4)
+    last = max(total, len(curve))
     return finish(
         go.Figure(line),
         height=165,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
-        xaxis={"title": f"{plain(name)}: step", "range": [0, max(total, len(curve))]},
+        xaxis=count_axis(f"{plain(name)}: step", last) | {"range": [0, last]},
     )
 
 
@@ -173,7 +172,7 @@ def plot_recalls(results: dict[str, Result]) -> go.Figure:
     return finish(
         go.Figure(bars),
         showlegend=True,
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
         xaxis=label_axis(classes) | {"title": "Class"},
         yaxis={"title": "Recall (%)", "range": [0, 100]},
     )
@@ -185,12 +184,18 @@ def plot_sweep(
     setting_text: Callable[[str], str] = str,
     value_text: Callable[[str, Any], str] = lambda _, value: str(value),
 ) -> go.Figure:
-    """Draw accuracy over the first setting, with a line for each value of the second."""
+    """Draw accuracy over the first setting, in a colour for each value of the second.
+
+    Lines join numbers in rising order. Categories have nothing between them, and get markers.
+    """
     numeric = all(
         type(point[0]) is not bool and isinstance(point[0], Real) for point in sweep.points
     )
     lines: dict[str, list[tuple[object, float]]] = {}
-    for (first, *second), result in zip(sweep.points, sweep.results, strict=True):
+    runs = list(zip(sweep.points, sweep.results, strict=True))
+    if numeric:
+        runs.sort(key=lambda run: run[0][0])
+    for (first, *second), result in runs:
         position = first if numeric else plain(value_text(sweep.settings[0], first))
         name = plain(value_text(sweep.settings[1], second[0])) if second else "this recipe"
         lines.setdefault(name, []).append((position, 100 * result.accuracy))
@@ -202,8 +207,9 @@ def plot_sweep(
             x=[position for position, _ in points],
             y=[score for _, score in points],
             name=name,
-            mode="lines+markers",
+            mode="lines+markers" if numeric else "markers",
             line_color=colour(index),
+            marker={"color": colour(index), "size": 6 if numeric else 11},
         )
         for index, (name, points) in enumerate(lines.items())
     ]
@@ -215,6 +221,8 @@ def plot_sweep(
         go.Figure(traces),
         xaxis={"title": plain(setting_text(sweep.settings[0])), "type": scale},
         yaxis_title="Accuracy (%)",
+        scattermode="overlay" if numeric else "group",
+        scattergap=0.7,
         legend_title=plain(" ".join(map(setting_text, sweep.settings[1:]))),
     )
 

@@ -20,12 +20,10 @@ from fdcore.core.errors import InputError
 from fdcore.data import spectra
 from fdcore.data.dataset import Dataset
 from fdcore.data.recording import ChannelChoice, Recording
-from fdcore.plots.style import colour, finish, plain, thinned_line
+from fdcore.plots.style import Range, colour, finish, plain, thinned_line
 
 if TYPE_CHECKING:
     from fdcore.data.readers import FileInfo
-
-Range = tuple[float, float] | None
 
 MAX_ROWS = 16
 ROW_HEIGHT = 120

@@ -1,12 +1,16 @@
-"""What every figure shares: colours, safe text and the thinning of long lines."""
+"""What every figure shares: colours, safe text, axes and the thinning of long lines."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats
+
+Range = tuple[float, float] | None
 
 # Okabe and Ito's colours, then Paul Tol's; all can be seen on light and dark backgrounds.
 PALETTE = (
@@ -15,6 +19,11 @@ PALETTE = (
 )  # fmt: skip
 NEUTRAL = "#8A8F98"
 MAX_POINTS = 4000
+LOG_AXIS_FROM_RATIO = 1000
+# On a shorter axis than this, plotly may put ticks between whole numbers.
+SHORT_AXIS = 10
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+LEGEND_BELOW = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"}
 
 
 def plain(text: object) -> str:
@@ -29,6 +38,32 @@ def colour(index: int) -> str:
 def class_colours(classes: Iterable[str]) -> dict[str, str]:
     """Give each class a colour. Pass all of a data set's classes, so that each keeps its own."""
     return {label: colour(index) for index, label in enumerate(dict.fromkeys(classes))}
+
+
+def label_axis(labels: Sequence[str]) -> dict[str, object]:
+    """Name positions 0, 1, ... so that labels which look like numbers or dates stay text."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [plain(label) for label in labels],
+        "automargin": True,
+        "ticklabeloverflow": "allow",
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def count_axis(title: str, last: float) -> dict[str, object]:
+    """An axis of iterations or other counts up to `last`, with ticks at whole numbers only."""
+    return {"title": title, "dtick": 1 if last < SHORT_AXIS else None}
+
+
+def spans_decades(arrays: Sequence[Floats]) -> bool:
+    """Say whether the values call for a log scale."""
+    values = np.concatenate([np.empty(0), *(array[np.isfinite(array)] for array in arrays)])
+    positive = values[values > 0]
+    if not len(positive) or values.min() < 0:
+        return False
+    return bool(positive.max() / LOG_AXIS_FROM_RATIO > positive.min())
 
 
 def thinned_line(

@@ -33,7 +33,10 @@ EXAMPLE_SECONDS = 4
 
 @dataclass(frozen=True)
 class Batch:
-    """Recordings by name. `remark` says where they come from, if they are not the user's."""
+    """Recordings by name. `remark` says where they come from, if they are not the user's.
+
+    A batch is a job's key, so `modified` has a file diagnosed again once it is overwritten.
+    """
 
     sources: dict[str, Path | Entry]
     given: Given = field(default_factory=Given)

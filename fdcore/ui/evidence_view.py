@@ -112,8 +112,7 @@ def _mode(evidence: Evidence, subject: Any) -> None:
 
 
 def _computed(key: Any, work: Callable[[], Any]) -> Any:
-    found = jobs.background("envelope", key, work, title="Demodulating", auto="always")
-    return None if found is None or found.stale else found.value
+    return jobs.following("envelope", key, work, title="Demodulating")
 
 
 def _spectrum(spectrum: EnvelopeSpectrum | None, *, origin: str | None = None) -> None:

@@ -1,6 +1,7 @@
 """Starting background jobs from a page, and showing their progress.
 
-A workspace has one job and one last outcome under each name. Most pages need only `background`.
+A workspace has one job and one last outcome under each name. Most pages need only `background`
+or `following`.
 """
 
 import time
@@ -68,6 +69,17 @@ def background(
         if not is_running(name):
             show_out_of_date()
         return replace(last, stale=True)
+
+
+def following(name: str, key: Any, work: Callable[[], Any], *, title: str) -> Any:
+    """Redo `work` whenever `key` changes. Return its value, or None while there is none.
+
+    A value for other settings is dropped at once, so nothing out of date is ever drawn.
+    """
+    if (last := outcome(name)) and last.key != key:
+        del workspace().outcomes[name]
+    found = background(name, key, work, title=title, auto="always")
+    return None if found is None or found.stale else found.value
 
 
 def start_job(

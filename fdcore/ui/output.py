@@ -3,53 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from fdcore.ui.messages import literal, showing_errors
-from fdcore.ui.state import workspace
+from fdcore.ui.messages import literal
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-Range = tuple[float, float]
-
 
 def chart(figure: Figure, *, key: str, clickable: bool = False) -> list[dict[str, Any]]:
     """Draw a figure, whose camera button saves it as `key`.png. Return the clicked points."""
     if not clickable:
-        st.plotly_chart(figure, key=key, config=_config(key))
+        st.plotly_chart(figure, key=key, config=chart_config(key))
         return []
     event = st.plotly_chart(
-        figure, key=key, config=_config(key), on_select="rerun", selection_mode="points"
+        figure, key=key, config=chart_config(key), on_select="rerun", selection_mode="points"
     )
     return list(event["selection"]["points"])
 
 
-def zoomable_chart(draw: Callable[[Range | None], Figure], *, key: str, subject: Any) -> None:
-    """Draw `draw(None)`, and `draw(range)` in full detail once a range is dragged out.
-
-    The range is forgotten when `subject` changes.
-    """
-    values, name = workspace().values, f"{key} range"
-    zoomed, span = values.get(name, (subject, None))
-    span = span if zoomed == subject else None
-
-    def zoom() -> None:
-        for box in st.session_state[key]["selection"]["box"]:
-            values[name] = (subject, (min(box["x"]), max(box["x"])))
-
-    if span is None:
-        st.caption("Drag across a range to see it in full detail.")
-    else:
-        show_all = partial(values.pop, name, None)
-        st.button("Show all", key=f"{key}-all", icon=":material/zoom_out:", on_click=show_all)
-    with showing_errors():
-        figure = draw(span).update_layout(dragmode="select", selectdirection="h")
-        st.plotly_chart(figure, key=key, config=_config(key), on_select=zoom, selection_mode="box")
+def chart_config(key: str) -> dict[str, Any]:
+    return {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["lasso2d", "sendChartToCloud"],
+        "toImageButtonOptions": {"filename": key, "scale": 3},
+    }
 
 
 def table(
@@ -80,7 +61,7 @@ def download(label: str, make: Callable[[], bytes | str], file_name: str, **opti
 
 def facts(summary: dict[str, str]) -> None:
     """List a result's `summary()`."""
-    lines = (f"**{literal(n[:1].upper() + n[1:])}:** {literal(v)}" for n, v in summary.items())
+    lines = (f"**{literal(name)}:** {literal(value)}" for name, value in summary.items())
     st.markdown("  \n".join(lines))
 
 
@@ -88,11 +69,3 @@ def _csv(frame: pd.DataFrame) -> bytes:
     from fdcore.export.tables import csv_bytes
 
     return csv_bytes(frame)
-
-
-def _config(key: str) -> dict[str, Any]:
-    return {
-        "displaylogo": False,
-        "modeBarButtonsToRemove": ["lasso2d", "sendChartToCloud"],
-        "toImageButtonOptions": {"filename": key, "scale": 3},
-    }

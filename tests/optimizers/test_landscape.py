@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fdcore.core.errors import InputError
+from fdcore.core.progress import Monitor
 from fdcore.optimizers.chaos import cubic_map
 from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.landscape import map_landscape
@@ -69,3 +70,23 @@ def test_comparison_curves_and_orbits():
     found = compare_optimizers(valley, BOUNDS, methods=["gwo", "woa"], trials=2, iterations=3)
     np.testing.assert_array_equal([trace.y for trace in found.plot().data], found.mean_curves)
     np.testing.assert_array_equal(plot_orbits({"Cubic": cubic_map(9)}).data[0].y, cubic_map(9))
+
+
+def test_iterations_tick_at_whole_numbers():
+    short, long = (minimize(sum, [(-1, 1)], iterations=count).plot() for count in (2, 100))
+    assert (short.layout.xaxis.dtick, long.layout.xaxis.dtick) == (1, None)
+
+
+class Remembering(list):
+    def remove(self, task):
+        """Keep a finished task."""
+
+
+def test_maps_and_comparisons_report_their_best_so_far():
+    with Monitor() as monitor:
+        monitor.tasks = Remembering()
+        mapped = map_landscape(valley, BOUNDS, points=5, **KINDS)
+        raced = compare_optimizers(valley, BOUNDS, methods=["gwo", "woa"], trials=2, iterations=3)
+    steps = (mapped.values.min(axis=1), raced.values.ravel())
+    for task, values in zip(monitor.tasks, steps, strict=True):
+        np.testing.assert_array_equal(task.curve, np.minimum.accumulate(values))

@@ -15,13 +15,13 @@ from fdcore.pipeline.exploring import Embedding, FeatureSpace
 from fdcore.plots import features as plots
 from fdcore.plots.style import class_colours
 from fdcore.ui import state
+from fdcore.ui.jobs import following
 from fdcore.ui.lab import equations
-from fdcore.ui.lab.shared import following
 from fdcore.ui.lab.splitting import open_in_decompose
-from fdcore.ui.lab.zooming import Zoom
 from fdcore.ui.messages import explain, literal
 from fdcore.ui.output import chart, download, table
 from fdcore.ui.widgets import choose, remembered
+from fdcore.ui.zooming import Zoom
 
 MAX_FEATURES_OFFERED = 500
 PICKED = "picked window"

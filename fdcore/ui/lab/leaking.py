@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from fdcore.papers.leaks import LEAKS, LeakScore, LeakStudy, leak_study
 from fdcore.ui import jobs, state
+from fdcore.ui.jobs import following
 from fdcore.ui.lab.reproducing import budget_settings
-from fdcore.ui.lab.shared import following
 from fdcore.ui.messages import explain, literal, note
 from fdcore.ui.output import chart, table
 from fdcore.ui.widgets import remembered

@@ -12,9 +12,9 @@ from fdcore.plots import decomposition as plots
 from fdcore.ui import state
 from fdcore.ui.lab import equations
 from fdcore.ui.lab.piece import Piece, excerpt_of
-from fdcore.ui.lab.zooming import Zoom
 from fdcore.ui.output import chart, download, table
 from fdcore.ui.widgets import remembered
+from fdcore.ui.zooming import Zoom
 
 # An envelope spectrum reaches a little past this harmonic of the highest marked line.
 HARMONICS_SHOWN = 3.3

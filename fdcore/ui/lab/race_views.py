@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fdcore.optimizers.comparison import SIGNIFICANCE, Comparison, ablations
+from fdcore.optimizers.comparison import Comparison, ablations
 from fdcore.optimizers.table import OPTIMIZERS
-from fdcore.plots.search import plot_comparison, plot_finals, plot_landscape
+from fdcore.plots.landscapes import plot_landscape
+from fdcore.plots.search import plot_comparison, plot_finals
+from fdcore.ui.jobs import following
 from fdcore.ui.lab import equations
 from fdcore.ui.lab.racing import SWARM_ITERATIONS, Race, variant_name
-from fdcore.ui.lab.shared import following, optimizer_name
+from fdcore.ui.lab.shared import optimizer_name
 from fdcore.ui.messages import explain, literal
 from fdcore.ui.output import chart, table
 from fdcore.ui.widgets import choose, remembered
@@ -84,7 +86,7 @@ def _improvements(race: Race) -> None:
 
 
 def _verdict(race: Race, found: Comparison) -> None:
-    close = [n for n, p in zip(found.methods, found.p_values, strict=True) if p >= SIGNIFICANCE]
+    close = found.close_rivals
     tie = f", but cannot be told from {'; '.join(close)}" if close else ""
     lead = f": **{found.leader}** leads{tie}" if len(found.methods) > 1 else ""
     st.markdown(f"{race.problem.title}, {race.n_variables} variables{lead}.")

@@ -9,8 +9,8 @@ from fdcore.papers.experiments import EXPERIMENTS, MAX_SEED, Experiment, is_repr
 from fdcore.papers.reproduction import Reproduction
 from fdcore.ui import jobs, state
 from fdcore.ui.choices import load_data
+from fdcore.ui.jobs import following
 from fdcore.ui.lab import equations
-from fdcore.ui.lab.shared import following
 from fdcore.ui.messages import explain, literal, note
 from fdcore.ui.output import chart, table
 from fdcore.ui.widgets import choose, remembered

@@ -1,13 +1,10 @@
-"""What these pages have in common: their layout, folds, and results that follow the settings."""
-
-from collections.abc import Callable
-from typing import Any
+"""What these pages have in common: their layout, folds and settings."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fdcore.pipeline.study import Study
-from fdcore.ui import jobs, state
+from fdcore.ui import state
 from fdcore.ui.messages import note
 from fdcore.ui.recipe_fields import settings_in_effect
 from fdcore.ui.recipe_form import setting_widgets
@@ -18,17 +15,6 @@ def panels() -> tuple[DeltaGenerator, DeltaGenerator]:
     """Return a narrow panel for settings, and a wide one for results."""
     settings, results = st.columns([27, 73], gap="medium")
     return settings.container(border=True), results
-
-
-def following(name: str, key: Any, work: Callable[[], Any], *, title: str) -> Any:
-    """Redo `work` whenever `key` changes. Return its value, or None while there is none.
-
-    A value for other settings is dropped at once, so nothing out of date is ever drawn.
-    """
-    if (last := jobs.outcome(name)) and last.key != key:
-        del state.workspace().outcomes[name]
-    outcome = jobs.background(name, key, work, title=title, auto="always")
-    return None if outcome is None or outcome.stale else outcome.value
 
 
 def fold_picker(study: Study) -> int:

@@ -10,8 +10,8 @@ from fdcore.decomposition.result import Decomposition
 from fdcore.decomposition.vmd import vmd
 from fdcore.pipeline.settings import DecompositionSettings
 from fdcore.ui import jobs, state
+from fdcore.ui.jobs import following
 from fdcore.ui.lab.piece import Piece, excerpt_of
-from fdcore.ui.lab.shared import following
 from fdcore.ui.messages import showing_errors
 from fdcore.ui.widgets import choose, remembered
 

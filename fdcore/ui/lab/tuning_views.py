@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from fdcore.pipeline.tuning_maps import TuningMap
-from fdcore.plots.search import plot_convergence, plot_landscape
+from fdcore.plots.landscapes import plot_landscape
+from fdcore.plots.search import plot_convergence
 from fdcore.ui import state
 from fdcore.ui.lab.shared import optimizer_name
 from fdcore.ui.lab.tuning import Point, Tuning

@@ -1,11 +1,11 @@
-"""Charts with several axes, each of which regains detail when a range is dragged out on it."""
+"""Charts that regain detail when a range is dragged out on one of their axes."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from fdcore.ui.output import Range, _config
+from fdcore.ui.output import chart_config
 from fdcore.ui.state import workspace
 
 
@@ -15,7 +15,7 @@ class Zoom:
     def __init__(self, name: str, subject: object) -> None:
         self.name, self.subject = name, subject
         zoomed, ranges = workspace().values.get(name, (None, {}))
-        self.ranges: dict[str, Range] = ranges if zoomed == subject else {}
+        self.ranges: dict[str, tuple[float, float]] = ranges if zoomed == subject else {}
 
     def chart(self, figure: Figure, *, key: str, axes: Sequence[str]) -> None:
         """`axes` names the quantities on the figure's x axes in turn, repeating if it has more."""
@@ -27,7 +27,9 @@ class Zoom:
                 workspace().values[self.name] = (self.subject, self.ranges | dragged)
 
         figure.update_layout(dragmode="select", selectdirection="h")
-        st.plotly_chart(figure, key=key, config=_config(key), on_select=zoom, selection_mode="box")
+        st.plotly_chart(
+            figure, key=key, config=chart_config(key), on_select=zoom, selection_mode="box"
+        )
 
     def reset_button(self) -> None:
         if self.ranges:

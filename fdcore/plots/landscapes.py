@@ -1,0 +1,158 @@
+"""The map of a two-variable function, with a swarm moving over it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from fdcore.core.checks import Floats
+from fdcore.core.errors import InputError
+from fdcore.optimizers.landscape import Landscape
+from fdcore.optimizers.result import SearchResult
+from fdcore.plots.style import colour, finish, plain, spans_decades
+
+MAX_FRAMES = 60
+MAX_VISITS_SHOWN = 1500
+FRAME_MILLISECONDS = 300
+_OUTLINE = {"color": "black", "width": 1}
+
+
+def plot_landscape(
+    landscape: Landscape,
+    search: SearchResult | None = None,
+    *,
+    selected: Sequence[float] | None = None,
+    optimum: ArrayLike | None = None,
+    clickable: bool = True,
+) -> go.Figure:
+    """Draw the map, with the search's swarm animated over it and a ring at `selected`.
+
+    Every grid point can be clicked: a selection's `x` and `y` are the variables' values.
+    A known `optimum` is marked in place of the grid's best.
+    """
+    x_name, y_name, value_name = map(plain, (*landscape.names, landscape.value_name))
+    place = f"{x_name} %{{x:.5g}}<br>{y_name} %{{y:.5g}}"
+    values = np.where(np.isfinite(landscape.values), landscape.values, np.nan)
+    shades, shade_name = values, value_name
+    if spans_decades([values]):
+        # One cell at or next to zero would take up the whole colour scale.
+        floor = np.quantile(values[values > 0], 0.001, method="higher")
+        shades, shade_name = np.log10(np.maximum(values, floor)), f"log₁₀ {value_name}"
+    x, y = np.meshgrid(landscape.x, landscape.y)
+    figure = go.Figure()
+    figure.add_heatmap(
+        x=landscape.x,
+        y=landscape.y,
+        z=shades,
+        colorscale="Viridis_r",
+        colorbar={"title": {"text": shade_name, "side": "right"}, "thickness": 14},
+        hoverinfo="skip",
+    )
+    if clickable:  # Cells of a heatmap cannot be selected, so an invisible marker lies on each.
+        figure.add_scatter(
+            x=x.ravel(),
+            y=y.ravel(),
+            customdata=values.ravel(),
+            mode="markers",
+            marker={"size": 12, "color": "rgba(0,0,0,0)"},
+            hovertemplate=f"{place}<br>{value_name} %{{customdata:.5g}}<extra></extra>",
+            showlegend=False,
+        )
+
+    def mark(name: str, points: ArrayLike, **marker: Any) -> None:
+        x, y = np.atleast_2d(np.asarray(points)).T
+        figure.add_scatter(
+            x=x,
+            y=y,
+            name=name,
+            mode="markers",
+            marker={"line": _OUTLINE} | marker,
+            unselected_marker_opacity=1,
+            cliponaxis=False,
+            hovertemplate=place,
+        )
+
+    if search is not None:
+        if len(search.x) != 2:
+            raise InputError(f"The search has {len(search.x)} variables, and a landscape has 2.")
+        visited = np.unique(search.populations.reshape(-1, 2), axis=0)
+        visited = visited[:: -(-len(visited) // MAX_VISITS_SHOWN)]
+        figure.add_scatter(
+            x=visited[:, 0], y=visited[:, 1], name="Visited", mode="markers", hoverinfo="skip",
+            marker={"size": 3, "color": "#B0B0B0", "line": _OUTLINE | {"width": 0.5}},
+        )  # fmt: skip
+        mark("Swarm", search.populations[0], size=8, color="white")
+        _animate(figure, search.populations)
+        mark("Best of the search", search.x, symbol="star", size=15, color=colour(3))
+    best = ("Best of the map", landscape.best_point) if optimum is None else ("Optimum", optimum)
+    mark(*best, symbol="diamond-open", size=16, color=colour(0), line={"width": 3})
+    if selected is not None:
+        ring = {"color": colour(4), "width": 3}
+        mark("Selected", selected, size=26, color="rgba(0,0,0,0)", line=ring)
+    return finish(
+        figure,
+        height=420 if search is None else 500,
+        xaxis=_map_axis(x_name, landscape.x, landscape.log[0]),
+        yaxis=_map_axis(y_name, landscape.y, landscape.log[1]),
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        hovermode="closest",
+        hoverdistance=100,
+    )
+
+
+def _map_axis(title: str, values: Floats, is_log: bool) -> dict[str, Any]:
+    """Fix the range at the outer cells' edges, so that it stays put while the swarm moves."""
+    places = np.log10(values) if is_log else values
+    steps = np.diff(places) if len(places) > 1 else [1]
+    return {
+        "title": {"text": title, "standoff": 4},
+        "minorloglabels": "none",
+        "type": "log" if is_log else "linear",
+        "range": [places[0] - steps[0] / 2, places[-1] + steps[-1] / 2],
+        "exponentformat": "power",
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _animate(figure: go.Figure, populations: Floats) -> None:
+    """Move the figure's last trace through the populations."""
+    shown = np.unique(np.linspace(0, len(populations) - 1, MAX_FRAMES).round().astype(int))
+    figure.frames = [
+        go.Frame(
+            name=str(step),
+            data=[go.Scatter(x=populations[step, :, 0], y=populations[step, :, 1])],
+            traces=[len(figure.data) - 1],
+        )
+        for step in shown
+    ]
+
+    def control(label: str, frames: list[str | None] | None, duration: int) -> dict[str, Any]:
+        timing = {
+            "mode": "immediate",
+            # A heatmap vanishes during a transition, so each frame is drawn afresh instead.
+            "frame": {"duration": duration, "redraw": True},
+            "transition": {"duration": 0},
+        }
+        return {"label": label, "method": "animate", "args": [frames, timing]}
+
+    below = {"y": 0, "yanchor": "top", "xanchor": "left"}
+    buttons = [control("Play", None, FRAME_MILLISECONDS), control("Pause", [None], 0)]
+    menu: dict[str, Any] = {
+        "type": "buttons",
+        "direction": "left",
+        "showactive": False,
+        "buttons": buttons,
+    }
+    # Plotly lightens a button under the pointer, so its text is dark in either theme.
+    menu |= {"bgcolor": "#E8EAED", "font": {"color": "#202124"}}
+    slider = {
+        "steps": [control(str(step), [str(step)], 0) for step in shown],
+        "currentvalue": {"prefix": "Iteration "},
+    }
+    figure.update_layout(
+        updatemenus=[menu | below | {"x": 0, "pad": {"t": 70}}],
+        sliders=[slider | below | {"x": 0, "len": 1, "pad": {"t": 50, "l": 140}}],
+    )
