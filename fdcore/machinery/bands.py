@@ -18,11 +18,11 @@ FADED = 0.02
 DITHER = 3e-5
 
 
-def one_channel(x: ArrayLike, *, min_samples: int = 16) -> Floats:
+def one_channel(x: ArrayLike, *, name: str = "x", min_samples: int = 16) -> Floats:
     """Return 1-D samples, given as such or as a single row."""
-    signal = as_signal(x, min_samples=min_samples)
+    signal = as_signal(x, name=name, min_samples=min_samples)
     if signal.size != signal.shape[-1]:
-        raise InputError(f"x must be one channel; got shape {signal.shape}. Pick one row.")
+        raise InputError(f"{name} must be one channel; got shape {signal.shape}. Pick one row.")
     return signal.ravel()
 
 

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from fdcore.core.checks import Floats, Ints, as_signal, check_positive
+from fdcore.core.checks import Floats, Ints, check_positive
 from fdcore.core.errors import InputError
+from fdcore.machinery.bands import one_channel
 from fdcore.machinery.machine import Machine, Tachometer
 
 HARMONICS = 32
@@ -62,7 +63,7 @@ def refine_rpm(x: ArrayLike, *, sample_rate: float, rpm: float) -> float | None:
     >>> round(refine_rpm(x, sample_rate=4000, rpm=1500))
     1476
     """
-    signal = _one_channel(x, "x")
+    signal = one_channel(x, min_samples=1)
     turns = len(signal) / check_positive("sample_rate", sample_rate)
     turns *= check_positive("rpm", rpm) / 60
     if not FEWEST_TURNS <= turns <= len(signal) / 8:
@@ -86,7 +87,7 @@ def shaft_turns(tachometer: Tachometer) -> Floats:
     A pulse or two that the sensor missed is bridged, and a stray one is not counted.
     """
     pulses_per_turn = check_positive("pulses_per_turn", tachometer.pulses_per_turn)
-    signal = _one_channel(tachometer.signal, "The tachometer")
+    signal = one_channel(tachometer.signal, name="The tachometer", min_samples=1)
     times, counts = _count_pulses(_rising_edges(signal))
     # Beyond the outer pulses the shaft keeps its pace, but cannot have reached another pulse.
     periods = np.diff(times) / np.diff(counts)
@@ -103,17 +104,10 @@ def estimate_turns(x: ArrayLike, *, sample_rate: float, rpm: float) -> Floats:
 
     It adds up the speed refined from `rpm` every 128 turns, so it follows only a slow drift.
     """
-    signal = _one_channel(x, "x")
+    signal = one_channel(x, min_samples=1)
     check_positive("sample_rate", sample_rate)
     speeds = _follow_speed(signal, sample_rate, check_positive("rpm", rpm), np.arange(len(signal)))
     return (np.cumsum(speeds) - speeds[0]) / (60 * sample_rate)
-
-
-def _one_channel(x: ArrayLike, name: str) -> Floats:
-    signal = as_signal(x, name=name)
-    if signal.ndim != 1:
-        raise InputError(f"{name} must be one channel; got shape {signal.shape}.")
-    return signal
 
 
 def _rising_edges(signal: Floats) -> Floats:

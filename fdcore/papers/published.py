@@ -2,12 +2,6 @@
 
 from typing import NamedTuple
 
-TITLES = {
-    "OLGTO": "Research on Fault Diagnosis Method with Adaptive Artificial Gorilla Troops "
-    "Optimization Optimized Variational Mode Decomposition and Support Vector Machine Parameters",
-    "IDBO": "Fault Feature Extraction of Parallel-Axis Gearbox Based on IDBO-VMD and t-SNE",
-}
-
 
 class Optimum(NamedTuple):
     """A row of the OLGTO paper's Tables 2 and 6. Modes count from 1."""

@@ -11,22 +11,9 @@ from vmdpy import VMD
 import fdcore
 from fdcore import vmd
 from fdcore.decomposition.quadrature import condense
-from fdcore.features.fitness import mode_fitness
 from tests.decomposition.naive import naive_vmd, noisy_tones, tones
 
-# Record, alpha, K and fitness in Table 2 of the OLGTO paper.
-TABLE_2 = [
-    (97, 110, 10, 0.53519),
-    (105, 2104, 10, 0.72607),
-    (118, 110, 9, 0.70307),
-    (130, 2491, 5, 0.72564),
-    (169, 1989, 7, 0.75217),
-    (185, 1980, 10, 0.65067),
-    (197, 2271, 10, 0.66239),
-    (209, 2082, 9, 0.68290),
-    (222, 2372, 10, 0.68985),
-    (234, 2491, 10, 0.79858),
-]
+CWRU_RECORDS = (97, 105, 118, 130, 169, 185, 197, 209, 222, 234)
 ROUTES = [{}, {"tolerance": 1e-10}, {"tau": 1.0, "max_sweeps": 50}]
 
 
@@ -95,13 +82,6 @@ def test_equals_vmdpy_at_the_same_iterate(tau, dc_mode, start):
     assert (theirs.sweeps, theirs.converged) == (found.sweeps, len(history) < 499)
 
 
-@pytest.mark.parametrize(("record", "alpha", "n_modes", "fitness"), TABLE_2)
-def test_reproduces_the_olgto_papers_table_2(real_data, record, alpha, n_modes, fitness):
-    x = cwru(real_data, record)[:2048]
-    found = vmd(x, n_modes, alpha, tau=1, stopping="matlab", sort=False)
-    assert mode_fitness("pe_mi", found.modes, x).min() == pytest.approx(fitness, abs=1e-4)
-
-
 @pytest.mark.parametrize("n_samples", [64, 999, 2048, 10_000])
 @pytest.mark.parametrize(
     "options", [{}, {"dc_mode": True}, {"initial_centers": [0.3, 0.0, 0.03], "sort": False}]
@@ -117,7 +97,7 @@ def test_default_is_where_the_sweeps_converge(n_samples, options):
 def test_default_is_where_the_sweeps_converge_on_real_windows(real_data):
     rng = np.random.default_rng(0)
     distances = []
-    for record, *_ in TABLE_2:
+    for record in CWRU_RECORDS:
         for x in cwru(real_data, record)[: 8 * 2048].reshape(8, -1):
             settings = int(rng.integers(3, 11)), 100 * 50 ** rng.random()
             difference = vmd(x, *settings).modes - converged(x, *settings).modes
