@@ -1,3 +1,9 @@
+"""Start the app on loopback, and drive it in Chromium.
+
+Without Chromium these tests skip, or fail if `FDCORE_REQUIRE_BROWSER=1`.
+`FDCORE_BROWSER_PATIENCE` is how many seconds a step may take.
+"""
+
 import os
 from urllib.parse import urlsplit
 
