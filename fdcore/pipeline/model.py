@@ -16,6 +16,7 @@ from fdcore.core.folders import replacing
 from fdcore.core.progress import track
 from fdcore.core.workers import worker_map
 from fdcore.data.dataset import Entry
+from fdcore.data.manifest import is_manifest
 from fdcore.data.readers import find_recordings
 from fdcore.data.recording import Recording
 from fdcore.pipeline.calibration import class_scores, probabilities
@@ -141,13 +142,19 @@ def load_model(source: str | Path | IO[bytes]) -> Model:
     return Model(*unpack_model(source))
 
 
+def files_to_diagnose(folder: Path) -> dict[str, Path]:
+    """Return a folder's recordings by their paths within it."""
+    files = (file for file in find_recordings(folder) if not is_manifest(file))
+    return {file.relative_to(folder).as_posix(): file for file in files}
+
+
 def _listed(sources: Iterable[Named]) -> list[tuple[str, Named]]:
     named: list[tuple[str, Named]] = []
     for source in sources:
         if isinstance(source, Recording | Entry):
             named.append((source.name, source))
         elif (path := Path(source)).is_dir():
-            named += [(file.relative_to(path).as_posix(), file) for file in find_recordings(path)]
+            named += files_to_diagnose(path).items()
         else:
             named.append((path.name, path))
     if not named:

@@ -39,6 +39,13 @@ class RecordingInfo:
     digest: str
     columns: dict[str, str]
 
+    @property
+    def take(self) -> tuple[str | None, ...]:
+        """What the rows that list channels of one recording have in common."""
+        if not self.columns:
+            return (self.digest,)
+        return self.name, self.label, self.columns.get("condition"), self.columns.get("specimen")
+
 
 @dataclass(frozen=True)
 class Span:
@@ -109,8 +116,10 @@ class Result(Displayable):
     @property
     def n_test_recordings(self) -> int:
         """How many different recordings the test windows come from."""
-        tested = {span.recording for fold in self.folds for span in fold.test}
-        return len({self.recordings[index].digest for index in tested})
+        indices = {span.recording for fold in self.folds for span in fold.test}
+        tested = [self.recordings[index] for index in indices]
+        # Neither copies nor the channels of one file count twice.
+        return min(len({one.digest for one in tested}), len({one.take for one in tested}))
 
     @property
     def split_text(self) -> str:

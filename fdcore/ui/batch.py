@@ -12,13 +12,11 @@ import streamlit as st
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.data.dataset import Dataset, Entry
-from fdcore.data.files import find_recordings
-from fdcore.data.manifest import is_manifest
 from fdcore.data.recording import Recording
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
 from fdcore.pipeline.evidence import read_as_given
 from fdcore.pipeline.intake import Given, take_in
-from fdcore.pipeline.model import Model
+from fdcore.pipeline.model import Model, files_to_diagnose
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.data_sources import typed_path
 from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP, TEETH_HELP
@@ -105,10 +103,10 @@ def batch_form(folder: Path | None) -> Batch:
 def _files(place: Path) -> dict[str, Path]:
     if place.is_file():
         return {place.name: place}
-    files = [path for path in find_recordings(place) if path.is_file() and not is_manifest(path)]
+    files = files_to_diagnose(place)
     if not files:
         raise InputError("There are no recordings there.")
-    return {path.relative_to(place).as_posix(): path for path in files}
+    return files
 
 
 def _given_form() -> Given:

@@ -8,7 +8,7 @@ import streamlit as st
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN
 from fdcore.ui import jobs, state
-from fdcore.ui.labels import built_in_recipes, data_title, recipe_title
+from fdcore.ui.labels import built_in_recipes, data_title
 from fdcore.ui.widgets import bound
 
 LOADING = "loading"
@@ -65,12 +65,12 @@ def data_picker() -> None:
 def recipe_picker() -> None:
     values, current = state.workspace().values, state.recipe()
     own = filter(None, (values.get("changed recipe"), values.get("picked recipe"), current))
-    offered = {recipe_title(one): one for one in (*built_in_recipes().values(), *own)}
+    offered = {one.title: one for one in (*built_in_recipes().values(), *own)}
     bound(
         st.selectbox,
         "Recipe",
         key="recipe",
-        value=recipe_title(current),
+        value=current.title,
         on_change=lambda title: state.set_recipe(offered[title]),
         options=list(offered),
         help="Every setting from recordings to a label. **robust** is meant for your own data; "

@@ -95,11 +95,6 @@ def built_in_recipes() -> dict[str, Recipe]:
     return {name: load_recipe(name) for name in BUILT_IN_RECIPES}
 
 
-def recipe_title(recipe: Recipe) -> str:
-    changed = recipe.differences(built_in_recipes().get(recipe.name, recipe))
-    return recipe.name + (", changed" if changed else "")
-
-
 def data_title(data: Dataset | DataInfo) -> str:
     """Name a data set, with the settings of a simulated rig."""
     rig, _, settings = (data.source or "").partition("?")

@@ -15,7 +15,7 @@ from fdcore.pipeline.result import DataInfo, Result
 from fdcore.pipeline.runs import Run, delete_run, list_runs, load_run, save_run
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.choices import LOADING
-from fdcore.ui.labels import changes_text, data_title, recipe_title
+from fdcore.ui.labels import changes_text, data_title
 from fdcore.ui.messages import showing_errors
 from fdcore.ui.upload_store import uploads_folder
 
@@ -65,7 +65,7 @@ def changes_since(result: Result) -> list[str]:
 
 
 def default_name(result: Result) -> str:
-    return f"{recipe_title(result.recipe)} on {data_title(result.data)}"
+    return f"{result.recipe.title} on {data_title(result.data)}"
 
 
 def keep_run(result: Result, name: str) -> None:

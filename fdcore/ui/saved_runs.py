@@ -6,7 +6,7 @@ import streamlit as st
 from fdcore.pipeline.runs import Run
 from fdcore.plots.results import plot_recalls
 from fdcore.ui import classroom, runs
-from fdcore.ui.labels import data_title, recipe_title, setting_label, value_text
+from fdcore.ui.labels import data_title, setting_label, value_text
 from fdcore.ui.messages import explain, literal
 from fdcore.ui.output import chart, table
 from fdcore.ui.recipe_fields import all_settings, settings_in_effect
@@ -47,7 +47,7 @@ def _overview(saved: list[Run], titles: dict[str, str]) -> pd.DataFrame:
             "Accuracy": run.result.accuracy,
             "Lowest recall": min(run.result.recall.values()),
             "Data": data_title(run.result.data),
-            "Recipe": recipe_title(run.result.recipe),
+            "Recipe": run.result.recipe.title,
             "Split": run.result.split,
             "Saved": f"{run.saved.astimezone():%Y-%m-%d %H:%M}",
         }

@@ -263,6 +263,7 @@ def test_a_speed_that_only_some_recordings_have_is_noted(tmp_path):
         ("ts", 1_700_000_000_000 + np.arange(6000)),
         ("ts", 1_700_000_000 + np.arange(6000) // 2500),
         ("seq", np.arange(6000) % 256),
+        ("Range FS 10\nindex", np.arange(6000)),
         ("Time (h)", np.arange(6000) / 5000 / 3600),
         ("Max speed: 3000 rpm\nMax. sample rate: 51.2 kHz\nindex", np.arange(6000)),
     ],

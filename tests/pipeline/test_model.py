@@ -115,6 +115,7 @@ def test_a_bad_file_in_a_batch_gets_its_own_row(model, tmp_path):
     np.save(tmp_path / "a.npy", tone("low", 4))
     (tmp_path / "b.mat").write_bytes(b"not a MATLAB file")
     np.save(tmp_path / "c.npy", tone("high", 4))
+    (tmp_path / "manifest.csv").write_text("path,label\na.npy,low\n")
     table = model.diagnose_all(tmp_path, sample_rate=RATE).table()
     assert list(table["label"]) == ["low", "", "high"]
     assert [bool(error) for error in table["error"]] == [False, True, False]

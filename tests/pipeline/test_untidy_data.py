@@ -39,6 +39,8 @@ def test_channels_of_one_file_stay_on_one_side(tmp_path):
     assert (split.method, len(split.folds)) == ("recording", 2)
     for fold in split.folds:
         assert not {s.entry.name for s in fold.train} & {s.entry.name for s in fold.test}
+    data = fdcore.load_dataset(tmp_path, sample_rate=RATE)
+    assert (len(data), fdcore.evaluate(data, "robust").n_test_recordings) == (8, 4)
 
 
 def test_a_test_set_s_channels_are_matched_by_name(tmp_path):

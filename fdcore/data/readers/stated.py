@@ -19,6 +19,7 @@ _UNITS = {
 }
 # "Max speed: 3000 rpm" says what the rig can do, not what it did.
 _LIMIT = re.compile(rf"(?<![\w/])(?:max|min)(?:imum)?\.?[ _](?:{_RATE}|{_SPEED})")
+LOWEST_TITLE_RATE = 100  # "FS 10" is a full scale, or kilohertz without their unit.
 _NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
 
 
@@ -56,6 +57,7 @@ def in_titles(lines: Iterable[str]) -> Stated:
     text = _LIMIT.sub("limit", "\n".join(lines).casefold())
     try:
         rates, steps = _values(text, _RATE), _values(text, _INTERVAL)
+        rates = [rate for rate in rates if rate >= LOWEST_TITLE_RATE]
         # 0.000125 s is 8 kHz, but 0.000039 s is anything from 25.3 to 26 kHz.
         precise = [s for s in steps if round(1 / s, 6) % 1 == 0 or f"{s:.3g}" != f"{s:.9g}"]
         stated = _agreed(rates or [1 / step for step in precise], _values(text, _SPEED))
