@@ -77,7 +77,9 @@ def overview(batch: Diagnoses) -> None:
 
 
 def doubt(found: Diagnosis) -> str:
-    doubts = {"unfamiliar": found.unfamiliar, "evidence differs": found.disagreement}
+    shown = found.bearing_check and found.bearing_check.fault
+    clash = "evidence differs" if shown else "not confirmed"
+    doubts = {"unfamiliar": found.unfamiliar, clash: found.disagreement}
     return ", ".join(name for name, holds in doubts.items() if holds)
 
 

@@ -63,7 +63,8 @@ class Reproduction(Displayable):
 
     @property
     def data_text(self) -> str:
-        return f"{self.data_name} ({self.data_origin})"
+        says_so = self.data_name.casefold().startswith(self.data_origin)
+        return self.data_name if says_so else f"{self.data_name} ({self.data_origin})"
 
     def summary(self) -> dict[str, str]:
         return {
