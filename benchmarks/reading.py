@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Figure, seconds
-from fdcore import load_dataset, read_recording
+from fdcore import load_dataset, read_recording, threads
 
 RATE = 25_600
 ROWS = 2_100_000  # About 100 MB.
@@ -54,6 +54,15 @@ def measure() -> Iterator[Figure]:
             ours / bare,
             at_most=1.5,
             detail=f"{ours:.2f} s against {bare:.2f} s",
+        )
+        with pd.option_context("mode.max_threads", 1), threads(1):
+            bare_alone = seconds(lambda: pd.read_csv(large))
+            ours_alone = seconds(lambda: read_recording(large))
+        yield Figure(
+            "The same, both on one thread",
+            ours_alone / bare_alone,
+            at_most=1.5,
+            detail=f"{ours_alone:.2f} s against {bare_alone:.2f} s",
         )
         tenth = seconds(lambda: read_recording(small))
         yield Figure(

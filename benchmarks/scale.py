@@ -1,7 +1,8 @@
 """Time and memory at 12,000 and at 120,000 windows.
 
 Simulated ten-second recordings are written to disk. A fresh process loads them and evaluates
-olgto-vmd-svm with K = 6 and α = 2000, from an empty cache. Memory is the process's peak.
+olgto-vmd-svm with K = 6 and α = 2000, from an empty cache. Memory is the process's peak,
+as Linux reports it.
 """
 
 import json
@@ -18,7 +19,7 @@ from benchmarks.harness import Figure
 
 WINDOWS_A_RECORDING = 116
 RUN = """
-import json, resource, sys, time
+import json, re, sys, time
 import fdcore
 recipe = fdcore.load_recipe("olgto-vmd-svm").replace({"decomposition.n_modes": 6})
 fdcore.evaluate("simulated-bearing", recipe, controls=False)  # Loads the kernels.
@@ -28,7 +29,7 @@ result = fdcore.evaluate(data, recipe, split="time", controls=False)
 print(json.dumps({
     "total": time.perf_counter() - start,
     "features": result.stages[0].seconds,
-    "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
+    "megabytes": int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 1e3,
     "raw": sum(entry.n_samples for entry in data) * 8 / 1e6,
 }))
 """

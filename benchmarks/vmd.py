@@ -129,10 +129,12 @@ def _accuracy(cases: list[Case]) -> Figure:
 
 
 def _two_threads(windows: Floats) -> Figure:
-    times = []
-    for count in (1, 2):
+    def timed(count: int) -> float:
         with fdcore.threads(count):
-            times.append(seconds(partial(fdcore.vmd, windows, 6), repeats=7))
+            return seconds(partial(fdcore.vmd, windows, 6))
+
+    # Taking turns gives both the same share of a cold allocator and of other programs.
+    times = np.min([[timed(1), timed(2)] for _ in range(5)], axis=0)
     detail = f"{len(windows)} windows, K = 6: {1e3 * times[0]:.0f} and {1e3 * times[1]:.0f} ms"
     return Figure(
         "VMD on two threads against one", times[0] / times[1], at_least=1.7, detail=detail

@@ -19,7 +19,7 @@ from fdcore.decomposition.settings import (
     checked_signal,
     starting_centers,
 )
-from fdcore.decomposition.solver import STOPPING, Progress, solve
+from fdcore.decomposition.solver import STOPPING, Progress, aligned_empty, solve
 from fdcore.decomposition.vmdpy_engine import solve_with_vmdpy
 
 ENGINES = ("fdcore", "vmdpy")
@@ -101,7 +101,7 @@ def vmd(
 
     batch, n_samples = signal.shape[:-1], signal.shape[-1]
     rows = signal.reshape(-1, n_samples)
-    modes = np.empty((len(rows), n_modes, n_samples))
+    modes = aligned_empty((len(rows), n_modes, n_samples))
     parts = _solve_in_chunks(rows, modes, settings, engine)
     return Decomposition(
         signal=signal,

@@ -2,23 +2,18 @@
 
 import io
 import re
-import warnings
 from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
-import pandas as pd
-
 from fdcore.core.errors import InputError
 from fdcore.data import limits
+from fdcore.data.readers.body import parse_body
 from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.dialect import SPACES, Dialect, find_dialect
 from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
 from fdcore.data.readers.layout import HEAD_ROWS, find_layout
 from fdcore.data.readers.spelling import encoding_of
-
-# A column with a non-number in it is reported by its row instead.
-warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
 
 
 def read(data: bytes) -> Contents:
@@ -54,7 +49,7 @@ def read(data: bytes) -> Contents:
     if dialect.separator == SPACES and len(layout.names) > n_columns:
         layout = replace(layout, names=_spaced_names(head[layout.header_row], n_columns))
     padded = any(' "' in line for line in head[start:])
-    body = _parse_body(lines(), dialect, start, n_columns, padded=padded)
+    body = parse_body(data, encoding, dialect, start, n_columns, padded=padded)
     contents = read_body(body, layout, dialect.decimal, place)
     # A row of bare separators is a blank line or a lost sample. Only a time column can tell.
     if contents.has_axis and any(one.problem for one in contents.channels):
@@ -87,26 +82,3 @@ def _spaced_names(header: str, count: int) -> list[str]:
 def _is_skipped(line: str, dialect: Dialect) -> bool:
     """Whether pandas takes a line for blank."""
     return not line.strip(" \n" if dialect.separator == "\t" else " \t\n")
-
-
-def _parse_body(
-    stream: TextIO, dialect: Dialect, start: int, n_columns: int, *, padded: bool
-) -> pd.DataFrame:
-    for _ in range(start):  # Skipping by pandas would stumble over a lone quote in a title.
-        stream.readline()
-    try:
-        return pd.read_csv(
-            stream,
-            sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
-            decimal=dialect.decimal,
-            header=None,
-            names=range(n_columns),
-            skipinitialspace=padded,  # It slows the parser by a third.
-            keep_default_na=False,
-            na_values=[""],
-        )
-    except pd.errors.ParserError as error:
-        if long_row := re.search(r"in line (\d+), saw", str(error)):
-            row = int(long_row[1]) + start
-            raise InputError(f"There are more cells in row {row} than in the others.") from error
-        raise
