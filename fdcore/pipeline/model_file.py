@@ -1,6 +1,8 @@
 """The model file: a zip of a JSON card and the estimators in skops' format. It holds no code."""
 
+import functools
 import json
+import sys
 import zipfile
 from io import BytesIO
 from pathlib import Path
@@ -28,25 +30,23 @@ TRUSTED_TYPES = [
     "fdcore.optimizers.result.SearchResult",
     "sklearn.tree._tree.Tree",
 ]
+# Importing skops walks all of scikit-learn, whose adapters for these would import them.
+UNUSED_ADAPTERS = [f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask")]
 
 _CARD = TypeAdapter(ModelCard)
 
 
 def pack_model(card: ModelCard, reducer: Any, classifier: Any) -> bytes:
-    from skops import io as skops_io
-
     card.recipe.check_portable()
     packed = BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(CARD_MEMBER, _CARD.dump_json(card))
-        archive.writestr(PARTS_MEMBER, skops_io.dumps([reducer, classifier]))
+        archive.writestr(PARTS_MEMBER, _skops().dumps([reducer, classifier]))
     return packed.getvalue()
 
 
 def unpack_model(source: str | Path | IO[bytes]) -> tuple[ModelCard, Any, Any]:
-    from skops import io as skops_io
-    from skops.io.exceptions import UntrustedTypesFoundException
-
+    skops_io = _skops()
     try:
         with _open_within_limit(source) as archive:
             card_text, parts = archive.read(CARD_MEMBER), archive.read(PARTS_MEMBER)
@@ -58,12 +58,25 @@ def unpack_model(source: str | Path | IO[bytes]) -> tuple[ModelCard, Any, Any]:
         return _CARD.validate_json(card_text), reducer, classifier
     except FdcoreError:
         raise
-    except UntrustedTypesFoundException:
+    except skops_io.exceptions.UntrustedTypesFoundException:
         raise InputError("This model holds objects that fdcore never writes.") from None
     except OSError as error:
         raise InputError(f"Cannot read the model: {error.strerror or error}.") from None
     except Exception as error:  # A damaged file can fail in any of four parsers.
         raise InputError("This is not an fdcore model file, or it is damaged.") from error
+
+
+@functools.cache
+def _skops() -> Any:
+    """Import skops in a fraction of the time. The walk passes over a module that is None."""
+    hidden = [name for name in UNUSED_ADAPTERS if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        from skops import io
+    finally:
+        for name in hidden:
+            sys.modules.pop(name, None)
+    return io
 
 
 def _open_within_limit(source: str | Path | IO[bytes]) -> zipfile.ZipFile:
