@@ -10,6 +10,7 @@ from fdcore.data.dataset import Entry
 from fdcore.decomposition.result import Decomposition
 from fdcore.features.fitness import mode_fitness
 from fdcore.features.scaling import ratio
+from fdcore.machinery.demodulation import speed_marks
 from fdcore.pipeline.resampling import band_limit, resampled_length
 from fdcore.pipeline.windows import recording_rpm
 
@@ -42,9 +43,7 @@ def cut_excerpt(
 
     marks, machine = {}, entry.machine
     if rpm := machine.rpm or recording_rpm(recording):
-        marks["shaft"] = rpm / 60
-        if machine.bearing:
-            marks |= machine.bearing.frequencies(rpm)
+        marks = speed_marks(rpm, machine.bearing)
         if machine.gears:
             meshes = machine.gears.mesh_frequencies(rpm)
             marks |= {f"mesh {number}": mesh for number, mesh in enumerate(meshes, start=1)}

@@ -106,7 +106,8 @@ def test_the_test_side_changes_nothing_that_is_shown(empty_cache):
         maps = (explore(study, points=3) for explore in (map_decomposition, map_svm))
         return [explore_features(study).windows.values, *(one.landscape.values for one in maps)]
 
-    for first, second in zip(shown(np.zeros(3000)), shown(50 * tone("low")[:3000]), strict=True):
+    loud = 50 * tone("low")[:3000]
+    for first, second in zip(shown(tone("high")[:3000]), shown(loud), strict=True):
         assert_array_equal(first, second)
 
 
@@ -134,7 +135,7 @@ def test_an_excerpt_at_a_lower_rate_keeps_its_length_and_pitch(start):
     assert len(cut.signal) == 500
     assert np.abs(np.fft.rfft(cut.signal)).argmax() * 3000 / 500 == TONES["low"]
     assert cut.marks["shaft"] == 30
-    assert cut.marks["outer"] == pytest.approx(3.585 * 30, rel=1e-3)
+    assert cut.marks["outer race"] == pytest.approx(3.585 * 30, rel=1e-3)
     with pytest.raises(fdcore.InputError, match="start must be"):
         cut_excerpt(data.entries[0], sample_rate=3000, start=2502, length=500)
 
