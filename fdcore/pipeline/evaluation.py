@@ -1,5 +1,6 @@
 """Scores a recipe on data that nothing fitted has seen."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +14,13 @@ from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.data.columns import manifest_columns
 from fdcore.data.dataset import Dataset
+from fdcore.data.recording import listed, same_rate
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.describing import Describer
 from fdcore.pipeline.extraction import WindowTable
 from fdcore.pipeline.fitting import fit_parts
 from fdcore.pipeline.recipe import Recipe, load_recipe
-from fdcore.pipeline.resampling import BAND_LIMIT, same_rate
+from fdcore.pipeline.resampling import BAND_LIMIT
 from fdcore.pipeline.result import DataInfo, FoldResult, RecordingInfo, Result, Span
 from fdcore.pipeline.settings import DecompositionSettings
 from fdcore.pipeline.splits import Fold, Stretch
@@ -162,9 +164,16 @@ def _notes(study: Study) -> tuple[str, ...]:
             f"Recordings at {', '.join(f'{other:g}' for other in others)} Hz were resampled to "
             f"{rate:g} Hz, and all were limited to {BAND_LIMIT * rate:g} Hz."
         )
+    lacking = [e.name for e in study.entries if not (e.machine.rpm or e.has_tachometer)]
+    if 0 < len(lacking) < len(study.entries):
+        notes.append(f"No speed was used, since none is known for {listed(lacking)}.")
     if study.split.method == "time":
         notes.append(
             "Training and test windows come from the same recordings, "
             "so expect less on a new recording."
         )
+        counts = Counter(entry.label for entry in study.data)
+        lone = [label for label, count in counts.items() if count == 1]
+        if 0 < len(lone) < len(counts):
+            notes.append(f"A second recording of {listed(lone)} would allow a stricter split.")
     return tuple(notes)

@@ -65,7 +65,7 @@ def extract_table(
     n_rows = sum(counts.values())
 
     def work(stretch: Stretch) -> tuple[Recording, AddedNoise]:
-        return load_stretch(stretch), noises[stretch]
+        return load_stretch(stretch, describer.plan.seconds), noises[stretch]
 
     def compute(stretch: Stretch, ready: Description | None) -> Description:
         return ready or describer.describe(*work(stretch))

@@ -88,9 +88,10 @@ def _build(
         wanted = supplied.keys() & estimator.get_params().keys()
     else:
         estimator = clone(part.name)
-        # A user's estimator keeps what it was given.
+        # A user's estimator keeps what it was given, and its unseeded steps get the seed too.
         unset = {name for name, value in estimator.get_params().items() if value is None}
-        wanted = unset & supplied.keys() & {"random_state", "cv"}
+        supplied |= {n: supplied["random_state"] for n in unset if n.endswith("__random_state")}
+        wanted = {n for n in unset & supplied.keys() if n == "cv" or n.endswith("random_state")}
     return estimator.set_params(**{name: supplied[name] for name in wanted} | part.settings)
 
 

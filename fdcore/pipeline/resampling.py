@@ -4,14 +4,10 @@ import numpy as np
 from scipy import fft
 
 from fdcore.core.checks import Floats
+from fdcore.data.recording import same_rate
 
-RATE_TOLERANCE = 1e-3
 BAND_LIMIT = 0.4  # Of the working rate; the gain is one half there.
 TRANSITION = 0.04
-
-
-def same_rate(first: float, second: float) -> bool:
-    return abs(first - second) <= RATE_TOLERANCE * max(first, second)
 
 
 def resampled_length(n_samples: int, sample_rate: float, working_rate: float) -> int:

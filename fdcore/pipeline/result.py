@@ -114,6 +114,11 @@ class Result(Displayable):
         }
 
     @property
+    def largest_share(self) -> float:
+        """The accuracy of always naming the class with the most test windows."""
+        return float(self.confusion.sum(axis=1).max() / self.confusion.sum())
+
+    @property
     def n_test_recordings(self) -> int:
         """How many different recordings the test windows come from."""
         indices = {span.recording for fold in self.folds for span in fold.test}
@@ -139,6 +144,7 @@ class Result(Displayable):
             "Split": self.split_text,
             "Tested on": f"{self.confusion.sum():,} windows of {self.n_test_recordings} recordings",
             "Lowest recall": f"{self.recall[weakest]:.1%} ({weakest})",
+            "Control, always one class": f"{self.largest_share:.1%}",
             **{f"Control, {name}": f"{score:.1%}" for name, score in self.controls.items()},
             **({"Notes": " ".join(self.notes)} if self.notes else {}),
         }

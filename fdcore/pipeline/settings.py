@@ -13,6 +13,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from sklearn.base import RegressorMixin
 
 from fdcore.classifiers.listing import Listing
 from fdcore.classifiers.reducers import REDUCERS
@@ -182,7 +183,12 @@ def _check_part(
     name: Any, settings: dict[str, Any], table: Mapping[str, Listing], *, method: str
 ) -> None:
     """Check a listed or user's estimator, and give its settings their declared types."""
-    if hasattr(name, "get_params") and hasattr(name, method) and not isinstance(name, type):
+    if isinstance(name, type):
+        raise ValueError(f"give an estimator, as in {name.__name__}(), not its class")
+    if hasattr(name, "get_params"):
+        if not hasattr(name, method) or (method == "predict" and isinstance(name, RegressorMixin)):
+            job = "name classes" if method == "predict" else "transform new windows"
+            raise ValueError(f"{type(name).__name__} cannot {job}")
         for setting in settings:
             check_choice("setting", setting, name.get_params())
         return

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from fdcore.classifiers.folds import class_positions
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
-from fdcore.data.recording import namesakes
+from fdcore.data.files import about
+from fdcore.data.recording import check_lined_up, listed, namesakes
 from fdcore.pipeline.settings import SplitSettings
 
 GROUPINGS = ("specimen", "condition", "recording")  # Strictest first.
@@ -57,7 +61,10 @@ def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None =
     if test is not None:
         unknown = [label for label in test.classes if label not in data.classes]
         if unknown:
-            raise InputError(f"The test set has classes that never train: {', '.join(unknown)}.")
+            raise InputError(
+                f"The test set has classes that never train: {listed(unknown)}. "
+                f"The training data have {listed(data.classes)}."
+            )
         tested = [_in_order(entry, data.entries[0].channel_names) for entry in test]
         held_out = whole(tested, first_index=len(stretches))
         return Split("test set", (_checked(Fold(stretches, held_out)),))
@@ -76,7 +83,8 @@ def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None =
 
 def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int] | None:
     """Return each entry's fold, or None if some fold would not train on every class."""
-    groups = _takes(entries) if grouping == "recording" else [getattr(e, grouping) for e in entries]
+    by_file = grouping == "recording"
+    groups = _runs(entries, most) if by_file else [getattr(e, grouping) for e in entries]
     if None in groups:
         return None
     labels_of: dict[str, set[str]] = defaultdict(set)
@@ -100,6 +108,19 @@ def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int
     return [fold_of[group] for group in groups]
 
 
+def _runs(entries: Sequence[Entry], most: int) -> list[Any]:
+    """Join each class's recordings into `most` runs of neighbours.
+
+    Neighbours are often pieces of one measurement, and may even overlap. Dealt out in turn,
+    every test recording would have its like on the training side.
+    """
+    takes = _takes(entries)
+    labels = {take: entry.label for take, entry in zip(takes, entries, strict=True)}
+    codes = np.unique(list(labels.values()), return_inverse=True)[1]
+    runs = dict(zip(labels, (class_positions(codes) * most).astype(int).tolist(), strict=True))
+    return [(labels[take], runs[take]) for take in takes]
+
+
 def _takes(entries: Sequence[Entry]) -> list[Any]:
     """Give copies of a recording, and the channels that were recorded with it, one group."""
     from scipy.cluster.hierarchy import DisjointSet
@@ -116,6 +137,8 @@ def _takes(entries: Sequence[Entry]) -> list[Any]:
 
 def _in_order(entry: Entry, wanted: Sequence[str]) -> Entry:
     order = namesakes(wanted, entry.channel_names)
+    with about(entry.name):
+        check_lined_up(wanted, order or entry.channel_names)
     return entry.select(order) if order and order != entry.channel_names else entry
 
 

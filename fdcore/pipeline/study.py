@@ -20,13 +20,18 @@ from fdcore.pipeline.windows import plan_windows
 
 
 class Study:
-    """The split and window plan, and the stages up to features. Creating one is cheap."""
+    """The split and window plan, and the stages up to features. Creating one is cheap.
+
+    `uncut` is for training on whole recordings, where a window need not fit the split.
+    """
 
     def __init__(
         self,
         data: Dataset | str | Path,
         recipe: Recipe | str | Path,
         test: Dataset | str | Path | None = None,
+        *,
+        uncut: bool = False,
     ) -> None:
         self.recipe = recipe = load_recipe(recipe)
         self.data = data = load_dataset(data)
@@ -35,7 +40,7 @@ class Study:
         if len({len(entry.channel_names) for entry in self.entries}) > 1:
             raise InputError("The training and test recordings need the same number of channels.")
         self.split = split_dataset(data, recipe.split, test)
-        self.plan = plan_windows(recipe.windows, self.split)
+        self.plan = plan_windows(recipe.windows, self.split, uncut=uncut)
         self.log = StageLog()
 
     def describer(self, train: Sequence[Stretch]) -> tuple[Describer, SearchResult | None]:

@@ -32,7 +32,7 @@ def train(
 ) -> Model:
     """Fit every stage on all the recordings. Use `evaluate` to learn how good it is."""
     recipe = load_recipe(recipe).replace({} if seed is None else {"seed": seed})
-    study = Study(data, recipe)
+    study = Study(data, recipe, uncut=True)
     entries, log = study.entries, study.log
     stretches = whole(entries)
     describer, _ = study.describer(stretches)

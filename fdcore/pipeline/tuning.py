@@ -48,7 +48,7 @@ def vmd_objective(train: Sequence[Stretch], plan: WindowPlan, recipe: Recipe) ->
             stretch, window = candidates[choice]
             drawn[stretch].append(window * plan.hop)
     windows = [
-        plan.cut(plan.prepare(load_stretch(stretch)), np.array(starts))
+        plan.cut(plan.prepare(load_stretch(stretch, plan.seconds)), np.array(starts))
         for stretch, starts in drawn.items()
     ]
     return VMDObjective(

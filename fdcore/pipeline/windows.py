@@ -8,11 +8,11 @@ import numpy as np
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry
-from fdcore.data.recording import Recording
+from fdcore.data.recording import Recording, same_rate
 from fdcore.machinery.speed import shaft_speeds
-from fdcore.pipeline.resampling import band_limit, resampled_length, same_rate
+from fdcore.pipeline.resampling import band_limit, resampled_length
 from fdcore.pipeline.settings import WindowSettings
-from fdcore.pipeline.splits import Fold, Split, Stretch
+from fdcore.pipeline.splits import Fold, Split, Stretch, whole
 
 MIN_LENGTH = 64
 MAX_WINDOWS = 2_000_000
@@ -39,6 +39,10 @@ class WindowPlan:
     knows_bearing: bool = False
     knows_gears: bool = False
 
+    @property
+    def seconds(self) -> float:
+        return self.length / self.sample_rate
+
     def starts(self, n_samples: int) -> Ints:
         return np.arange(0, n_samples - self.length + 1, self.hop)
 
@@ -61,8 +65,11 @@ class WindowPlan:
         return windows
 
 
-def plan_windows(settings: WindowSettings, split: Split) -> WindowPlan:
-    """Settle the rate and length, and refuse data that cannot be cut that way."""
+def plan_windows(settings: WindowSettings, split: Split, *, uncut: bool = False) -> WindowPlan:
+    """Settle the rate and length, and refuse data that cannot be cut that way.
+
+    With `uncut`, a window need only fit each whole recording, not each side of the split.
+    """
     first = split.folds[0]
     stretches = (*first.train, *first.test)
     entries = [stretch.entry for stretch in stretches]
@@ -83,19 +90,14 @@ def plan_windows(settings: WindowSettings, split: Split) -> WindowPlan:
         knows_bearing=all(entry.machine.bearing for entry in entries),
         knows_gears=all(entry.machine.gears for entry in entries),
     )
-    _check_fit(plan, stretches)
+    _check_fit(plan, whole(list(dict.fromkeys(entries))) if uncut else stretches)
     return plan
 
 
-def load_stretch(stretch: Stretch) -> Recording:
+def load_stretch(stretch: Stretch, window_seconds: float = np.inf) -> Recording:
     recording = stretch.entry.load()
+    check_alive(recording, window_seconds)
     part = slice(stretch.start, stretch.stop)
-    spans = np.ptp(recording.signals, axis=-1)
-    if not spans.all():
-        raise InputError(
-            f"{recording.name} is flat in {recording.channel_names[spans.argmin()]}, and a dead "
-            "sensor would pass for a sign of its class. Leave out that recording or channel."
-        )
     tachometer = recording.tachometer
     return replace(
         recording,
@@ -104,12 +106,29 @@ def load_stretch(stretch: Stretch) -> Recording:
     )
 
 
+def check_alive(recording: Recording, window_seconds: float) -> None:
+    """Refuse a dead sensor, and a dropout or padding that would fill a window."""
+    rate = recording.sample_rate
+    assert rate is not None
+    window = min(recording.n_samples, window_seconds * rate)
+    for name, signal in zip(recording.channel_names, recording.signals, strict=True):
+        changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])
+        longest = np.diff(changes).argmax()
+        start, stop = changes[longest : longest + 2]
+        if stop - start >= window:
+            raise InputError(
+                f"{recording.name or 'The recording'} is flat in {name} from {start / rate:.3g} s "
+                f"to {stop / rate:.3g} s, which would pass for a sign of a class. "
+                "Check the sensor, and leave out that stretch, channel or recording."
+            )
+
+
 def recording_rpm(recording: Recording) -> float | None:
     """Return the mean speed by the tachometer if there is one, else the nominal speed."""
     if recording.tachometer is None:
         return recording.machine.rpm
-    whole = _speeds(recording, np.array([0]), recording.signals.shape[-1])
-    return None if whole is None else 60 * float(whole[0])
+    mean = _speeds(recording, np.array([0]), recording.signals.shape[-1])
+    return None if mean is None else 60 * float(mean[0])
 
 
 def window_speeds(recording: Recording, prepared: Floats, plan: WindowPlan) -> Floats | None:
@@ -200,7 +219,7 @@ def _check_fit(plan: WindowPlan, stretches: Sequence[Stretch]) -> None:
         side = "" if is_whole else "One side of the split of "
         raise InputError(
             f"{side}{short.entry.name} lasts {short.seconds:.3g} s, less than one window of "
-            f"{plan.length / plan.sample_rate:.3g} s ({plan.length:,} samples). "
+            f"{plan.seconds:.3g} s ({plan.length:,} samples). "
             "Shorten windows.length, or leave that recording out."
         )
     if sum(counts) > MAX_WINDOWS:

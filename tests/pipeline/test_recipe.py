@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+from sklearn.manifold import TSNE
 from sklearn.svm import SVC
 
 import fdcore
@@ -99,3 +101,16 @@ def test_own_parts_are_refused_by_name_when_saved(tmp_path):
     with pytest.raises(fdcore.InputError, match="zero_crossings, SVC"):
         recipe.save(tmp_path / "recipe.toml")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("part", "message"),
+    [
+        ({"classifier": Ridge()}, "Ridge cannot name classes"),
+        ({"classifier": Ridge}, "not its class"),
+        ({"reduction": TSNE()}, "TSNE cannot transform new windows"),
+    ],
+)
+def test_a_user_s_part_that_cannot_do_its_job_is_refused(part, message):
+    with pytest.raises(fdcore.InputError, match=message):
+        fdcore.Recipe().replace(**part)

@@ -7,7 +7,7 @@ import fdcore
 from fdcore import InputError
 from fdcore.pipeline.settings import SplitSettings
 from fdcore.pipeline.splits import split_dataset
-from tests.pipeline.samples import RATE, quick, tone
+from tests.pipeline.samples import RATE, quick, tone, tones
 
 RECIPE = quick(decomposition={"method": "none"}, classifier="knn")
 OTHER = {"low": "high", "high": "low"}
@@ -43,9 +43,34 @@ def test_channels_of_one_file_stay_on_one_side(tmp_path):
     assert (len(data), fdcore.evaluate(data, "robust").n_test_recordings) == (8, 4)
 
 
+def test_overlapping_pieces_of_noise_score_no_better_than_chance():
+    noise = np.random.default_rng(0).standard_normal((2, 16_000))
+    pieces = [row[start : start + 1024] for row in noise for start in range(0, 15_000, 250)]
+    data = fdcore.Dataset.from_arrays(pieces, ["a"] * 60 + ["b"] * 60, sample_rate=RATE)
+    assert fdcore.evaluate(data, "robust", controls=False).accuracy < 0.7
+
+
+def test_a_score_says_what_a_large_class_and_a_lone_recording_did_to_it():
+    labels = ["low"] * 4 + ["high"]
+    signals = [tone(label, seed) for seed, label in enumerate(labels)]
+    summary = fdcore.evaluate(
+        fdcore.Dataset.from_arrays(signals, labels, sample_rate=RATE), RECIPE, controls=False
+    ).summary()
+    assert summary["Control, always one class"] == "80.0%"
+    assert "A second recording of high" in summary["Notes"]
+
+
+def test_a_score_says_that_a_test_set_without_speeds_left_them_unused():
+    result = fdcore.evaluate(tones(rpm=1500), RECIPE, test=tones(seed=5), controls=False)
+    assert not result.plan.knows_speed
+    assert result.notes[0].startswith("No speed was used")
+
+
 def test_a_test_set_s_channels_are_matched_by_name(tmp_path):
     data, test = rig(tmp_path / "train"), rig(tmp_path / "test", "YX", seed=1)
     assert fdcore.evaluate(data, RECIPE, test=test, controls=False).accuracy == 1
+    with pytest.raises(InputError, match="do not line up"):
+        fdcore.evaluate(data, RECIPE, test=rig(tmp_path / "shifted", "yz", seed=1))
     with pytest.raises(InputError, match="same samples"):
         fdcore.evaluate(data, RECIPE, test=rig(tmp_path / "copy", "yx"))
 
@@ -72,7 +97,11 @@ def test_a_model_s_channels_are_matched_by_name(tmp_path):
 
 @pytest.mark.parametrize(
     ("odd", "message"),
-    [(np.zeros(8000), "signal 4 is flat"), (tone("low", 9, 100), "signal 4 lasts only 0.025 s")],
+    [
+        (np.zeros(8000), "signal 4 is flat"),
+        (np.r_[tone("low", 9), np.zeros(4000)], "signal 4 is flat .* from 2 s"),
+        (tone("low", 9, 100), "signal 4 lasts only 0.025 s"),
+    ],
 )
 def test_a_dead_or_aborted_recording_is_named(odd, message):
     labels = ["low", "high", "low", "high"]
