@@ -25,7 +25,9 @@ from fdcore.cli.shared import (
 
 def diagnose(
     model: Annotated[Path, typer.Argument(help="A model saved by 'fdcore train'.")],
-    files: Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Recordings, folders, or manifests, which need no labels.")
+    ],
     sample_rate: SampleRate = None,
     channel: Channel = None,
     rpm: Rpm = None,
@@ -39,9 +41,6 @@ def diagnose(
     as_json: Json = False,
 ) -> None:
     """Label new recordings. Exits with 1 if any file could not be diagnosed."""
-    from fdcore.export.report import write_report
-    from fdcore.export.tables import write_csv
-
     if csv:
         check_output(csv, "table")
         _check_replaceable(csv)
@@ -59,29 +58,26 @@ def diagnose(
             tacho_channel=tacho_channel,
             pulses_per_turn=pulses_per_turn,
         )
+    # The files come first, so that a closed pipe or terminal cannot cost them.
+    if csv:
+        fdcore.write_csv(batch, csv)
+    if report:
+        fdcore.write_report(batch, report, model=loaded)
     if as_json:
         print_json([outcome.record() for outcome in batch.outcomes])
     else:
         for outcome in batch.outcomes:
             print_facts(outcome.summary())
             print()
-    if csv:
-        write_csv(batch.table(), csv)
-    if report:
-        write_report(batch, report, model=loaded)
     if batch.failures:
         raise typer.Exit(1)
 
 
 def _check_replaceable(csv: Path) -> None:
     """Only earlier findings are written over: any other CSV file may well be a recording."""
-    from fdcore.data.files import about
+    from fdcore.pipeline.file_lists import holds_findings
 
-    if not csv.is_file():
-        return
-    with about(csv), csv.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(100).replace('"', "")
-    if start and not start.startswith("recording,label,error"):
+    if csv.is_file() and csv.stat().st_size and not holds_findings(csv):
         raise fdcore.InputError(
             f"--csv would write over {csv}, which holds no earlier findings. Give a new name."
         )

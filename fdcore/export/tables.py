@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from fdcore.core.display import Displayable
 from fdcore.core.folders import replacing
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -18,7 +19,10 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return guarded.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
-def write_csv(table: pd.DataFrame, path: str | Path) -> None:
+def write_csv(table: pd.DataFrame | Displayable, path: str | Path) -> None:
+    """Save a table, or that of a result such as a batch of diagnoses."""
+    if isinstance(table, Displayable):
+        table = table.table()
     with replacing(path) as scratch:
         scratch.write_bytes(csv_bytes(table))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import Displayable
+from fdcore.pipeline.agreement import disagreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,13 +19,7 @@ if TYPE_CHECKING:
     from fdcore.machinery.bearing_check import BearingCheck
     from fdcore.machinery.gear_check import GearCheck
 
-# The words by which a class's name is matched with a bearing check's finding.
-FAULT_WORDS = {
-    "inner": {"inner", "ir", "bpfi"},
-    "outer": {"outer", "or", "bpfo"},
-    "ball": {"ball", "roller", "element", "bsf"},
-    "cage": {"cage", "ftf"},
-}
+LEADING_COLUMNS = ("recording", "label", "error")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,23 +68,8 @@ class Diagnosis(Displayable):
     @property
     def disagreement(self) -> str | None:
         """A sentence if the label and the envelope spectrum tell different stories."""
-        if self.bearing_check is None:
-            return None
-        shown = self.bearing_check.fault
-        words = set(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", self.label))
-        words = {word.lower() for word in words}
-        named = {fault for fault, signs in FAULT_WORDS.items() if words & signs}
-        if shown is None:
-            if named:
-                return (
-                    f"The model says {self.label}, but the envelope spectrum does not confirm it."
-                )
-        elif shown not in named and (named or "bearing" not in words):
-            return (
-                f"The model says {self.label}, but the envelope spectrum shows "
-                f"a bearing fault ({shown})."
-            )
-        return None
+        check = self.bearing_check
+        return None if check is None else disagreement(self.label, check.fault)
 
     def record(self) -> dict[str, Any]:
         """Return the findings as one flat row."""
@@ -182,7 +161,7 @@ class Diagnoses(Displayable):
         """Return a row a file."""
         import pandas as pd
 
-        rows = [{"recording": "", "label": "", "error": ""} | o.record() for o in self.outcomes]
+        rows = [dict.fromkeys(LEADING_COLUMNS, "") | o.record() for o in self.outcomes]
         return pd.DataFrame(rows).convert_dtypes()
 
     def plot(self) -> Figure:

@@ -9,15 +9,16 @@ from numpy.typing import ArrayLike
 
 from fdcore.core.checks import as_signal, check_choice, check_positive
 from fdcore.core.errors import InputError
-from fdcore.data.dataset import Entry
+from fdcore.data.dataset import Entry, as_machine
 from fdcore.data.readers import inspect_file, read_recording
-from fdcore.data.recording import Recording, check_lined_up, listed, namesakes
-from fdcore.machinery.bearings import Bearing, as_bearing
-from fdcore.machinery.gears import GearTrain, as_gears
+from fdcore.data.recording import Recording, check_lined_up, listed, namesakes, same_rate
+from fdcore.machinery.bearings import Bearing
+from fdcore.machinery.gears import GearTrain
 from fdcore.machinery.machine import Machine
 from fdcore.pipeline.model_card import ModelCard
 from fdcore.pipeline.novelty import SPEED_MARGIN
-from fdcore.pipeline.resampling import resampled_length, same_rate
+from fdcore.pipeline.resampling import resampled_length
+from fdcore.pipeline.windows import check_alive
 
 Source = Recording | Entry | str | Path | ArrayLike
 
@@ -38,7 +39,12 @@ class Given:
     def of(cls, keywords: dict[str, Any]) -> "Given":
         for keyword in keywords:
             check_choice("A keyword", keyword, [field.name for field in fields(cls)])
-        return cls(**keywords)
+        given = cls(**keywords)
+        # A slip here is the caller's, and must not pass for a fault of each file in a batch.
+        as_machine(given.rpm, given.bearing, given.teeth)
+        if given.sample_rate is not None:
+            check_positive("sample_rate", given.sample_rate)
+        return given
 
 
 def take_in(source: Source, given: Given, card: ModelCard) -> tuple[Recording, list[str]]:
@@ -62,10 +68,9 @@ def take_in(source: Source, given: Given, card: ModelCard) -> tuple[Recording, l
     if resampled_length(n_samples, rate, plan.sample_rate) < plan.length:
         raise InputError(
             f"The recording lasts {n_samples / rate:.3g} s, too short for this model, "
-            f"which needs {plan.length / plan.sample_rate:.3g} s."
+            f"which needs {plan.seconds:.3g} s."
         )
-    if not np.ptp(recording.signals, axis=-1).all():
-        raise InputError("The recording is flat. Check the channel and the sensor.")
+    check_alive(recording, plan.seconds)
     return replace(recording, machine=machine), notes
 
 
@@ -92,8 +97,8 @@ def _with_channels(source: Source, given: Given, card: ModelCard) -> Recording:
             recording = recording.select(namesakes(wanted, recording.channel_names))
     if len(recording.channel_names) != len(wanted):
         raise InputError(
-            f"The model takes {len(wanted)} channel(s), like {', '.join(wanted)}, and the "
-            f"recording has {', '.join(recording.channel_names)}. Choose with the channel setting."
+            f"The model takes {len(wanted)} channel(s), like {listed(wanted)}, and the "
+            f"recording has {listed(recording.channel_names)}. Choose with the channel setting."
         )
     if given.channel is None:
         check_lined_up(wanted, recording.channel_names)
@@ -106,6 +111,8 @@ def _in_memory(source: Recording | Entry | ArrayLike) -> Recording:
     if isinstance(source, Entry):
         return source.load()
     signals = np.atleast_2d(as_signal(source, name="The recording"))
+    if len(signals) > signals.shape[-1]:
+        raise InputError(f"The recording has the shape {signals.shape}. Put time on the last axis.")
     return Recording(signals, tuple(f"row {row}" for row in range(len(signals))), None)
 
 
@@ -113,7 +120,7 @@ def _with_rate(recording: Recording, sample_rate: float | None) -> Recording:
     if recording.sample_rate is None:
         if sample_rate is None:
             raise InputError("The recording states no sample rate. Give the sample rate in Hz.")
-        return replace(recording, sample_rate=check_positive("sample_rate", sample_rate))
+        return replace(recording, sample_rate=sample_rate)
     if sample_rate is not None and not same_rate(sample_rate, recording.sample_rate):
         raise InputError(
             f"The recording states {recording.sample_rate:g} Hz, not the {sample_rate:g} Hz given."
@@ -124,10 +131,9 @@ def _with_rate(recording: Recording, sample_rate: float | None) -> Recording:
 def _machine(recording: Recording, given: Given, card: ModelCard) -> tuple[Machine, list[str]]:
     stated = recording.machine
     notes: list[str] = []
-    rpm = stated.rpm if given.rpm is None else check_positive("rpm", given.rpm)
-    bearing = stated.bearing if given.bearing is None else as_bearing(given.bearing)
-    gears = stated.gears if given.teeth is None else as_gears(given.teeth)
-    machine = Machine(rpm, bearing or card.bearing, gears or card.gears)
+    told = as_machine(given.rpm, given.bearing, given.teeth)
+    rpm, bearing = told.rpm or stated.rpm, told.bearing or stated.bearing
+    machine = Machine(rpm, bearing or card.bearing, told.gears or stated.gears or card.gears)
     if not card.describer.uses_speed:
         return machine, notes
     if rpm is None and recording.tachometer is None:

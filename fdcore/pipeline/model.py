@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -15,10 +13,8 @@ from fdcore.core.errors import InputError
 from fdcore.core.folders import replacing
 from fdcore.core.progress import track
 from fdcore.core.workers import worker_map
-from fdcore.data.dataset import Entry
-from fdcore.data.manifest import is_manifest
-from fdcore.data.readers import find_recordings
 from fdcore.data.recording import Recording
+from fdcore.pipeline.batch import Member, Sources, folder_contents, list_batch
 from fdcore.pipeline.calibration import class_scores, probabilities
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
 from fdcore.pipeline.evidence import physical_checks
@@ -29,8 +25,6 @@ from fdcore.pipeline.novelty import differences, profile
 
 if TYPE_CHECKING:
     from fdcore.pipeline.recipe import Recipe
-
-Named = str | Path | Recording | Entry
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +54,7 @@ class Model(Summarised):
             "Trained on": f"{card.data.name}, {len(card.profiles)} recordings",
             "Classes": ", ".join(card.classes),
             "Needs": f"{len(card.channel_names)} channel(s) at {self.sample_rate:g} Hz or more, "
-            f"for at least {card.plan.length / self.sample_rate:.3g} s",
+            f"for at least {card.plan.seconds:.3g} s",
         }
 
     def to_bytes(self) -> bytes:
@@ -79,20 +73,23 @@ class Model(Summarised):
         """
         return self._diagnose(*take_in(recording, Given.of(given), self.card))
 
-    def diagnose_all(self, files: str | Path | Iterable[Named], **given: Any) -> Diagnoses:
-        """Diagnose files, the files in folders, or a data set. A bad file gets an error row."""
-        named = _listed([files] if isinstance(files, str | Path) else files)
-        facts = Given.of(given)
+    def diagnose_all(self, files: Sources, **given: Any) -> Diagnoses:
+        """Diagnose files, folders, manifests, a data set or a list of arrays.
 
-        def read(name: str, source: Named) -> tuple[str, tuple[Recording, list[str]] | InputError]:
+        A manifest needs no labels, and the keywords of `diagnose` fill its empty cells.
+        A bad file gets an error row.
+        """
+        members = list_batch(files, Given.of(given))
+
+        def read(member: Member) -> tuple[str, tuple[Recording, list[str]] | InputError]:
             try:
-                return name, take_in(source, facts, self.card)
+                return member.name, take_in(member.source, member.given, self.card)
             except InputError as error:
-                return name, error
+                return member.name, error
 
         found = []
-        with track("Diagnosing", len(named)) as task:
-            for outcome in worker_map(self._attempt, (read(*file) for file in named)):
+        with track("Diagnosing", len(members)) as task:
+            for outcome in worker_map(self._attempt, map(read, members)):
                 found.append(outcome)
                 task.advance()
         return Diagnoses(tuple(found))
@@ -124,7 +121,7 @@ class Model(Summarised):
         return Diagnosis(
             name=name or recording.name,
             classes=card.classes,
-            window_seconds=card.plan.length / self.sample_rate,
+            window_seconds=card.plan.seconds,
             window_starts=described.starts / self.sample_rate,
             window_classes=np.asarray(self.classifier.predict(values)),
             window_probabilities=probabilities(
@@ -144,24 +141,4 @@ def load_model(source: str | Path | IO[bytes]) -> Model:
 
 def files_to_diagnose(folder: Path) -> dict[str, Path]:
     """Return a folder's recordings by their paths within it."""
-    files = (file for file in find_recordings(folder) if not is_manifest(file))
-    return {file.relative_to(folder).as_posix(): file for file in files}
-
-
-def _listed(sources: Iterable[Named]) -> list[tuple[str, Named]]:
-    named: list[tuple[str, Named]] = []
-    for source in sources:
-        if isinstance(source, Recording | Entry):
-            named.append((source.name, source))
-        elif (path := Path(source)).is_dir():
-            named += files_to_diagnose(path).items()
-        else:
-            named.append((path.name, path))
-    if not named:
-        raise InputError("There are no files to diagnose there.")
-    # Files that share a name are told apart by their paths.
-    counts = Counter(name for name, _ in named)
-    return [
-        (str(source) if counts[name] > 1 and isinstance(source, Path) else name, source)
-        for name, source in named
-    ]
+    return folder_contents(folder)[1]

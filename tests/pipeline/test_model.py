@@ -5,11 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import special
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 from skops import io as skops_io
 
 import fdcore
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
+from fdcore.pipeline.agreement import disagreement
 from fdcore.pipeline.calibration import fit_temperature
 from fdcore.pipeline.settings import part_parameters
 from tests.pipeline.samples import RATE, TONES, quick, tone, tones
@@ -61,6 +65,8 @@ def test_a_faster_recording_is_resampled(model):
         (tone("low")[:200], RATE, "too short"),
         (tone("low"), None, "no sample rate"),
         (np.ones(999), RATE, "flat"),
+        (np.r_[tone("low"), np.zeros(400)], RATE, "flat in row 0 from 2 s to 2.1 s"),
+        (tone("low")[:, None], RATE, "time on the last axis"),
         (np.stack([tone("low")] * 2), RATE, "Choose with the channel"),
     ],
 )
@@ -109,6 +115,60 @@ def test_the_label_is_checked_against_the_envelope_spectrum():
         tuple(type(e).from_recording(e.load(), label=swap.get(e.label, e.label)) for e in data), ""
     )
     assert "says Healthy" in fdcore.train(mislabelled, "robust").diagnose(outer).disagreement
+
+
+@pytest.mark.parametrize(
+    ("label", "shown", "differs"),
+    [
+        ("IR007", "inner", False),
+        ("outerrace", "outer", False),
+        ("bearing fault", "cage", False),
+        *((label, "ball", False) for label in ("2", "B007", "class 3", "faulty", "滚动体")),
+        ("loose or bent", None, False),
+        ("healthy ball bearing", None, False),
+        ("healthy bearing", "outer", True),
+        ("rotor fault", "outer", True),
+        ("inner", "outer", True),
+        ("inner", None, True),
+    ],
+)
+def test_a_class_s_name_is_read_for_what_it_says(label, shown, differs):
+    assert bool(disagreement(label, shown)) == differs
+
+
+def test_a_model_s_window_need_not_fit_a_split():
+    trained = fdcore.train(tones(), quick({"windows.length": 2500}, decomposition="none"))
+    assert trained.diagnose(tone("high", 7), sample_rate=RATE).label == "high"
+
+
+def test_a_step_of_a_user_s_pipeline_gets_the_seed():
+    recipe = quick(classifier=make_pipeline(RandomForestClassifier(2)), seed=5)
+    assert fdcore.train(tones(), recipe).classifier[0].random_state == 5
+
+
+def test_margins_of_pairs_are_not_taken_for_scores_of_classes():
+    trained = fdcore.train(tones(), quick(classifier=SVC(decision_function_shape="ovo")))
+    assert trained.diagnose(tone("high", 7), sample_rate=RATE).probabilities["high"] > 0.9
+
+
+def test_a_folder_s_manifest_is_obeyed_and_hides_no_file(model, tmp_path):
+    np.save(tmp_path / "listed.npy", tone("low", 4, 16_000, 2 * RATE))
+    np.save(tmp_path / "unlisted.npy", tone("high", 4))
+    (tmp_path / "manifest.csv").write_text(f"path,label,sample_rate\nlisted.npy,,{2 * RATE}\n")
+    fdcore.write_csv(model.diagnose_all(tmp_path, sample_rate=RATE), tmp_path / "findings.csv")
+    table = model.diagnose_all(tmp_path, sample_rate=RATE).table()
+    assert table.set_index("recording")["label"].to_dict() == {
+        "listed.npy": "low",
+        "unlisted.npy": "high",
+    }
+
+
+def test_a_batch_takes_arrays_and_refuses_a_bad_keyword_once(model):
+    arrays = [tone("low", 4), tone("high", 4)]
+    table = model.diagnose_all(arrays, sample_rate=RATE).table()
+    assert list(table["label"]) == ["low", "high"]
+    with pytest.raises(fdcore.InputError, match="not in the catalogue"):
+        model.diagnose_all(arrays, sample_rate=RATE, bearing="6025")
 
 
 def test_a_bad_file_in_a_batch_gets_its_own_row(model, tmp_path):
