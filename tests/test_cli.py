@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +9,26 @@ from typer.testing import CliRunner
 
 import fdcore
 from fdcore.cli import commands
+from fdcore.core.cache import code_version
 from tests.pipeline.samples import RATE, TONES, quick, tone
+
+SAVED_MODEL = Path(__file__).parent / "formats" / "1" / "robust.fdmodel"
+HEAVY = {"torch", "streamlit", "dask", "distributed"}
+# Runs a command on one thread, and dies without clearing up once two pieces are done. It takes
+# the test's version of the code, so that an edit in between cannot part their caches.
+DYING_COMMAND = """
+import itertools, os, sys
+import fdcore
+from fdcore.cli import main
+from fdcore.core import cache
+from fdcore.pipeline.describing import Describer
+
+version, describe, calls = sys.argv.pop(), Describer.describe, itertools.count()
+cache.code_version = lambda: version
+Describer.describe = lambda *work: describe(*work) if next(calls) < 2 else os._exit(9)
+with fdcore.threads(1):
+    main()
+"""
 
 
 @pytest.fixture
@@ -55,6 +74,24 @@ def test_train_then_diagnose_a_folder_with_a_bad_file(folder):
     assert "high/one.csv" in (folder / "out.html").read_text(encoding="utf-8")
 
 
+def test_a_manifest_without_labels_gives_each_file_its_own_details(folder):
+    run(f"train data --sample-rate {RATE} --rpm 1500 --recipe quick.toml -o m.fdmodel")
+    fast = [tone(label, 5, 16_000, 2 * RATE, noise=2) for label in ("low", "high")]
+    np.save(folder / "fast.npy", fast)
+    (folder / "next.csv").write_text(
+        "path;sample_rate;channel;rpm\n"
+        f"fast.npy;{2 * RATE};0;1500\nfast.npy;{2 * RATE};1;2000\ngone.npy\ndata/middle/one.csv\n"
+    )
+    rows = json.loads(run(f"diagnose m.fdmodel next.csv --sample-rate {RATE} --json", exit_code=1))
+    assert [(row["recording"], row.get("label")) for row in rows] == [
+        ("fast.npy (0)", "low"),
+        ("fast.npy (1)", "high"),
+        ("gone.npy", None),
+        ("data/middle/one.csv", "middle"),
+    ]
+    assert ["2000 rpm" in row["differences"] for row in rows[:2]] == [False, True]
+
+
 def test_inspect_says_when_a_file_states_no_rate(folder):
     printed = json.loads(run("inspect data/low/one.csv --json"))
     assert printed["sample_rate"] is None
@@ -72,29 +109,26 @@ def test_bad_input_gets_a_message_and_no_traceback(folder):
     ("arguments", "unwanted"),
     [
         (("-m", "fdcore", "--help"), {"numpy", "scipy", "numba", "pandas", "sklearn", "streamlit"}),
-        (("-c", "from fdcore import *"), {"torch", "streamlit", "distributed"}),
+        (("-c", f"from fdcore import *; load_model({str(SAVED_MODEL)!r})"), HEAVY),
     ],
 )
 def test_imports_stay_light(arguments, unwanted):
     outcome = python("-X", "importtime", *arguments)
-    imported = {line.rpartition("|")[2].strip() for line in outcome.stderr.splitlines()}
+    modules = (line.rpartition("|")[2].strip() for line in outcome.stderr.splitlines())
+    # A package that importlib loads is itself left out of the list, unlike its modules.
+    imported = {module.partition(".")[0] for module in modules}
     assert outcome.returncode == 0
     assert "fdcore" in imported
     assert not imported & unwanted
 
 
-def test_a_killed_run_resumes_from_its_finished_pieces(folder, empty_cache):
-    line = "evaluate simulated-bearing --recipe quick.toml --set windows.overlap=0.75 --json"
-    process = subprocess.Popen([sys.executable, "-m", "fdcore", *line.split()])
-    while len(list(empty_cache.rglob("output.pkl"))) < 3 and process.poll() is None:
-        time.sleep(0.005)
-    process.kill()
-    assert process.wait() != 0
-    resumed = json.loads(run(f"{line} --no-controls"))
-    assert resumed["stages"][0]["computed"] < len(fdcore.load_dataset("simulated-bearing"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FDCORE_CACHE", str(folder / "fresh"))
-        assert json.loads(run(f"{line} --no-controls"))["confusion"] == resumed["confusion"]
+def test_a_killed_run_resumes_from_its_finished_pieces(folder, empty_cache, monkeypatch):
+    line = f"evaluate data --sample-rate {RATE} --recipe quick.toml --no-controls --json"
+    assert python("-c", DYING_COMMAND, *line.split(), code_version()).returncode == 9
+    resumed = json.loads(run(line))
+    assert (resumed["stages"][0]["cached"], resumed["stages"][0]["computed"]) == (2, 4)
+    monkeypatch.setenv("FDCORE_CACHE", str(folder / "fresh"))
+    assert json.loads(run(line))["confusion"] == resumed["confusion"]
 
 
 def test_findings_replace_only_earlier_findings(folder):

@@ -1,10 +1,8 @@
 """A real scheduler and two worker processes on loopback, which share no cache with the client."""
 
 import os
-import signal
 import socket
-import threading
-import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -33,6 +31,7 @@ def client(tmp_path_factory):
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        client.wait_for_workers(2)
         yield client
 
 
@@ -77,21 +76,22 @@ def test_a_batch_diagnosis_equals_the_local_one(client, tmp_path, monkeypatch):
 
 
 def test_a_worker_killed_midway_changes_nothing(client, tmp_path, monkeypatch):
-    data, victim = tones(8), next(iter(client.run(os.getpid).values()))
-    start, killed_at = tasks_run(client), []
+    tester, grave = os.getpid(), tmp_path / "a worker died"
 
-    def kill_once_busy():
-        while tasks_run(client) < start + 12:
-            time.sleep(0.01)
-        os.kill(victim, signal.SIGTERM)
-        killed_at.append(tasks_run(client))
+    def fatal_once(window):
+        if os.getpid() != tester:
+            with suppress(FileExistsError):
+                grave.touch(exist_ok=False)  # Only one worker can be the first.
+                os._exit(1)
+        return window.std()
 
-    threading.Thread(target=kill_once_busy, daemon=True).start()
+    data, recipe = tones(3), quick(features=["frequency", fatal_once])
     here, there = here_and_there(
-        client, lambda: fdcore.evaluate(data, RECIPE, controls=False).folds, tmp_path, monkeypatch
+        client, lambda: fdcore.evaluate(data, recipe, controls=False).folds, tmp_path, monkeypatch
     )
-    assert killed_at[0] < tasks_run(client)
+    assert grave.exists()
     assert here == there
+    client.wait_for_workers(2)  # The cluster must not be closed while it restarts the worker.
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
