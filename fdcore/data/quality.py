@@ -9,6 +9,7 @@ from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
+from fdcore.data.copies import find_copies
 from fdcore.data.dataset import Dataset, Entry
 
 Kind = Literal["clipped", "flat", "duplicated", "too short"]
@@ -35,15 +36,14 @@ class Flag:
 def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[Flag]:
     """Check every recording. Pass the window length as `min_samples` where it is known."""
     flags = []
-    first_with: dict[str, Entry] = {}
+    twins = {later: dataset[earlier] for later, earlier in reversed(find_copies(dataset.entries))}
     with track("Checking recordings", len(dataset)) as task:
         examined = zip(dataset, thread_map(_examine, dataset), strict=True)
-        for index, (entry, (fingerprints, findings)) in enumerate(examined):
+        for index, (entry, findings) in enumerate(examined):
             found = list(findings)
-            if twin := next((first_with[key] for key in fingerprints if key in first_with), None):
+            if twin := twins.get(index):
                 label = "" if twin.label == entry.label else f", which is labelled {twin.label}"
-                found.append(("duplicated", f"It has the same samples as {twin.name}{label}."))
-            first_with |= {key: entry for key in fingerprints if key not in first_with}
+                found.append(("duplicated", f"It shares samples with {twin.name}{label}."))
             if entry.n_samples < min_samples:
                 detail = f"It has {entry.n_samples:,} samples, fewer than {min_samples:,}."
                 found.append(("too short", detail))
@@ -52,16 +52,13 @@ def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[F
     return flags
 
 
-def _examine(entry: Entry) -> tuple[list[str], list[tuple[Kind, str]]]:
-    def examine() -> tuple[list[str], list[tuple[Kind, str]]]:
-        signals = entry.load().signals
-        findings = [
+def _examine(entry: Entry) -> list[tuple[Kind, str]]:
+    def examine() -> list[tuple[Kind, str]]:
+        return [
             (finding[0], f"{name} {finding[1]}")
-            for name, signal in zip(entry.channel_names, signals, strict=True)
+            for name, signal in zip(entry.channel_names, entry.load().signals, strict=True)
             if (finding := _flaw(signal))
         ]
-        # Single precision finds a copy that was saved again in another format.
-        return [digest(one.astype(np.float32)) for one in signals if np.ptp(one)], findings
 
     return cached(digest("quality", entry.digest, entry.channel_names), examine)
 

@@ -5,6 +5,7 @@ import pytest
 import scipy.signal
 
 from fdcore import Dataset, InputError, Recording
+from fdcore.data.copies import find_copies
 from fdcore.data.quality import quality_flags
 from fdcore.data.spectra import amplitude_spectrum, spectrogram
 from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
@@ -80,3 +81,12 @@ def test_a_row_for_each_class_with_its_label_as_plain_text(plot):
     figure = plot(dataset)
     assert [trace.name.split()[0] for trace in figure.data] == ["&lt;b&gt;worn&lt;/b&gt;", "good"]
     assert "<b>worn" not in dataset._repr_html_()
+
+
+def test_trimmed_and_rescaled_copies_are_found_and_like_runs_are_not():
+    hum = 20 * np.sin(2 * np.pi * 50 * TIME)
+    first = hum + noise(0, 8000)
+    signals = [first, hum + noise(1, 8000), first[1001:4000], np.round(5 - 9.81 * first[3000:], 1)]
+    dataset = Dataset.from_arrays(signals, "a", sample_rate=8000)
+    assert find_copies(dataset.entries) == [(2, 0), (3, 0)]
+    assert [flag.index for flag in quality_flags(dataset)] == [2, 3]
