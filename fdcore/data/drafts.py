@@ -15,7 +15,7 @@ from fdcore.core.workers import thread_map
 from fdcore.data.dataset import as_text
 from fdcore.data.entries import file_entry, file_info
 from fdcore.data.files import about, check_inside, find_recordings, locate
-from fdcore.data.folders import MANIFEST_NAME, SPLIT_NAMES, class_labels
+from fdcore.data.folders import MANIFEST_NAME, guessed_cells
 from fdcore.data.manifest import is_manifest, manifest_of, read_manifest
 from fdcore.data.manifest_columns import COLUMNS, NUMBER_UNITS
 from fdcore.data.readers import FileInfo
@@ -64,7 +64,10 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
         return None
 
     rows, infos = [], {}
-    labels = class_labels(folder, files)
+    guesses: dict[Path, Cells] = {}
+    doubts: dict[str, str] = {}
+    with _noting(doubts, "Labels from folder names"):
+        guesses = guessed_cells(folder, files)
     with track("Reading files", len(files)) as task:
         for file, info in zip(files, thread_map(examine, files), strict=True):
             task.advance()
@@ -72,11 +75,15 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
                 continue
             path = file.relative_to(folder).as_posix()
             infos[path] = info
-            label = None if str(labels[file]).lower() in SPLIT_NAMES else labels[file]
-            found = {"label": label, "sample_rate": info.sample_rate, "rpm": info.rpm}
+            found: Cells = {"sample_rate": info.sample_rate, "rpm": info.rpm}
+            guess = guesses.get(file, {})
+            # A manifest that gives no condition means none.
+            found |= {"label": guess.get("label")} if path in listed else guess
             known = [found | _filled(cells) for cells in listed.get(path, [{}])]
             known = [known[0] | _filled(cells) for cells in edited.get(path, [])] or known
             rows += [cells | {"path": path} for cells in known]
+    if not all(cells.get("label") for cells in rows):
+        problems |= doubts
     return Draft(_table(rows), infos, dict(sorted(problems.items())))
 
 

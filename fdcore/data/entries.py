@@ -14,7 +14,7 @@ from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry, as_machine, samples_digest
 from fdcore.data.files import about, read_bytes
 from fdcore.data.manifest_columns import Row
-from fdcore.data.readers.contents import Contents, FileInfo, agreed_rate
+from fdcore.data.readers.contents import Contents, FileInfo
 from fdcore.data.readers.formats import is_slow, parse
 from fdcore.data.recording import ChannelChoice, Recording
 
@@ -22,6 +22,9 @@ from fdcore.data.recording import ChannelChoice, Recording
 MANY_CHANNELS = 16
 SAMPLES_PER_CHANNEL = 100
 _TACHOMETER = re.compile(r"(?<![a-z])(tach(o|ometer)?|key ?phasor)(?![a-z])", re.I)
+_SLOW = re.compile(
+    r"(?<![a-z])(temp(erature?)?|humidity|battery|status)(?![a-z])|^(rpm|speed)\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,10 @@ class FileReader:
             snapshot = _Snapshot.of(self.path)
             if snapshot.key != self.key:
                 raise InputError("It has changed since the data set was loaded. Load it again.")
-            return self.recording(snapshot)
+            return self.recording(snapshot.contents())
 
-    def recording(self, snapshot: _Snapshot) -> Recording:
-        return snapshot.contents().recording(
+    def recording(self, contents: Contents) -> Recording:
+        return contents.recording(
             sample_rate=self.sample_rate,
             channel=self.channel,
             tacho_channel=self.tacho_channel,
@@ -73,27 +76,29 @@ def file_entry(path: Path, row: Row) -> Entry:
     if row.label is None:
         raise InputError("It needs a label.")
     snapshot = _Snapshot.of(path)
-    choice = (row.channel, row.tacho_channel, row.pulses_per_turn)
+    choice = (row.channel, row.tacho_channel, row.pulses_per_turn, row.sample_rate)
     reader = FileReader(path, snapshot.key, *choice)
 
-    def facts() -> tuple[tuple[str, ...], int, float | None, float | None, str]:
-        one = reader.recording(snapshot)
+    def facts() -> tuple[tuple[str, ...], int, float | None, list[str], float | None, str]:
+        contents = snapshot.contents()
+        one = reader.recording(contents)
         return (
             one.channel_names,
             one.n_samples,
             one.sample_rate,
+            contents.rate_notes,
             one.machine.rpm,
             samples_digest(one),
         )
 
-    names, n_samples, stated_rate, rpm, samples = cached(
+    names, n_samples, rate, rate_notes, rpm, samples = cached(
         digest("recording facts", snapshot.key, choice), facts
     )
     if row.channel is None:
         _check_all_sensors(names, n_samples)
-    rate = agreed_rate(row.sample_rate, stated_rate)
     if rate is None:
-        raise InputError("The file states no sampling rate. Give sample_rate, in Hz.")
+        cause = " ".join(rate_notes) or "The file states no sampling rate."
+        raise InputError(f"{cause} Give sample_rate, in Hz.")
     return Entry(
         name=row.path,
         label=row.label,
@@ -122,6 +127,12 @@ def _check_all_sensors(names: tuple[str, ...], n_samples: int) -> None:
         raise InputError(
             f"Its channel {tachometer} looks like a tachometer. Give it as tacho_channel, with "
             "its pulses_per_turn, or choose the vibration with channel."
+        )
+    if 0 < len(slow := [*filter(_SLOW.search, names)]) < len(names):
+        others = "|".join(name for name in names if name not in slow)
+        raise InputError(
+            f"Its channel {slow[0]} is no vibration, and a model could tell the classes apart by "
+            f"it alone. Choose the channels to use with channel, such as {others!r}."
         )
 
 

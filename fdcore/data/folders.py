@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from fdcore.core.errors import InputError
@@ -11,7 +13,20 @@ from fdcore.data.recording import listed
 
 MANIFEST_NAME = "manifest.csv"
 SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
-_HEALTHY = re.compile(r"(?<![a-z])(healthy?|normal|good|baseline|ok)(?![a-z])", re.I)
+_MAX_CLASS_DEPTH = 5
+_STATE = re.compile(
+    r"(?<![a-z])(healthy?|normal|good|baseline|ok|faulty|damaged|bad|ball|roller|inner|outer|cage"
+    r"|worn|wear|crack(ed)?|broken|chipped|pitting|[iu][mn]balance|misalign(ed|ment)|loose(ness)?"
+    r"|(inner|outer)race|正常|内圈|外圈|滚动体)(?![a-z])",
+    re.I,
+)
+# Folders that part one class's recordings: runs, days, operating points and sizes of a fault.
+_PART = re.compile(
+    r"(?<![a-z])(run|take|trial|test|rep(eat)?|rec(ording)?|meas(urement)?|sample|session|day"
+    r"|load|speed|rpm|hz|hp|nm|kg|mm|specimen|bearing|sensor)s?(?![a-z])"
+    r"|\d ?[%ng]$|\d{3}-?\d\d-?\d\d",
+    re.I,
+)
 
 
 def top_folder(folder: Path, files: list[Path]) -> Path:
@@ -44,16 +59,61 @@ def class_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
     return {file: names[0] if names else None for file, names in folders.items()}
 
 
-def check_class_level(folder: Path, files: list[Path]) -> None:
-    """Refuse a layout such as 2hp/healthy, whose upper folders are loads or days."""
+def guessed_cells(folder: Path, files: list[Path]) -> dict[Path, dict[str, str | None]]:
+    """Guess labels, and conditions from any folders above them, for a person to check."""
     top = top_folder(folder, files)
-    paths = sorted({file.parent.relative_to(top).parts for file in files})
-    if any(_HEALTHY.search(parts[0]) for parts in paths if parts):
+    paths = {file: file.relative_to(top) for file in files}
+    depth = _class_depth(paths.values())
+    if not depth:
+        check_class_level(folder, files)
+    return {
+        file: {"label": path.parts[depth], "condition": "/".join(path.parts[:depth]) or None}
+        for file, path in paths.items()
+        if len(path.parts) > depth + 1 and path.parts[0].lower() not in SPLIT_NAMES
+    }
+
+
+def check_class_level(folder: Path, files: list[Path]) -> None:
+    """Refuse a layout such as 2hp/ball, whose uppermost folders may be loads or days."""
+    top = top_folder(folder, files)
+    paths = [file.relative_to(top) for file in files if file.parent != top]
+    if depth := _class_depth(paths):
+        raise _further_down(next(one.parent for one in paths if _names_at([one], depth)))
+    if _share_of_states(uppermost := _names_at(paths, 0)):
         return
-    lower = [parts for parts in paths if any(map(_HEALTHY.fullmatch, parts[1:]))]
-    if lower:
+    states: dict[str, str] = {}
+    for path in paths:
+        found = _STATE.search(path.stem)
+        if found and states.setdefault(path.parts[0], found[0].lower()) != found[0].lower():
+            raise _further_down(path)
+    subfolders = {path.parts[:2] for path in paths if len(path.parts) > 2}
+    parents = Counter(name for _, name in subfolders if not _PART.search(name))
+    if len(parents) > 1 and max(parents.values()) > 1:
         raise InputError(
-            f"Its classes seem to lie further down, as in {'/'.join(lower[0])}, so "
-            f"{lower[0][0]} is no class. Put the class folders on top, or list the recordings "
-            "in a manifest, with the upper folders as their condition or specimen."
+            f"Its classes could be the folders {listed(sorted(uppermost))} or their subfolders "
+            f"{listed(sorted(parents))}. Keep only the class folders, with any subfolders named "
+            "run1, run2 and so on, or list the recordings in a manifest."
         )
+
+
+def _class_depth(paths: Collection[Path]) -> int:
+    """Return the level whose folders are most often named for a state, or 0 if none are."""
+    levels = [_names_at(paths, depth) for depth in range(_MAX_CLASS_DEPTH)]
+    shares = [_share_of_states(names) * (len(names) > 1 or names is levels[0]) for names in levels]
+    return shares.index(max(shares))
+
+
+def _names_at(paths: Collection[Path], depth: int) -> set[str]:
+    return {path.parts[depth] for path in paths if len(path.parts) > depth + 1}
+
+
+def _share_of_states(names: Collection[str]) -> float:
+    return sum(bool(_STATE.search(name)) for name in names) / max(len(names), 1)
+
+
+def _further_down(example: Path) -> InputError:
+    return InputError(
+        f"Its classes seem to lie further down, as in {example.as_posix()}, so "
+        f"{example.parts[0]} is no class. Put the class folders on top, or list the recordings "
+        "in a manifest, with the upper folders as their condition or specimen."
+    )

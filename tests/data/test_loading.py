@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from fdcore import Dataset, InputError, load_dataset
 from fdcore.data import entries, limits
+from fdcore.data.drafts import draft_table
 from fdcore.data.loading import load_table
 from fdcore.data.manifest import read_manifest, write_manifest
 from tests.data.files import csv_bytes, noise, one_file, write, zip_bytes
@@ -289,3 +290,57 @@ def test_a_tachometer_is_not_taken_for_vibration(tmp_path):
         load_dataset(tmp_path, sample_rate=1000)
     for choice in ({"tacho_channel": "tacho"}, {"channel": "x"}):
         assert load_dataset(tmp_path, sample_rate=1000, **choice)[0].channel_names == ("x",)
+
+
+def tree(folder, uppers, lowers):
+    pairs = [(upper, lower) for upper in uppers.split(",") for lower in lowers.split(",")]
+    return write(folder, {f"{a}/{b}1.csv": csv_bytes(i, n=20) for i, (a, b) in enumerate(pairs)})
+
+
+@pytest.mark.parametrize(
+    ("uppers", "lowers", "cause"),
+    [
+        ("0hp,1hp", "ball/,inner/", "as in 0hp/ball, so 0hp is no class"),
+        ("high load,normal load", "ball/,inner/", "high load is no class"),
+        ("0hp,1hp", "ball_,inner_", "as in 0hp/inner_1.csv"),
+        ("0hp,1hp", "B007/,IR007/", "could be the folders 0hp, 1hp or their subfolders B007"),
+    ],
+)
+def test_folders_that_may_not_be_the_classes_are_refused(tmp_path, uppers, lowers, cause):
+    with pytest.raises(InputError, match=cause):
+        load_dataset(tree(tmp_path, uppers, lowers), sample_rate=1000)
+
+
+@pytest.mark.parametrize(
+    ("uppers", "lowers"),
+    [("ball,inner", "a/,b/"), ("B007,IR007", "run1/,run2/"), ("B007,IR007", "0hp/,1hp/")],
+)
+def test_a_class_may_have_subfolders(tmp_path, uppers, lowers):
+    dataset = load_dataset(tree(tmp_path, uppers, lowers), sample_rate=1000)
+    assert ",".join(dataset.classes) == uppers
+
+
+def test_a_draft_takes_no_loads_for_labels(tmp_path):
+    table = draft_table(tree(tmp_path / "clear", "0hp,1hp", "ball/,inner/")).table
+    assert [*table.label] == ["ball", "inner"] * 2
+    assert [*table.condition] == ["0hp", "0hp", "1hp", "1hp"]
+    draft = draft_table(tree(tmp_path / "unclear", "0hp,1hp", "B007/,IR007/"))
+    assert draft.table.label.isna().all()
+    assert "could be the folders" in "".join(draft.problems.values())
+
+
+def test_a_time_column_without_a_unit_leaves_the_rate_to_the_user(tmp_path):
+    table = pd.DataFrame({"time": np.arange(300) * 0.01, "x": noise()})
+    write(tmp_path, {"good/1.csv": table.to_csv(index=False)})
+    with pytest.raises(InputError, match="100 Hz if it is in seconds and 100,000 Hz if in milli"):
+        load_dataset(tmp_path)
+    for rate in (100, 100_000):
+        assert load_dataset(tmp_path, sample_rate=rate)[0].load().sample_rate == rate
+    with pytest.raises(InputError, match="given is 12,000 Hz, but its time column"):
+        load_dataset(tmp_path, sample_rate=12_000)
+
+
+def test_a_temperature_is_not_taken_for_vibration(tmp_path):
+    table = pd.DataFrame({"x": noise(0), "Temp (°C)": 40 + noise(1) / 10})
+    with pytest.raises(InputError, match=r"Temp .* is no vibration.*such as 'x'"):
+        load_dataset(write(tmp_path, {"good/1.csv": table.to_csv()}), sample_rate=1000)

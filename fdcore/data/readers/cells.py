@@ -63,6 +63,9 @@ def as_column(name: str, unit: str, cells: pd.Series, decimal: str) -> Column | 
     texts = cells.astype("string").fillna("").str.strip()
     filled = texts[texts != ""]
     sample = filled.iloc[:: max(1, len(filled) // _SAMPLE)]
+    # MATLAB writes a timetable's times as "0.001 sec".
+    if len(sample) and sample.str.endswith(" sec").all():
+        return as_column(name, "s", texts.str.removesuffix(" sec"), decimal)
     kinds = pd.Series([kind_of(cell, decimal) for cell in sample], dtype=object)
     either_mark = [kind_of(cell, "." if decimal == "," else ",") == "number" for cell in sample]
     numeric = kinds.isin(["number", "missing"]) | np.array(either_mark, dtype=bool)

@@ -7,28 +7,15 @@ import numpy as np
 
 from fdcore.core.checks import Floats
 from fdcore.data.readers.spelling import plain_name
+from fdcore.data.readers.units import SECONDS, seconds_in
 from fdcore.data.recording import RATE_TOLERANCE
 
 MIN_ROWS = 8
-# Without a unit, a longer step than this is as likely to be in milliseconds as in seconds.
-LONGEST_BARE_STEP = 0.0101
-# A shorter one is in hours or days.
-SHORTEST_BARE_STEP = 1e-7
 _PROBE = 2000
-_SECONDS = {
-    unit: seconds
-    for seconds, units in {
-        1.0: "s sec secs second seconds sek 秒",
-        1e-3: "ms msec millis millisecond milliseconds 毫秒",
-        1e-6: "us μs usec micros microsecond microseconds",
-        1e-9: "ns nanosecond nanoseconds",
-        60.0: "min minute minutes",
-    }.items()
-    for unit in units.split()
-}
+_BARE_UNITS = (1, 1e-3, 1e-6, 1e-9, 60, 3600, 86_400)
 _TIME = re.compile(
     r"(?:(?:rel|relative|elapsed|abs|absolute|sample|unix)?time(?:s|stamps?|vec|vector|axis)??"
-    rf"|t|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(_SECONDS)})?"
+    rf"|t|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(SECONDS)})?"
 )
 _CALENDAR = re.compile(r"date(time)?|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?")
 _INDEX = re.compile(
@@ -61,8 +48,7 @@ def is_counter_name(name: str) -> bool:
 
 def seconds_per_unit(name: str, unit: str) -> float | None:
     named = None if is_bare_stamp_name(name) else _TIME.fullmatch(plain_name(name))
-    last_word = re.split(r"[\W_]+", name.casefold().strip(" )]"))[-1]
-    return _SECONDS.get(plain_name(unit)) or _SECONDS.get((named and named[1]) or last_word)
+    return seconds_in(name, unit) or (SECONDS.get(named[1]) if named else None)
 
 
 def mostly_rises(values: np.ndarray) -> bool:
@@ -112,6 +98,11 @@ def rate_of(measured: Timing, seconds: float) -> float | None:
     rate = 1 / (measured.step * seconds)
     candidates = (float(f"{rate:.{digits}g}") for digits in range(1, 13))
     return next(one for one in candidates if abs(one / rate - 1) <= max(measured.error, 1e-10))
+
+
+def possible_rates(measured: Timing) -> tuple[float, ...]:
+    """Return the rates that times without a unit could mean, those for s and ms first."""
+    return tuple(rate for unit in _BARE_UNITS if (rate := rate_of(measured, unit)))
 
 
 def split_clock(columns: list[np.ndarray]) -> Floats | None:

@@ -6,17 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.readers import clocks
+from fdcore.data.readers.axes import read_axes
 from fdcore.data.readers.contents import Channel, Contents
 from fdcore.data.readers.spelling import plain_name
-from fdcore.data.readers.stated import Stated, is_rate_name
-from fdcore.data.recording import listed, rate_text, same_rate
+from fdcore.data.readers.stated import Stated, in_scalars, is_rate_name
+from fdcore.data.readers.units import RPM, written_units
+from fdcore.data.recording import listed
 
 Place = Callable[[int], str]
 
-_SPEED = re.compile(r"(shaft|motor)?(speed)?rpm")
-_FREQUENCY = re.compile(r"f(req(uency)?)?k?hz|freq(uency)?")
+# A number before the unit, as in x_1500rpm, says at what speed a signal was taken.
+_SPEED = re.compile(r"\D*rpm\d?")
+_FREQUENCY = re.compile(r"f?k?hz|(freq(uency|uenz)?|fréquence|frecuencia|频率)(k?hz)?")
+_SENSOR = re.compile(r"(sensor|channel|axis|variable|signal)(id|name|type)?")
+_MAX_SENSORS = 16
+# What instruments write for a reading that is out of range.
+_OVERLOAD = 9.8e37
 _LABEL = re.compile(r"labels?|class(es)?|target|fault(type)?|condition|specimen")
 
 
@@ -29,6 +37,16 @@ class Column:
     unit: str = ""
     bad_cell: str | None = None
     is_stamp: bool = False  # Dates or times of day, turned into seconds.
+
+    def first_gap(self, name: str, place: Place) -> str:
+        low, high = float(self.values.min(initial=0)), float(self.values.max(initial=0))
+        if -_OVERLOAD < low <= high < _OVERLOAD:
+            return ""
+        index = int((np.abs(self.values.astype(np.float64)) < _OVERLOAD).argmin())
+        value = self.values[index]
+        cell = str(value) if self.bad_cell is None or np.isfinite(value) else self.bad_cell
+        found = f"holds {cell[:40]!r}, which is not a usable number," if cell else "has no value"
+        return f"{name} {found} in {place(index)}. Repair it, or cut the recording there."
 
 
 def sample_place(index: int) -> str:
@@ -56,49 +74,60 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
         if axes:
             names = listed([axis.name or "an unnamed column" for axis in axes])
             contents.notes.append(f"Taken as time or index, not as signals: {names}.")
-    if any(_FREQUENCY.fullmatch(plain_name(axis.name)) for axis in axes):
+    if any(map(_is_frequency, axes)):
         return Contents(notes=["It runs along frequency, so it is a spectrum, not a time record."])
     contents.has_axis = any(clocks.looks_like_axis(axis.values) for axis in axes)
     signals = []
     for column in columns:
         name, typical = plain_name(column.name), column.values[0]
         if is_rate_name(name) and typical > 0 and np.all(column.values == typical):
-            stated = stated.within(Stated(float(typical)))
-        elif _SPEED.fullmatch(name) and (speed := _steady_speed(column.values)):
+            stated = stated.within(in_scalars({name: float(typical)}))
+        elif _is_speed(column) and (speed := _steady_speed(column.values)):
             contents.rpm = contents.rpm or speed
             contents.notes.append(f"{column.name} is the shaft speed, not a signal.")
         elif _LABEL.fullmatch(name) and np.all(column.values == np.round(column.values)):
+            check_one_recording(column.name, column.values, place)
             contents.notes.append(f"{column.name} is not a signal; a file gets one label.")
         else:
             signals.append(column)
     timings = {
-        length: _read_axes(
-            [one for one in axes if len(one.values) == length], stated, place, contents
+        length: read_axes(
+            [one for one in axes if len(one.values) == length], stated, place, contents.notes
         )
         for length in {len(column.values) for column in signals}
     }
     for index, column in enumerate(signals):
-        its_rate, problem = timings[len(column.values)]
+        its_rate, problem, possible = timings[len(column.values)]
         name = column.name or f"channel {index}"
-        problem = _first_gap(column, name, place) or problem
-        contents.channels.append(Channel(name, column.values, its_rate, problem))
+        problem = column.first_gap(name, place) or problem
+        contents.channels.append(Channel(name, column.values, its_rate, problem, possible))
     return contents
 
 
 def checked_channel(column: Column, sample_rate: float | None) -> Channel:
     """Make a channel of a column that its format declares to be a signal."""
-    gap = _first_gap(column, column.name, sample_place)
+    gap = column.first_gap(column.name, sample_place)
     return Channel(column.name, column.values, sample_rate, gap)
 
 
-def _first_gap(column: Column, name: str, place: Place) -> str:
-    finite = np.isfinite(column.values)
-    if finite.all():
-        return ""
-    index = int(finite.argmin())
-    cell = str(column.values[index]) if column.bad_cell is None else column.bad_cell
-    found = f"holds {cell[:40]!r}, which is not a usable number," if cell else "has no value"
-    return f"{name} {found} in {place(index)}. Repair it, or cut the recording there."
+def check_one_recording(name: str, values: np.ndarray, place: Place) -> None:
+    """Refuse a table whose column of tags shows it to be several classes or sensors in one."""
+    changes = np.flatnonzero(values[1:] != values[:-1])
+    plain = plain_name(name)
+    if changes.size and _LABEL.fullmatch(plain):
+        raise InputError(
+            f"Its {name} changes in {place(changes[0] + 1)}, but a file is one recording with one "
+            f"label. Save the rows of each {name} as a file of their own."
+        )
+    takes_turns = (
+        changes.size > 0.9 * len(values) > 2 * _MAX_SENSORS
+        and len(set(values[:1000])) <= _MAX_SENSORS
+    )
+    if changes.size and (takes_turns or _SENSOR.fullmatch(plain)):
+        raise InputError(
+            f"Its rows seem to belong to several sensors: {name or 'a column of words'} changes "
+            f"in {place(changes[0] + 1)}. Give each sensor a column or a file of its own."
+        )
 
 
 def _axes(columns: list[Column]) -> list[Column]:
@@ -111,60 +140,24 @@ def _axes(columns: list[Column]) -> list[Column]:
 
     def by_values(column: Column) -> bool:
         is_axis = clocks.looks_like_axis(column.values, leading=column is columns[0])
-        return is_axis and not _SPEED.search(plain_name(column.name))
+        return is_axis and not _is_speed(column)
 
     named = [column for column in columns if by_name(column)]
     axes = [column for column in columns if column in named or by_values(column)]
     return axes if len(axes) < len(columns) else named
 
 
+def _is_frequency(axis: Column) -> bool:
+    spellings = [axis.name, *written_units(axis.name, axis.unit)]
+    return any(_FREQUENCY.fullmatch(plain_name(one)) for one in spellings)
+
+
+def _is_speed(column: Column) -> bool:
+    units = written_units(column.name, column.unit)
+    return any(one in RPM for one in units) or bool(_SPEED.fullmatch(plain_name(column.name)))
+
+
 def _steady_speed(values: np.ndarray) -> float | None:
     """Return the mean of a column of speeds. A pulse train named rpm stays a channel."""
     mean = float(values.mean())
     return mean if mean > 10 and values.std() < 0.2 * mean else None
-
-
-def _read_axes(
-    axes: list[Column], stated: Stated, place: Place, contents: Contents
-) -> tuple[float | None, str]:
-    """Return the rate, and any problem that the time and index columns reveal."""
-    rates = []
-    named_times = [axis for axis in axes if axis.is_stamp or clocks.is_time_name(axis.name)]
-    for axis in axes:
-        name = axis.name or "the time or index column"
-        is_time = axis in named_times
-        if not (is_time or clocks.looks_like_axis(axis.values)):
-            continue
-        if gap := _first_gap(axis, name, place):
-            return stated.sample_rate, gap
-        if len(axis.values) < 2 or np.ptp(axis.values) == 0:
-            continue
-        # Nanoseconds since 1970 have more digits than a float.
-        origin = axis.values.min() if axis.values.dtype.kind in "iu" else 0
-        measured = clocks.timing((axis.values - origin).astype(np.float64, copy=False))
-        if measured.break_at is not None:
-            return stated.sample_rate, (
-                f"Samples are missing, repeated or out of order: {name} jumps in "
-                f"{place(measured.break_at)}. Cut the recording there or, if the samples are "
-                "evenly spaced after all, delete that column."
-            )
-        seconds = clocks.seconds_per_unit(axis.name, axis.unit)
-        if not is_time and (named_times or clocks.is_counter_name(axis.name)):
-            continue
-        in_seconds = clocks.SHORTEST_BARE_STEP <= measured.step <= clocks.LONGEST_BARE_STEP
-        if seconds is None and not in_seconds:
-            if measured.step != 1 or is_time:
-                contents.notes.append(f"No rate was taken from {name}, which has no unit.")
-        elif rate := clocks.rate_of(measured, seconds or 1.0):
-            in_milliseconds = not seconds and same_rate(1000 * rate, stated.sample_rate or 0)
-            rates.append(1000 * rate if in_milliseconds else rate)
-        else:
-            contents.notes.append(f"No rate was taken from {name}, which is rounded too coarsely.")
-    if stated.sample_rate and not (stated.is_rounded and rates):
-        rates.insert(0, stated.sample_rate)
-    if rates and not same_rate(min(rates), max(rates)):
-        return None, (
-            f"It gives two sampling rates, {rate_text(min(rates))} and {rate_text(max(rates))}. "
-            "Correct or delete the time column or the stated rate."
-        )
-    return (rates[0] if rates else None), ""

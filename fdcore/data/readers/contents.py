@@ -26,15 +26,21 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
+NO_RATE = "No rate was taken"
+
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """One signal. Its `problem`, such as a gap, is an error only for those who choose it."""
+    """One signal. Its `problem`, such as a gap, is an error only for those who choose it.
+
+    `possible_rates` are what its time column could mean, where that has no unit.
+    """
 
     name: str
     samples: np.ndarray
     sample_rate: float | None = None
     problem: str = ""
+    possible_rates: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,11 @@ class Contents:
     format: str = ""
     has_axis: bool = False  # A time or index column vouches that no row is lost.
 
+    @property
+    def rate_notes(self) -> list[str]:
+        """Why the file gave no rate, where it seemed to state one."""
+        return [note for note in self.notes if note.startswith(NO_RATE)]
+
     def info(self, name: str) -> FileInfo:
         channels = tuple(
             ChannelInfo(one.name, len(one.samples), one.sample_rate, one.problem)
@@ -129,23 +140,36 @@ class Contents:
         return Recording(
             np.array([self.channels[index].samples for index in picked], dtype=np.float64),
             tuple(names[index] for index in picked),
-            agreed_rate(sample_rate, used[0].sample_rate),
+            _agreed_rate(sample_rate, used[0]),
             name,
             Machine(rpm=self.rpm),
             tachometer,
         )
 
 
-def agreed_rate(given: float | None, stated: float | None) -> float | None:
+def _agreed_rate(given: float | None, channel: Channel) -> float | None:
+    stated, possible = channel.sample_rate, channel.possible_rates
     if given is None:
         return stated
     given = check_positive("sample_rate", given)
+    if any(same_rate(given, rate) for rate in possible):
+        return given
+    if possible:
+        raise InputError(
+            f"The sample_rate given is {rate_text(given)}, but its time column "
+            f"{either_rate(possible)}. Correct the rate, or delete that column."
+        )
     if stated is not None and not same_rate(given, stated):
         raise InputError(
             f"The sample_rate given is {rate_text(given)}, but the file states "
             f"{rate_text(stated)}. Leave sample_rate out, or correct the file."
         )
     return given
+
+
+def either_rate(possible: tuple[float, ...]) -> str:
+    in_seconds, in_milliseconds = map(rate_text, possible[:2])
+    return f"gives {in_seconds} if it is in seconds and {in_milliseconds} if in milliseconds"
 
 
 def joined(parts: Mapping[str, Contents]) -> Contents:

@@ -29,6 +29,7 @@ FORMATS = (
     Format("Parquet", "parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
     Format("TDMS", "tdms", ".tdms", rb"TDSm"),
     Format("UFF 58", "uff", ".uff .unv .uf", rb"\s* {4}-1 *\r?\n {3,4}\d{2,3}b?\s", slow=True),
+    Format("LabVIEW LVM", "lvm", signature=rb"LabVIEW Measurement\W", slow=True),
     ZIP,
 )
 _REFUSED = {

@@ -10,7 +10,7 @@ from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.readers.cells import as_column, kind_of, text_of
 from fdcore.data.readers.clocks import MIN_ROWS, is_time_name
-from fdcore.data.readers.columns import Column, Place, sort_columns
+from fdcore.data.readers.columns import Column, Place, check_one_recording, sort_columns
 from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.layout import Layout, as_line, numbered_header
 from fdcore.data.readers.stated import Stated, in_scalars, in_titles
@@ -87,6 +87,8 @@ def _read_series(
         elif name and not is_time_name(name) and cells.isna().all():
             empty.append(Column(name, np.full(len(cells), np.nan), bad_cell=""))
         elif cells.notna().any():
+            if cells.notna().all():
+                check_one_recording(name, cells.to_numpy(), place)
             unused.append(name or "an unnamed column")
     longest = max(map(_filled_length, columns), default=0)
     stated = in_titles(titles)

@@ -13,7 +13,7 @@ Rows = Sequence[Sequence[object]]
 HEAD_ROWS = 500
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[mμµunk]?(s|secs?|seconds?|g|v|volts?|a|pa|n|nm|m|hz)|mm?/s(ec)?(\^?2|²)?"
-    r"|rpm|1/min|°?c|deg ?c?|-|%|counts?|eu|in/s|ips|min",
+    r"|rpm|1/min|°?c|deg ?c?|-|%|counts?|eu|in/s|ips|min|sequence",
     re.I,
 )
 
@@ -68,12 +68,27 @@ def find_layout(head: Rows, decimal: str) -> Layout | None:
     if names := numbered_header(head[start], decimal):
         return Layout(start + 1, names, titles=[as_line(head[index]) for index in above])
     headers = [index for index in above[-3:] if is_header(index)]
-    rows = [[text_of(cell).lstrip("#% ") for cell in head[index]] for index in headers]
-    has_units = len(rows) > 1 and all(_UNIT.fullmatch(cell) for cell in rows[-1] if cell)
-    units = rows.pop() if has_units else []
+    width = max(usual) + 1
+
+    def cells(index: int) -> list[str]:
+        return [text_of(cell).lstrip("#% ") for cell in head[index]]
+
+    has_units = bool(headers) and all(_UNIT.fullmatch(c) for c in cells(headers[-1])[:width] if c)
+    # Oscilloscopes may head their channels with bare numbers: x-axis, 1, 2.
+    if has_units and len(headers) == 1 and headers[0] - 1 in above:
+        over = headers[0] - 1
+        numbered = kinds[over][:width] == ["text", *["number"] * (width - 1)]
+        if numbered and width > 2 and not states_something(over):
+            headers.insert(0, over)
     used = headers[-2:] if has_units else headers[-1:]
+    names = cells(used[0]) if used else []
+    units = cells(used[1]) if len(used) > 1 else []
     titles = [as_line(head[index]) for index in above if index not in used]
-    return Layout(start, rows[-1] if rows else [], units, titles, min(used, default=0))
+    # They also put settings beside the names, with the values beneath: Increment, 4e-05.
+    titles += [
+        "\t".join(pair) for pair in zip(names[width:], units[width:], strict=False) if all(pair)
+    ]
+    return Layout(start, names, units, titles, min(used, default=0))
 
 
 def numbered_header(row: Sequence[object], decimal: str) -> list[str]:

@@ -13,17 +13,22 @@ from fdcore.data.readers.variables import read_variables
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15
+# Where MATLAB keeps the contents of objects, up to version 7 and in 7.3.
+_OBJECT_STORES = {"__function_workspace__", "#subsystem#"}
 _NUMERIC_CLASSES = ("double", "single", "int", "uint")
 
 
 def read(data: bytes) -> Contents:
     is_hdf5 = data[512:516] == b"\x89HDF"
     variables = _read_hdf5(data) if is_hdf5 else _read_classic(data)
-    contents = read_variables(variables)
-    if not contents.channels:
+    contents = read_variables(
+        {name: one for name, one in variables.items() if not name.startswith("__")}
+    )
+    if variables.keys() & _OBJECT_STORES:
         contents.notes.append(
-            "Tables, timetables and other objects cannot be read outside MATLAB: "
-            "save their numbers as plain arrays, for example with table2array."
+            "It holds MATLAB objects, such as tables or timetables, which only MATLAB can read. "
+            "For a table T, run there: data = T.Variables; save('run.mat', 'data'). For a "
+            "timetable, also save fs = T.Properties.SampleRate."
         )
     return contents
 
@@ -32,8 +37,7 @@ def _read_classic(data: bytes) -> dict[str, Any]:
     from scipy.io import loadmat
 
     limits.check_unpacked_file(_unpacked_size(data))
-    variables = loadmat(io.BytesIO(data), simplify_cells=True)
-    return {name: value for name, value in variables.items() if not name.startswith("__")}
+    return dict(loadmat(io.BytesIO(data), simplify_cells=True))
 
 
 def _unpacked_size(data: bytes) -> int:
@@ -61,10 +65,9 @@ def _read_hdf5(data: bytes) -> dict[str, Any]:
             if "MATLAB_sparse" in item.attrs:
                 return None
             return {
-                name: value_of(item[name])
+                name: None if name.startswith("#") else value_of(item[name])
                 for name in item
-                if not name.startswith("#")
-                and isinstance(item.get(name, getlink=True), h5py.HardLink)
+                if isinstance(item.get(name, getlink=True), h5py.HardLink)
             }
         # HDF5 can keep a variable in any other file on this machine.
         if item.external or item.is_virtual or "MATLAB_empty" in item.attrs:

@@ -6,20 +6,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from fdcore.core.errors import InputError
+from fdcore.data.readers.contents import NO_RATE
 from fdcore.data.readers.spelling import plain_name, quantity
+from fdcore.data.readers.units import HERTZ, RPM, SECONDS, is_surely_seconds
 from fdcore.data.recording import same_rate
 
 _RATE = r"fs|sr|sfreq|srate|fsamp|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|采样频?率"
-_INTERVAL = r"dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)|time[ _]?step"
+_INTERVAL = (
+    r"dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)|time[ _]?step|tinterval|tinc"
+    r"|increment"
+)
 _SPEED = r"rpm|(?:shaft|motor|nicm)?[ _]?speed"
-_UNITS = {
-    _RATE: {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "khz": 1e3, "ks/s": 1e3, "mhz": 1e6},
-    _INTERVAL: {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9},
-    _SPEED: {"rpm": 1.0, "1/min": 1.0, "r/min": 1.0, "hz": 60.0},
-}
+_UNITS = {_RATE: HERTZ | {"": 1.0}, _INTERVAL: SECONDS | {"": 1.0}, _SPEED: RPM | {"hz": 60.0}}
 # "Max speed: 3000 rpm" says what the rig can do, not what it did.
 _LIMIT = re.compile(rf"(?<![\w/])(?:max|min)(?:imum)?\.?[ _](?:{_RATE}|{_SPEED})")
-LOWEST_TITLE_RATE = 100  # "FS 10" is a full scale, or kilohertz without their unit.
+LOWEST_BARE_RATE = 100  # "FS 10" is a full scale, or kilohertz without their unit.
 _NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
 
 
@@ -38,14 +39,20 @@ class Stated:
 
 def in_scalars(scalars: Mapping[str, float]) -> Stated:
     values = {plain_name(name): v for name, v in scalars.items() if 0 < v < math.inf}
-    rates = [v for name, v in values.items() if is_rate_name(name)]
-    rates += [1e3 * v for name, v in values.items() if re.fullmatch(f"({_RATE})khz", name)]
-    intervals = [1 / v for name, v in values.items() if re.fullmatch(f"({_INTERVAL})s?", name)]
+    rates, steps = (
+        [
+            value * _UNITS[names][named[1]]
+            for name, value in values.items()
+            if (named := re.fullmatch(f"(?:{names})({'|'.join(_UNITS[names])})", name))
+            and (named[1] or _needs_no_unit(names, value))
+        ]
+        for names in (_RATE, _INTERVAL)
+    )
     speeds = [v for name, v in values.items() if name.endswith("rpm") or name == "nicmspeed"]
     # Beside a sampling rate, a bare "rate" is the shaft's in Hz, as in the MFPT files.
     if "rate" in values and rates and values["rate"] < min(rates) / 10:
         speeds.append(60 * values["rate"])
-    return _agreed(rates or intervals, speeds)
+    return _agreed(rates or [1 / step for step in steps], speeds)
 
 
 def is_rate_name(name: str) -> bool:
@@ -57,7 +64,6 @@ def in_titles(lines: Iterable[str]) -> Stated:
     text = _LIMIT.sub("limit", "\n".join(lines).casefold())
     try:
         rates, steps = _values(text, _RATE), _values(text, _INTERVAL)
-        rates = [rate for rate in rates if rate >= LOWEST_TITLE_RATE]
         # 0.000125 s is 8 kHz, but 0.000039 s is anything from 25.3 to 26 kHz.
         precise = [s for s in steps if round(1 / s, 6) % 1 == 0 or f"{s:.3g}" != f"{s:.9g}"]
         stated = _agreed(rates or [1 / step for step in precise], _values(text, _SPEED))
@@ -70,18 +76,25 @@ def _values(text: str, names: str) -> list[float]:
     pattern = (
         rf"(?<![^\W_])({names})[ _]*[(\[]?([a-zμ/1]*?)[)\]]?[ \t:=：\"]+"
         # A decimal or thousands comma that was taken for a separator leaves half a number.
-        rf"((?>{_NUMBER}))(?!\t(?!\3\b)\d)[ \t\"]*((?:1/)?[a-zμ/]*)"
+        rf"((?>{_NUMBER}))(?!\t(?!\3\b)\d)([ \t\"]*)((?:1/)?[a-zμ/]*+(?! *[:=]))?"
     )
     units, values = _UNITS[names], []
-    for name, before, number, after in re.findall(pattern, text):
-        unit = before or (after if after in units else "rpm" if name == "rpm" else "")
+    for name, before, number, space, after in re.findall(pattern, text):
+        # A word in the next cell may be another setting; one in this cell is the unit.
+        own = after if after in units or ("\t" not in space and name != "rpm") else ""
+        unit = before or own or ("rpm" if name == "rpm" else "")
         if unit in units and re.search("[1-9]", number):
-            trusted = units[unit] != 1
-            values.append(units[unit] * quantity(name, number, {}, trusted=trusted))
+            value = units[unit] * quantity(name, number, {}, trusted=units[unit] != 1)
+            if unit or _needs_no_unit(names, value):
+                values.append(value)
     return values
+
+
+def _needs_no_unit(names: str, value: float) -> bool:
+    return value >= LOWEST_BARE_RATE if names == _RATE else is_surely_seconds(value)
 
 
 def _agreed(rates: list[float], speeds: list[float]) -> Stated:
     rate = float(f"{rates[0]:.12g}") if rates and same_rate(min(rates), max(rates)) else None
-    notes = ("It states several sampling rates, so none was taken.",) if rates and not rate else ()
+    notes = (f"{NO_RATE}, since it states several.",) if rates and not rate else ()
     return Stated(rate, speeds[0] if len(set(speeds)) == 1 else None, notes)

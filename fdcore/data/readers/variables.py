@@ -58,7 +58,9 @@ def _sorted(variables: Mapping[str, Any]) -> tuple[dict[str, np.ndarray], dict[s
         if isinstance(value, np.ndarray) and value.dtype.names:
             value = {field: value[field] for field in value.dtype.names}
         if isinstance(value, Mapping):
-            structs[name] = value
+            # In an array of structs, as in the Paderborn files, a field tells each one's name.
+            title = value.get("Name", value.get("name")) if name.endswith("]") else None
+            structs[f"{name} {title}" if isinstance(title, str) else name] = value
         elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
             cells = value if isinstance(value, list) else value.ravel()
             more = _sorted({f"{name}[{index}]": cell for index, cell in enumerate(cells)})

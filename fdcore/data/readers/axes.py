@@ -1,0 +1,89 @@
+"""The sampling rate and the gaps that a file's time and index columns reveal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fdcore.data.readers import clocks
+from fdcore.data.readers.contents import NO_RATE, either_rate
+from fdcore.data.readers.stated import Stated
+from fdcore.data.readers.units import is_surely_seconds, written_units
+from fdcore.data.recording import rate_text, same_rate
+
+if TYPE_CHECKING:
+    from fdcore.data.readers.columns import Column, Place
+
+
+class Pace(NamedTuple):
+    rate: float | None
+    problem: str = ""
+    possible_rates: tuple[float, ...] = ()
+
+
+def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]) -> Pace:
+    rates: list[float] = []
+    unitless: list[tuple[float, ...]] = []
+    doubts = []
+    named_times = [axis for axis in axes if axis.is_stamp or clocks.is_time_name(axis.name)]
+    for axis in axes:
+        name = axis.name or "the time or index column"
+        is_time = axis in named_times
+        if not (is_time or clocks.looks_like_axis(axis.values)):
+            continue
+        if gap := axis.first_gap(name, place):
+            return Pace(stated.sample_rate, gap)
+        if len(axis.values) < 2 or np.ptp(axis.values) == 0:
+            continue
+        # Nanoseconds since 1970 have more digits than a float.
+        origin = axis.values.min() if axis.values.dtype.kind in "iu" else 0
+        measured = clocks.timing((axis.values - origin).astype(np.float64, copy=False))
+        if measured.break_at is not None:
+            problem = (
+                f"Samples are missing, repeated or out of order: {name} jumps in "
+                f"{place(measured.break_at)}. Cut the recording there or, if the samples are "
+                "evenly spaced after all, delete that column."
+            )
+            return Pace(stated.sample_rate, problem)
+        seconds = 1.0 if axis.is_stamp else clocks.seconds_per_unit(axis.name, axis.unit)
+        counts_rows = measured.step == 1 or clocks.is_counter_name(axis.name)
+        if not (seconds or is_time) and (named_times or counts_rows):
+            continue
+        if not (rate := clocks.rate_of(measured, seconds or 1.0)):
+            doubts.append(f"{name}, which is rounded too coarsely")
+        elif seconds:
+            rates.append(rate)
+        elif written_units(axis.name, axis.unit):
+            doubts.append(f"{name}, whose unit is not s, ms, µs, ns or min")
+        elif measured.step == 1:  # Rows are often numbered under the heading "time".
+            doubts.append(f"{name}, which has no unit")
+        else:
+            possible = clocks.possible_rates(measured)
+            doubts.append(f"{name}, which has no unit: it {either_rate(possible)}")
+            # Another column that climbs may be an angle or a distance, and binds nobody.
+            if is_time or is_surely_seconds(measured.step):
+                unitless.append(possible)
+    pace = _agreed(rates, unitless, stated)
+    if not (pace.rate or pace.problem):
+        notes += [f"{NO_RATE} from {doubt}." for doubt in doubts]
+    return pace
+
+
+def _agreed(rates: list[float], unitless: list[tuple[float, ...]], stated: Stated) -> Pace:
+    """Settle on one rate, from the time columns with a unit, those without, and the titles."""
+    known = stated.sample_rate or (rates[0] if rates else None)
+    for possible in unitless:
+        if known:  # A rate from elsewhere in the file tells the unit.
+            rates.append(possible[np.abs(np.log(np.divide(possible, known))).argmin()])
+        elif is_surely_seconds(1 / possible[0]):
+            rates.append(possible[0])
+    if stated.sample_rate and not (stated.is_rounded and rates):
+        rates.insert(0, stated.sample_rate)
+    if rates and not same_rate(min(rates), max(rates)):
+        problem = (
+            f"It gives two sampling rates, {rate_text(min(rates))} and {rate_text(max(rates))}. "
+            "Correct or delete the time column or the stated rate."
+        )
+        return Pace(None, problem)
+    return Pace(rates[0] if rates else None, "", unitless[0] if unitless and not known else ())

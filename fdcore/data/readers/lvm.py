@@ -1,0 +1,81 @@
+"""LabVIEW's LVM files: delimited text, which may repeat its header for each segment."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+from fdcore.core.errors import InputError
+from fdcore.data.readers import text
+from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.spelling import encoding_of
+
+# A segment's tags, then its row of column names. Tags start with a letter, and samples never do.
+_SPECIAL_BLOCK = r"\*{3}Start_Special(?:.*\n){1,100}?\*{3}End_Special"
+_HEADER = re.compile(
+    rf"\n(?:(?:[A-Za-z]|{_SPECIAL_BLOCK}).*\n){{1,100}}+\*{{3}}End_of_Header.*\n(X_Value.*)"
+)
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """What a header says of its first channel. `clock` is the time of day in seconds."""
+
+    names: list[str]
+    n_samples: int
+    step: Decimal
+    x0: float
+    clock: float
+
+    @classmethod
+    def of(cls, header: re.Match[str], separator: str) -> "_Segment":
+        rows = (line.split(separator) for line in header[0].split("\n"))
+        tags = {row[0]: row[1].replace(",", ".") for row in rows if len(row) > 1}
+        if (dimension := tags.get("X_Dimension", "Time")) != "Time":
+            raise InputError(f"It runs along {dimension.lower()}, so it is not a time record.")
+        hours, minutes, seconds = map(float, tags["Time"].split(":"))
+        return cls(
+            header[1].rstrip(separator).split(separator),
+            int(tags["Samples"]),
+            Decimal(tags["Delta_X"]),
+            float(tags["X0"]),
+            3600 * hours + 60 * minutes + seconds,
+        )
+
+    def lasts(self, seconds: float) -> bool:
+        """Allow half a sample, and what the rounding of the printed step adds up to."""
+        last_digit = 10.0 ** int(self.step.as_tuple().exponent)
+        slack = (float(self.step) + self.n_samples * last_digit) / 2
+        return abs(seconds - self.n_samples * float(self.step)) <= slack
+
+
+def read(data: bytes) -> Contents:
+    whole = data.decode(encoding_of(data), errors="replace").replace("\r\n", "\n")
+    separator = whole[len("LabVIEW Measurement")]
+    separator = separator if separator in ",;" else "\t"
+    headers = list(_HEADER.finditer(whole))
+    if not headers:
+        return text.read(data)
+    segments = [_Segment.of(header, separator) for header in headers]
+    for header, (before, segment) in zip(headers[1:], pairwise(segments), strict=True):
+        if flaw := _break_between(before, segment):
+            row = whole.count("\n", 0, header.start()) + 2
+            raise InputError(f"The segment in row {row} {flaw}. Save it as a file of its own.")
+    top, body = whole[: headers[0].end()], whole[headers[0].end() :]
+    if segments[0].step != 1:  # LabVIEW writes a step of 1 where none was set.
+        top = re.sub(r"\b(Delta_X|X_Value)\b", r"\1 (s)", top)
+    # Blank lines take the place of the later headers, so that errors name the file's own rows.
+    body = re.sub(r"(?m)^[\t,;]+$", "", _HEADER.sub(lambda one: "\n" * one[0].count("\n"), body))
+    if len(segments) > 1 and segments[1].x0 == segments[0].x0:  # The times start anew in each.
+        body = re.sub(rf"\n[^\n{separator}]+", "\n", body)
+    return text.read((top + body).encode())
+
+
+def _break_between(before: _Segment, segment: _Segment) -> str:
+    if (segment.names, segment.step) != (before.names, before.step):
+        return "has other channels or another rate than the one before"
+    # Depending on its settings, LabVIEW moves either X0 or the time of day on.
+    if before.lasts(segment.x0 - before.x0) or before.lasts((segment.clock - before.clock) % _DAY):
+        return ""
+    return "does not start where the one before ends, so it is another recording"

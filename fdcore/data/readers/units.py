@@ -1,0 +1,55 @@
+"""Units of time, rate and speed, and finding them in a column's name."""
+
+import re
+import unicodedata
+
+
+def _table(spellings: dict[float, str]) -> dict[str, float]:
+    return {unit: size for size, units in spellings.items() for unit in units.split()}
+
+
+SECONDS = _table(
+    {
+        1.0: "s sec secs second seconds sek 秒 с сек",
+        1e-3: "ms msec msecs millis millisec millisecond milliseconds 毫秒 мс",
+        1e-6: "us μs usec μsec micros microsec microsecond microseconds 微秒 мкс",
+        1e-9: "ns nsec nanos nanosecond nanoseconds",
+        60.0: "min mins minute minutes",
+    }
+)
+HERTZ = _table(
+    {
+        1.0: "hz s/s sa/s sps samples/s samples/sec samples/second",
+        1e3: "khz ks/s ksa/s ksps k",
+        1e6: "mhz ms/s msa/s msps",
+    }
+)
+RPM = _table({1.0: "rpm 1/min r/min rev/min u/min"})
+
+# A time step without a unit counts as seconds only in this range. A longer step is as likely
+# to be in milliseconds, and a shorter one in hours or days.
+_BARE_STEPS = (0.99e-6, 1.01e-3)
+_BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
+
+
+def is_surely_seconds(step: float) -> bool:
+    return _BARE_STEPS[0] <= step <= _BARE_STEPS[1]
+
+
+def written_units(name: str, unit: str) -> list[str]:
+    """Return what stands in a column's unit row and between the brackets of its name."""
+    units = (one.strip("()[] -") for one in [_folded(unit), *_BRACKETS.findall(_folded(name))])
+    return [one for one in units if one]
+
+
+def seconds_in(name: str, unit: str) -> float | None:
+    """Return the one unit of time that is named, as in "Time [ms] - Plot 0"."""
+    # The s in "[10^-3 s]" is no second.
+    units = [one for one in written_units(name, unit) if not re.search(r"[\d/]", one)]
+    words = re.split(r"[\W_]+", " ".join([*units, _BRACKETS.sub(" ", _folded(name))]))
+    sizes = {SECONDS[word] for word in words if word in SECONDS}
+    return sizes.pop() if len(sizes) == 1 else None
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

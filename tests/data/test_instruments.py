@@ -1,0 +1,147 @@
+"""Files in the layouts of oscilloscopes, loggers, LabVIEW and MATLAB."""
+
+import io
+import struct
+
+import h5py
+import numpy as np
+import pytest
+import scipy.io
+
+from fdcore import InputError, inspect_file, read_recording
+from tests.data.files import noise, one_file
+
+SIGNALS = noise(shape=(2, 120)).round(5)
+
+
+def logged(folder, top, row, step=1.0):
+    """Write a file whose `row` is filled with the time t, the count n and the samples x and y."""
+    rows = (row.format(t=f"{n * step:.9g}", n=n, x=x, y=y) for n, (x, y) in enumerate(SIGNALS.T))
+    return one_file(folder, "\n".join([top, *rows]))
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "step", "rate"),
+    [
+        ("X,a,b,Start,Increment,\nSequence,Volt,Volt,-6e-02,4e-05", "{n},{x},{y},", 1, 25_000),
+        ("Second,a,b", "{t},{x},{y}", 0.004, 250),
+        ("time,seconds_elapsed,a,b", "17{n:03}0000000,{t},{x},{y}", 0.01, 100),
+        ("Time,a,b", "{t} sec,{x},{y}", 0.004, 250),
+        ("Time [ms] - Plot 0,a,b", "{t},{x},{y}", 0.0005, 2e6),
+        ("Время, мс;a;b", "{t};{x};{y}", 0.005, 200_000),
+        ("time [10^-3 s],a,b", "{t},{x},{y}", 0.0005, None),
+        ("Angle (rev),a,b", "{t},{x},{y}", 1 / 1024, None),
+        ("time,a,b", "{t},{x},{y}", 0.005, None),
+        ("Sample rate: 256 kSa/s\na,b", "{x},{y}", 1, 256_000),
+        ("Sample rate: 256 kilohertz\na,b", "{x},{y}", 1, None),
+        ("Sample interval: 0.5 msec\na,b", "{x},{y}", 1, 2000),
+        ("dt = 0.5\na,b", "{x},{y}", 1, None),
+    ],
+)
+def test_a_rate_is_right_or_not_taken(tmp_path, top, row, step, rate):
+    recording = read_recording(logged(tmp_path, top, row, step))
+    np.testing.assert_array_equal(recording.signals, SIGNALS)
+    assert (recording.channel_names, recording.sample_rate) == (("a", "b"), rate)
+
+
+@pytest.mark.parametrize(
+    ("settings", "rate"),
+    [({"fs": 25.6}, None), ({"fs_hz": 50}, 50), ({"dt": 0.05}, None), ({"Tinterval": 4e-5}, 25e3)],
+)
+def test_a_variable_needs_a_unit_where_its_size_leaves_doubt(tmp_path, settings, rate):
+    np.savez(tmp_path / "x.npz", x=SIGNALS, **settings)
+    assert read_recording(tmp_path / "x.npz").sample_rate == rate
+
+
+def test_two_times_without_units_must_agree(tmp_path):
+    count = np.arange(120)
+    np.savez(tmp_path / "x.npz", x=SIGNALS, t1=count / 12_000, t2=count / 48_000)
+    with pytest.raises(InputError, match="two sampling rates"):
+        read_recording(tmp_path / "x.npz")
+
+
+def test_channels_may_be_headed_by_numbers_above_their_units(tmp_path):
+    info = inspect_file(logged(tmp_path, "x-axis,1,3\nsecond,Volt,Volt", "{t},{x},{y}", 0.004))
+    assert (info.channel_names, info.sample_rate) == (("1", "3"), 250)
+
+
+@pytest.mark.parametrize("top", ["a,Speed (1/min)", "a,Measured_RPM", "a,Drehzahl\ng,rpm"])
+def test_a_speed_column_is_no_channel(tmp_path, top):
+    info = inspect_file(logged(tmp_path, top, "{x},1500"))
+    assert (info.channel_names, info.rpm) == (("a",), 1500)
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "cause"),
+    [
+        ("kind,value", "x,{x}\ny,{y}", "several sensors: kind changes in row 3"),
+        ("variable,value\ny,0.5", "x,{x}", "several sensors"),
+        ("a,label\n0.5,healthy", "{x},ball", "label changes in row 3"),
+        ("a,class\n0.5,0", "{x},1", "class changes in row 3"),
+        ("a\n9.9E+37", "{x}", r"9.9e\+37.* row 2"),
+        ("X,Y\nHz,g", "{t},{x}", "a spectrum"),
+    ],
+)
+def test_what_is_not_one_time_record_is_refused(tmp_path, top, row, cause):
+    with pytest.raises(InputError, match=cause):
+        read_recording(logged(tmp_path, top, row))
+
+
+def lvm(starts, *, with_x=True, moves="X0"):
+    """Write segments of 40 samples at 500 Hz, which begin at the given times."""
+    lines = ["LabVIEW Measurement\t", "Separator\tTab", "***End_of_Header***\t"]
+    for start, segment in zip(starts, np.split(SIGNALS.T, 3), strict=True):
+        x0, clock = (start, 0) if moves == "X0" else (0, start)
+        tags = {
+            "Samples": 40,
+            "Time": f"09:51:{clock:09.6f}",
+            "X_Dimension": "Time",
+            "X0": f"{x0:.16E}",
+            "Delta_X": "0.002000",
+        }
+        lines += ["\t", "Channels\t2\t\t", *(f"{tag}\t{one}\t{one}\t" for tag, one in tags.items())]
+        lines += ["***End_of_Header***\t\t\t", "X_Value\ta\tb\tComment"]
+        lines += [
+            f"{x0 + n / 500:.6f}" * with_x + f"\t{x}\t{y}" for n, (x, y) in enumerate(segment)
+        ]
+    return "\r\n".join(lines) + "\r\n"
+
+
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize("with_x", [True, False])
+@pytest.mark.parametrize("moves", ["X0", "Time"])
+def test_labview_segments_are_joined_unless_time_is_lost(tmp_path, decimal, with_x, moves):
+    def read(starts):
+        text = lvm(starts, with_x=with_x, moves=moves).replace(".", decimal)
+        return read_recording(one_file(tmp_path, text, "run.lvm"))
+
+    recording = read([0, 0.08, 0.16])
+    np.testing.assert_array_equal(recording.signals, SIGNALS)
+    assert (recording.channel_names, recording.sample_rate) == (("a", "b"), 500)
+    with pytest.raises(InputError, match="segment in row 103 does not start where"):
+        read([0, 0.08, 0.162])
+
+
+def test_a_flaw_in_a_later_labview_segment_is_named_by_its_own_row(tmp_path):
+    text = lvm([0, 0.08, 0.16]).replace(str(SIGNALS[1, -1]), "NaN")
+    with pytest.raises(InputError, match=r"b holds 'NaN'.* row 150"):
+        read_recording(one_file(tmp_path, text, "run.lvm"))
+
+
+def test_matlab_objects_beside_an_array_are_reported(tmp_path):
+    saved = io.BytesIO()
+    scipy.io.savemat(saved, {"x": SIGNALS})
+    # MATLAB ends a file that holds objects with a nameless matrix of bytes.
+    store = struct.pack("<14I", 14, 48, 6, 8, 9, 0, 5, 8, 0, 0, 1, 0, 2, 0)
+    with h5py.File(tmp_path / "new.mat", "w", userblock_size=512) as file:
+        file["x"], file["#subsystem#/MCOS"] = SIGNALS, [0]
+    for path in (one_file(tmp_path, saved.getvalue() + store, "old.mat"), tmp_path / "new.mat"):
+        assert "data = T.Variables" in inspect_file(path).notes[-1]
+
+
+def test_structs_in_an_array_go_by_their_names(tmp_path):
+    structs = np.array([*zip(("force", "vibration_1"), SIGNALS, strict=True)], "O,O")
+    structs.dtype.names = ("Name", "Data")
+    scipy.io.savemat(tmp_path / "x.mat", {"Y": structs})
+    recording = read_recording(tmp_path / "x.mat", channel="vibration_1")
+    np.testing.assert_array_equal(recording.signals, SIGNALS[1:])
