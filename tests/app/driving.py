@@ -11,9 +11,13 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_SECONDS = float(os.environ.get("FDCORE_BROWSER_PATIENCE", "180"))
+GESTURE_SECONDS = 5
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
@@ -64,15 +68,40 @@ def _answers(url):
     return True
 
 
+class Conversation:
+    """Whether the server owes a tab an answer. The page itself looks idle until one begins."""
+
+    def __init__(self, connection):
+        self.unanswered = False
+        connection.on("framesent", self._sent)
+        connection.on("framereceived", self._received)
+
+    def _sent(self, frame):
+        request = BackMsg.FromString(frame)
+        # A fragment that has left the page is never run, and nothing says so.
+        if request.HasField("rerun_script") and not request.rerun_script.fragment_id:
+            self.unanswered = True
+
+    def _received(self, frame):
+        answer = ForwardMsg.FromString(frame)
+        finished = answer.HasField("script_finished")
+        if finished and answer.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+            self.unanswered = False
+
+
 class Tab:
     """`page` is Playwright's. Every step waits until the app has drawn its answer."""
 
     def __init__(self, page, url):
-        self.page, self.url, self.requests = page, url, []
+        self.page, self.url, self.requests, self.conversation = page, url, [], None
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("request", lambda request: self.requests.append(request.url))
-        page.on("websocket", lambda connection: self.requests.append(connection.url))
+        page.on("websocket", self._connected)
         self.main = page.get_by_test_id("stMain")
+
+    def _connected(self, connection):
+        self.requests.append(connection.url)
+        self.conversation = Conversation(connection)
 
     def open(self, path=""):
         self.page.goto(path if "://" in path else f"{self.url}/{path}")
@@ -84,17 +113,23 @@ class Tab:
 
     def idle(self):
         """Wait until the page is drawn. A background job may still be running."""
-        self.page.wait_for_function(
-            """() => document.querySelector('[data-test-script-state=notRunning]')
-                && !document.querySelector('[data-stale=true]')"""
-        )
-        return self
+        return self._drawn_without("[data-stale=true]")
 
     def finished(self):
         """Wait until the page is drawn and shows no running job."""
+        return self._drawn_without("[data-stale=true], [class*=st-key-job-]")
+
+    def _drawn_without(self, unwanted):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        # A widget sends its change from a timer.
+        self.page.evaluate("new Promise(resolve => setTimeout(resolve))")
+        while self.conversation and self.conversation.unanswered:
+            assert time.monotonic() < deadline, "The app did not answer."
+            self.page.wait_for_timeout(20)
         self.page.wait_for_function(
-            """() => document.querySelector('[data-test-script-state=notRunning]')
-                && !document.querySelector('[data-stale=true], [class*=st-key-job-]')"""
+            """unwanted => document.querySelector('[data-test-script-state=notRunning]')
+                && !document.querySelector(unwanted)""",
+            arg=unwanted,
         )
         return self
 
@@ -106,7 +141,9 @@ class Tab:
     def keyed(self, key):
         """The element or container that was given this Streamlit key."""
         name = f"st-key-{key.replace('.', '-').replace(' ', '-')}"
-        return self.page.locator(f".{name}, [class*='{name}--']")
+        # During a rerun, an element that has moved stands beside its stale copy.
+        found = self.page.locator(f":is(.{name}, [class*='{name}--']):not([data-stale=true])")
+        return found.first
 
     def click(self, name):
         buttons = self.main.get_by_role("button").filter(has_text=re.compile(re.escape(name)))
@@ -123,9 +160,22 @@ class Tab:
         return self
 
     def select(self, key, option):
-        self.keyed(key).get_by_role("combobox").click()
-        self.page.get_by_role("option", name=option).first.click()
+        field = self.keyed(key).get_by_role("combobox")
+        choice = self.page.get_by_role("option", name=option).first
+        # Scrolling closes the list, and the scroll that reaches the field may be reported late.
+        self.repeat(field.click, choice.click)
         return self.idle()
+
+    def repeat(self, gesture, sequel):
+        """Repeat a gesture that a busy page may miss, until `sequel(timeout)` succeeds."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            gesture()
+            try:
+                return sequel(timeout=GESTURE_SECONDS * 1000)
+            except (AssertionError, PlaywrightTimeout):
+                if time.monotonic() > deadline:
+                    raise
 
     def fill(self, label, value):
         field = self.main.get_by_label(label, exact=True).and_(self.page.locator("input"))

@@ -52,23 +52,12 @@ def press(tab, key, label):
     return tab.idle()
 
 
-def until(tab, act, shown):
-    """Repeat a gesture that a chart may miss while it is still being drawn."""
-    for _ in range(20):
-        act()
-        try:
-            return expect(shown).to_be_visible(timeout=5000)
-        except AssertionError:
-            tab.idle()
-    return expect(shown).to_be_visible()
-
-
 def click_point(tab, point, shown):
     def click():
         point.hover(force=True)
         point.click(force=True)
 
-    until(tab, click, shown)
+    tab.repeat(click, expect(shown).to_be_visible)
 
 
 def test_modes_follow_the_sliders_and_reach_the_recipe(tab):
@@ -114,7 +103,7 @@ def test_a_long_piece_regains_detail_in_a_dragged_range(tab, own_workspace):
         ends = [{"x": share * size["width"], "y": size["height"] / 2} for share in (0.3, 0.45)]
         area.drag_to(area, source_position=ends[0], target_position=ends[1], force=True, steps=4)
 
-    until(tab, drag, tab.keyed("decompose-zoom-all"))
+    tab.repeat(drag, expect(tab.keyed("decompose-zoom-all")).to_be_visible)
     expect(tab.keyed("modes").locator(".xtick").first).to_contain_text("1.")
     assert plot.evaluate(spacing) == 1 / RATE
 
