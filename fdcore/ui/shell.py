@@ -57,20 +57,21 @@ def show_app(folder: Path) -> None:
         visibility="hidden",
     )
     menu[PAGES[0].group].append(named)
+    # Set after the page is chosen, the token would add a step to the browser's history.
+    _keep_workspace()
     page = st.navigation(menu, expanded=True)
     info = next(info for info in PAGES if info.title == page.title)
     st.set_page_config(page_title=f"{info.title} · fdcore")
     st.logo(_LOGO, size="large")
     st.html(Path(__file__).with_name("style.css"))
-    _keep_workspace(info)
+    state.workspace().page = info.title
     _show_frame(info)
     with showing_errors():
         page.run()
 
 
-def _keep_workspace(info: PageInfo) -> None:
+def _keep_workspace() -> None:
     kept = state.workspace()
-    kept.page = info.title
     workspaces().touch(kept)
     if st.query_params.get(state.TOKEN_PARAMETER) != kept.token:
         st.query_params[state.TOKEN_PARAMETER] = kept.token
