@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import solve
-from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from fdcore.classifiers.base import ProbabilityClassifier
@@ -23,7 +23,8 @@ class AveragedViews(ProbabilityClassifier):
 
     A view is projected on its K − 1 linear discriminants, with the covariance within classes
     shrunk towards a multiple of the identity by `shrinkage`. With dₖ² the mean squared distance
-    there to the three nearest training rows of class k, the view scores −log(K − 1 + dₖ²).
+    there to the nearest training rows of class k, the view scores −log(K − 1 + dₖ²). The smallest
+    class gives three rows and the others the same share of theirs, so that size is no advantage.
 
     The logarithm is what makes it robust. A view that a new load or speed has carried far from
     every class scores them all nearly alike, and so leaves the decision to the other views.
@@ -73,10 +74,11 @@ class AveragedViews(ProbabilityClassifier):
         views = zip(self.columns_, self.axes_, self.examples_, self.weights_, strict=True)
         for columns, axes, examples, weight in views:
             points = rows[:, columns] @ axes
-            ranks = range(1, min(NEIGHBOURS, *map(len, examples)) + 1)
+            share = min(1, NEIGHBOURS / min(map(len, examples)))
             for code, own in enumerate(examples):
-                distances = KDTree(own).query(points, ranks)[0]
-                scores[:, code] -= weight * np.log(n_axes + (distances**2).mean(axis=1))
+                count = round(share * len(own))
+                nearest = np.partition(cdist(points, own, "sqeuclidean"), count - 1)[:, :count]
+                scores[:, code] -= weight * np.log(n_axes + nearest.mean(axis=1))
         return softmax(SHARPNESS * scores, axis=1)
 
 

@@ -68,6 +68,16 @@ def test_one_row_a_class_is_enough_and_no_information_gives_even_odds():
     np.testing.assert_allclose(blind.predict_proba([[1, 5]]), 1 / 3)
 
 
+def test_a_large_class_does_not_win_the_overlap():
+    def draw(counts, seed):
+        labels = np.repeat([0, 1], counts)
+        return np.random.default_rng(seed).normal(1.5 * labels)[:, None], labels
+
+    new, _ = draw([500, 500], seed=99)
+    rare = [AveragedViews().fit(*draw([800, 15], seed)).predict(new).mean() for seed in range(10)]
+    assert np.mean(rare) == pytest.approx(0.5, abs=0.1)
+
+
 def test_the_model_does_not_grow_with_the_data():
     views = AveragedViews().fit(*blobs(4, each=2000))
     assert [len(own) for own in views.examples_[0]] == [MOST_EXAMPLES] * 3
