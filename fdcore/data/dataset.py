@@ -14,7 +14,7 @@ from fdcore.core.cache import digest
 from fdcore.core.checks import as_signal, check_positive
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
-from fdcore.data.recording import ChannelChoice, Recording, listed, rate_text
+from fdcore.data.recording import ChannelChoice, Recording, listed, pick_channels, rate_text
 from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import Machine
@@ -43,6 +43,7 @@ class Entry:
     digest: str = field(repr=False)
     read: Callable[[], Recording] = field(repr=False, compare=False)
     file_digest: str | None = field(default=None, repr=False)
+    units: tuple[str, ...] = field(default=(), repr=False)  # As far as the file states them.
 
     def load(self) -> Recording:
         """Return the chosen channels, with the machine and tachometer filled in."""
@@ -54,6 +55,8 @@ class Entry:
         return replace(
             self,
             channel_names=kept.channel_names,
+            units=self.units
+            and tuple(self.units[i] for i in pick_channels(self.channel_names, channel)),
             digest=digest(samples_digest(kept), self.sample_rate),
             read=partial(_read_channels, self.read, channel),
         )

@@ -8,6 +8,7 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
@@ -71,6 +72,16 @@ class FileReader:
         )
 
 
+class _Facts(NamedTuple):
+    channel_names: tuple[str, ...]
+    units: tuple[str, ...]
+    n_samples: int
+    sample_rate: float | None
+    rate_notes: list[str]
+    rpm: float | None
+    samples_digest: str
+
+
 def file_entry(path: Path, row: Row) -> Entry:
     """Describe the recording in a manifest's row. A file is parsed only the first time."""
     if row.label is None:
@@ -79,11 +90,13 @@ def file_entry(path: Path, row: Row) -> Entry:
     choice = (row.channel, row.tacho_channel, row.pulses_per_turn, row.sample_rate)
     reader = FileReader(path, snapshot.key, *choice)
 
-    def facts() -> tuple[tuple[str, ...], int, float | None, list[str], float | None, str]:
+    def facts() -> _Facts:
         contents = snapshot.contents()
         one = reader.recording(contents)
-        return (
+        units = {channel.name: channel.unit for channel in contents.channels}
+        return _Facts(
             one.channel_names,
+            tuple(units[name] for name in one.channel_names),
             one.n_samples,
             one.sample_rate,
             contents.rate_notes,
@@ -91,7 +104,7 @@ def file_entry(path: Path, row: Row) -> Entry:
             samples_digest(one),
         )
 
-    names, n_samples, rate, rate_notes, rpm, samples = cached(
+    names, units, n_samples, rate, rate_notes, rpm, samples = cached(
         digest("recording facts", snapshot.key, choice), facts
     )
     if row.channel is None:
@@ -112,6 +125,7 @@ def file_entry(path: Path, row: Row) -> Entry:
         digest=digest(samples, rate),
         read=replace(reader, sample_rate=rate),
         file_digest=snapshot.key,
+        units=units,
     )
 
 

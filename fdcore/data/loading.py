@@ -130,9 +130,23 @@ def load_rows(
         for row, entry in zip(rows, thread_map(entry_of, rows), strict=True):
             entries.append(lined_up(row, entry) if entries and row.channel is None else entry)
             task.advance()
+    _check_units(entries)
     unused = manifest.unused_columns
     notes = (f"These columns were not used: {listed(unused)}.",) if unused else ()
     return Dataset(tuple(entries), name, notes=(*notes, *_partly_known(entries)))
+
+
+def _check_units(entries: list[Entry]) -> None:
+    """A scope that switches from V to mV would hand a model a cue of a thousand to one."""
+    first: dict[int, Entry] = {}
+    for entry in entries:
+        for place, unit in enumerate(entry.units):
+            if unit and (other := first.setdefault(place, entry)).units[place] != unit:
+                raise InputError(
+                    f"{other.name} has {other.channel_names[place]} in {other.units[place]}, but "
+                    f"{entry.name} has {entry.channel_names[place]} in {unit}. Save all "
+                    "recordings in one unit."
+                )
 
 
 def _partly_known(entries: list[Entry]) -> list[str]:

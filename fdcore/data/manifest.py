@@ -48,10 +48,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "'", "＝", "＋", "－", "＠")
 
 def read_manifest(path: Path) -> Manifest:
     limits.check_limit("bytes", path.stat().st_size, MAX_MANIFEST_BYTES)
-    text = _decoded(read_bytes(path))
+    data, text = read_bytes(path), ""
+    with suppress(InputError):  # A workbook or a recording gets the advice below.
+        text = _decoded(data)
     if (found := _find_header(text)) is None:
         raise InputError(
-            "It has no header row with the columns path and label, which a manifest needs. "
+            "It is no manifest, which is a CSV file with the columns path and label. "
             "To load recordings without a manifest, give a folder with a subfolder for each class."
         )
     delimiter, skipped = found
@@ -163,4 +165,6 @@ def read_row(cells: dict[str, str], exact: set[str]) -> Row:
     for column in NUMBER_UNITS.keys() & values.keys():
         trusted = bool(version) or column in exact
         values[column] = quantity(column, cells[column], NUMBER_UNITS[column], trusted=trusted)
+    if "bearing" in values:  # pandas writes 6205.0 in a column that has blanks.
+        values["bearing"] = re.sub(r"^(\d+)[.,]0$", r"\1", values["bearing"])
     return Row(**values)

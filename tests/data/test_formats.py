@@ -148,6 +148,12 @@ def test_a_contradicting_rate_names_both(tmp_path):
     assert read_recording(path, sample_rate=48_010).sample_rate == 48_010
 
 
+def test_a_parquet_table_of_whole_signals_is_refused(tmp_path):
+    pd.DataFrame({"signal": [*noise(shape=(20, 50))]}).to_parquet(tmp_path / "x.parquet")
+    with pytest.raises(InputError, match="signal holds a list in each row"):
+        read_recording(tmp_path / "x.parquet")
+
+
 def test_whole_number_wav_is_scaled(tmp_path):
     scipy.io.wavfile.write(tmp_path / "x.wav", 8000, np.array([0, 16384, -32768], np.int16))
     assert read_recording(tmp_path / "x.wav").signals.tolist() == [[0, 0.5, -1]]

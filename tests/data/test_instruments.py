@@ -36,6 +36,13 @@ def logged(folder, top, row, step=1.0):
         ("Sample rate: 256 kilohertz\na,b", "{x},{y}", 1, None),
         ("Sample interval: 0.5 msec\na,b", "{x},{y}", 1, 2000),
         ("dt = 0.5\na,b", "{x},{y}", 1, None),
+        ("Sample rate: 1024 Hz\ntimestamp,a,b", "{t},{x},{y}", 32, 1024),
+        ("dt,a,b", "0.0001,{x},{y}", 1, 10_000),
+        ("Time,a,b", "1 Feb 2024 12:00:00.{n:03}000,{x},{y}", 1, 1000),
+        ("Time,a,b", "2024-02-01 12:00:00.{n:03}000 UTC,{x},{y}", 1, 1000),
+        ("Time\ta\tb", "2024-02-01 12:00:00.{n:03} +0100\t{x}\t{y}", 1, 1000),
+        ("Time\ta\tb", "Thu Feb  1 12:00:00.{n:03} 2024\t{x}\t{y}", 1, 1000),
+        ("a\tb\tnote", "{x}\t{y}\tmotor 1500 rpm", 1, None),
     ],
 )
 def test_a_rate_is_right_or_not_taken(tmp_path, top, row, step, rate):
@@ -79,12 +86,31 @@ def test_a_speed_column_is_no_channel(tmp_path, top):
         ("a,label\n0.5,healthy", "{x},ball", "label changes in row 3"),
         ("a,class\n0.5,0", "{x},1", "class changes in row 3"),
         ("a\n9.9E+37", "{x}", r"9.9e\+37.* row 2"),
+        ("", "ACC:{x},{y}", "'ACC:0.12573', which is not a usable number"),
+        ("Time,a\n12:00:00.000,NaN", "12:00:01.{n:03},{x}", "'NaN'.* row 2"),
         ("X,Y\nHz,g", "{t},{x}", "a spectrum"),
     ],
 )
 def test_what_is_not_one_time_record_is_refused(tmp_path, top, row, cause):
     with pytest.raises(InputError, match=cause):
         read_recording(logged(tmp_path, top, row))
+
+
+@pytest.mark.parametrize("top", ["", "Czas [s],a"])
+def test_times_that_restart_and_counters_that_wrap_are_no_signals(tmp_path, top):
+    def read(step):
+        rows = (f"{n % 40 * step:g},{x}" for n, x in enumerate(SIGNALS[0]))
+        return read_recording(one_file(tmp_path, "\n".join([top, *rows])))
+
+    np.testing.assert_array_equal(read(1).signals, SIGNALS[:1])
+    with pytest.raises(InputError, match="jumps in row 42"):
+        read(0.0002)
+
+
+def test_a_named_matrix_keeps_its_time_and_a_limit_is_no_speed(tmp_path):
+    scipy.io.savemat(tmp_path / "x.mat", {"ans": [np.arange(120) / 5000, *SIGNALS], "max_rpm": 3e3})
+    info = inspect_file(tmp_path / "x.mat")
+    assert (len(info.channels), info.sample_rate, info.rpm) == (2, 5000, None)
 
 
 def lvm(starts, *, with_x=True, moves="X0"):

@@ -340,6 +340,27 @@ def test_a_time_column_without_a_unit_leaves_the_rate_to_the_user(tmp_path):
         load_dataset(tmp_path, sample_rate=12_000)
 
 
+def test_recordings_must_share_their_units(tmp_path):
+    def saved(name, header):
+        return write(tmp_path, {name: csv_bytes().replace(b"acc", header.encode())})
+
+    saved("a/1.csv", "acc (m/s²)")
+    assert len(load_dataset(saved("b/1.csv", "acc\nm/s^2"), sample_rate=1000)) == 2
+    with pytest.raises(InputError, match=r"in m/s², but c/1.csv has acc in g"):
+        load_dataset(saved("c/1.csv", "acc\n(g)"), sample_rate=1000)
+
+
+def test_a_bearing_number_may_be_written_as_a_decimal(tmp_path):
+    dataset = load(tmp_path, "path,label,bearing\ngood/2.csv,a,6205.0\n", sample_rate=1000)
+    assert dataset[0].machine.bearing.text == "6205"
+
+
+def test_a_workbook_is_no_manifest(tmp_path):
+    pd.DataFrame({"path": ["1.csv"], "label": ["a"]}).to_excel(tmp_path / "m.xlsx")
+    with pytest.raises(InputError, match="a CSV file with the columns path and label"):
+        load_dataset(tmp_path / "m.xlsx")
+
+
 def test_a_temperature_is_not_taken_for_vibration(tmp_path):
     table = pd.DataFrame({"x": noise(0), "Temp (°C)": 40 + noise(1) / 10})
     with pytest.raises(InputError, match=r"Temp .* is no vibration.*such as 'x'"):

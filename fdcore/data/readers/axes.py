@@ -30,7 +30,10 @@ def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]
     for axis in axes:
         name = axis.name or "the time or index column"
         is_time = axis in named_times
-        if not (is_time or clocks.looks_like_axis(axis.values)):
+        seconds = 1.0 if axis.is_stamp else clocks.seconds_per_unit(axis.name, axis.unit)
+        # A packet counter or a clock's milliseconds may wrap. A file's only times may not.
+        may_wrap = named_times or (axis.name and not seconds) or not np.any(axis.values[:9] % 1)
+        if may_wrap and not (is_time or clocks.looks_like_axis(axis.values)):
             continue
         if gap := axis.first_gap(name, place):
             return Pace(stated.sample_rate, gap)
@@ -46,7 +49,6 @@ def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]
                 "evenly spaced after all, delete that column."
             )
             return Pace(stated.sample_rate, problem)
-        seconds = 1.0 if axis.is_stamp else clocks.seconds_per_unit(axis.name, axis.unit)
         counts_rows = measured.step == 1 or clocks.is_counter_name(axis.name)
         if not (seconds or is_time) and (named_times or counts_rows):
             continue
@@ -74,10 +76,10 @@ def _agreed(rates: list[float], unitless: list[tuple[float, ...]], stated: State
     """Settle on one rate, from the time columns with a unit, those without, and the titles."""
     known = stated.sample_rate or (rates[0] if rates else None)
     for possible in unitless:
-        if known:  # A rate from elsewhere in the file tells the unit.
-            rates.append(possible[np.abs(np.log(np.divide(possible, known))).argmin()])
-        elif is_surely_seconds(1 / possible[0]):
-            rates.append(possible[0])
+        # A rate from elsewhere in the file tells the unit. Ticks of a clock match none.
+        fitting = [rate for rate in possible if same_rate(rate, known or 0)]
+        if fitting or is_surely_seconds(1 / possible[0]):
+            rates.append((fitting or possible)[0])
     if stated.sample_rate and not (stated.is_rounded and rates):
         rates.insert(0, stated.sample_rate)
     if rates and not same_rate(min(rates), max(rates)):

@@ -22,7 +22,8 @@ _NUMBERS = {
 }
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#(n/a|\w+(/0)?[!?])", re.I)
 _STAMP = r"(?:^|[ T_])(?:(\d{1,2}):)?(\d{1,2}):(\d\d(?:[.,]\d+)?)"
-_WITH_UNIT = r"[-+−]?\d*[.,]?\d+\s*[^\d\s:-]{1,6}"
+_WITH_UNIT = r"[-+−]?\d*[.,]?\d+\s*[^\d\s:-]{1,6}|[A-Za-z]\w*[:=] ?[-+]?\d*[.,]?\d+"
+MONTH_OR_DAY = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
 _HALF_DAY = 12 * 3600
 _SAMPLE = 200
 
@@ -39,7 +40,8 @@ def kind_of(cell: object, decimal: str) -> Kind:
         return "number"
     if _MISSING.fullmatch(text):
         return "missing"
-    return "stamp" if text[0].isdigit() and re.search(_STAMP, text) else "text"
+    is_stamp = re.match(rf"\d|{MONTH_OR_DAY}\b", text) and re.search(_STAMP, text)
+    return "stamp" if is_stamp else "text"
 
 
 def text_of(cell: object) -> str:
@@ -70,7 +72,7 @@ def as_column(name: str, unit: str, cells: pd.Series, decimal: str) -> Column | 
     either_mark = [kind_of(cell, "." if decimal == "," else ",") == "number" for cell in sample]
     numeric = kinds.isin(["number", "missing"]) | np.array(either_mark, dtype=bool)
     is_stamp = (kinds == "stamp").mean() > 0.5
-    # Numbers with a unit stuck to each are a signal to repair, not words to pass over.
+    # Numbers with a unit or name stuck to each are a signal to repair, not words to pass over.
     with_units = sample.str.fullmatch(_WITH_UNIT).any() and sample.nunique() > len(sample) / 4
     if not (is_stamp or with_units or numeric.mean() > 0.1):
         return None

@@ -15,9 +15,11 @@ _PROBE = 2000
 _BARE_UNITS = (1, 1e-3, 1e-6, 1e-9, 60, 3600, 86_400)
 _TIME = re.compile(
     r"(?:(?:rel|relative|elapsed|abs|absolute|sample|unix)?time(?:s|stamps?|vec|vector|axis)??"
-    rf"|t|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(SECONDS)})?"
+    rf"|t|tout|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(SECONDS)})?"
 )
-_CALENDAR = re.compile(r"date(time)?|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?")
+_CALENDAR = re.compile(
+    r"date(time)?|datum|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?"
+)
 _INDEX = re.compile(
     r"(sample|row|point)?(index|idx|no|nr|num|number|id|counter)|row|unnamed0|indexlevel0|序号"
     r"|(seq|sequence|packet)(no|nr|num|number|id|counter)?"
@@ -70,6 +72,15 @@ def looks_like_axis(values: np.ndarray, *, leading: bool = True) -> bool:
     # A slow wave, a pulse train or an encoder's angle falls back again and again.
     falls = np.count_nonzero(values[1:] < values[:-1])
     return bool(even and len(rises) >= 3 and falls <= 1 + len(values) // 10**5)
+
+
+def is_ramp(values: np.ndarray) -> bool:
+    """Whether nearly all steps are equal, as in times that restart or a counter that wraps."""
+    steps = _first_steps(values)
+    if len(steps) < MIN_ROWS:
+        return False
+    usual = np.median(steps)
+    return bool(np.mean(np.abs(steps - usual) < 0.1 * abs(usual)) > 0.95)
 
 
 def timing(times: Floats) -> Timing:

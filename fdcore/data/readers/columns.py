@@ -13,7 +13,7 @@ from fdcore.data.readers.axes import read_axes
 from fdcore.data.readers.contents import Channel, Contents
 from fdcore.data.readers.spelling import plain_name
 from fdcore.data.readers.stated import Stated, in_scalars, is_rate_name
-from fdcore.data.readers.units import RPM, written_units
+from fdcore.data.readers.units import RPM, seconds_in, signal_unit, written_units
 from fdcore.data.recording import listed
 
 Place = Callable[[int], str]
@@ -100,14 +100,16 @@ def sort_columns(columns: list[Column], stated: Stated, place: Place = sample_pl
         its_rate, problem, possible = timings[len(column.values)]
         name = column.name or f"channel {index}"
         problem = column.first_gap(name, place) or problem
-        contents.channels.append(Channel(name, column.values, its_rate, problem, possible))
+        unit = signal_unit(column.name, column.unit)
+        contents.channels.append(Channel(name, column.values, its_rate, problem, possible, unit))
     return contents
 
 
 def checked_channel(column: Column, sample_rate: float | None) -> Channel:
     """Make a channel of a column that its format declares to be a signal."""
     gap = column.first_gap(column.name, sample_place)
-    return Channel(column.name, column.values, sample_rate, gap)
+    unit = signal_unit(column.name, column.unit)
+    return Channel(column.name, column.values, sample_rate, gap, unit=unit)
 
 
 def check_one_recording(name: str, values: np.ndarray, place: Place) -> None:
@@ -136,10 +138,15 @@ def _axes(columns: list[Column]) -> list[Column]:
             return True
         # A column named T may well be a temperature or a torque.
         certain = len(plain_name(column.name)) > 3 or clocks.is_bare_stamp_name(column.name)
-        return clocks.is_time_name(column.name) and (certain or clocks.mostly_rises(column.values))
+        if clocks.is_time_name(column.name) and (certain or clocks.mostly_rises(column.values)):
+            return True
+        return bool(seconds_in(column.name, column.unit)) and clocks.is_ramp(column.values)
 
     def by_values(column: Column) -> bool:
-        is_axis = clocks.looks_like_axis(column.values, leading=column is columns[0])
+        leading = column is columns[0]
+        is_axis = clocks.looks_like_axis(column.values, leading=leading) or (
+            leading and clocks.is_ramp(column.values)
+        )
         return is_axis and not _is_speed(column)
 
     named = [column for column in columns if by_name(column)]

@@ -41,6 +41,7 @@ class Channel:
     sample_rate: float | None = None
     problem: str = ""
     possible_rates: tuple[float, ...] = ()
+    unit: str = ""
 
 
 @dataclass(frozen=True)

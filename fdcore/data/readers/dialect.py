@@ -5,12 +5,15 @@ import re
 from dataclasses import dataclass
 
 from fdcore.core.errors import InputError
-from fdcore.data.readers.cells import kind_of
+from fdcore.data.readers.cells import MONTH_OR_DAY, kind_of
 
 SPACES = " "
 _LINE_SAMPLE = 600
 _LINES = 60
-_WHOLE_STAMP = re.compile(r"([\d/.-]+[ T_])?[\d:]+([.,]\d+)?(Z|[-+][\d:]+| [AP]M)?")
+_WHOLE_STAMP = re.compile(
+    rf"(?:[\d/.-]+[ T_]|(?:\d\d?[ -])?(?:{MONTH_OR_DAY}[ ,-]+)+(?:\d+,? ){{1,2}})?"
+    r"[\d:]+([.,]\d+)?(Z|[-+][\d:]+| [-+]\d\d:?\d\d| [A-Z]{2,4})?"
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,15 @@ def find_dialect(head: list[str]) -> Dialect:
     lines = [line[:_LINE_SAMPLE].strip("\r\n") for line in head if line.strip()]
     body = lines[len(lines) // 2 :][-_LINES:]
     scores = {dialect: _digits_explained(body, dialect) for dialect in _DIALECTS}
+    # Between tabs or semicolons, the spaces in "motor 1500 rpm" part nothing.
+    parted = any(
+        score
+        and dialect.separator in "\t;"
+        and all(dialect.separator in one.strip() for one in body)
+        for dialect, score in scores.items()
+    )
+    if parted and all(re.search(r"[A-Za-z]{2} | [A-Za-z]{2}", line) for line in body):
+        scores |= {dialect: 0 for dialect in scores if dialect.separator == SPACES}
     tied = [dialect for dialect in _DIALECTS if scores[dialect] == max(scores.values())]
     if not max(scores.values()):
         return tied[0]

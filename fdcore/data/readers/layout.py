@@ -60,7 +60,8 @@ def find_layout(head: Rows, decimal: str) -> Layout | None:
             return len(kinds[index]) > max(usual) or (len(above) > 1 and is_header(above[-2]))
         numbers = len(shapes[index] & usual)
         under_header = len(above) > 1 and is_header(above[-2]) and not states_something(index)
-        return numbers > len(usual) / 2 or (numbers > 0 and under_header)
+        stamped = kinds[index][0] == kinds[start][0] == "stamp"
+        return numbers > len(usual) / 2 or ((numbers > 0 or stamped) and under_header)
 
     # A flaw in the first rows must be reported like any other, not skipped as a title.
     while above and is_flawed_sample(above[-1]):

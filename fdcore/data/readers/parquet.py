@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.readers.columns import sample_place
 from fdcore.data.readers.contents import Contents
@@ -21,6 +22,11 @@ def read(data: bytes) -> Contents:
     table = file.read()
     if not table.num_rows:
         return Contents()
+    if nested := [field.name for field in table.schema if pa.types.is_nested(field.type)]:
+        raise InputError(
+            f"Its column {nested[0]} holds a list in each row. Save each recording as a file of "
+            "its own, with a sample in each row, or pass the lists to Dataset.from_arrays."
+        )
     # pandas keeps a table's attrs, such as its sample rate, in this entry.
     attributes = (file.metadata.metadata or {}).get(b"PANDAS_ATTRS", b"").decode()
     body = table.to_pandas(ignore_metadata=True)

@@ -19,7 +19,7 @@ _INTERVAL = (
 _SPEED = r"rpm|(?:shaft|motor|nicm)?[ _]?speed"
 _UNITS = {_RATE: HERTZ | {"": 1.0}, _INTERVAL: SECONDS | {"": 1.0}, _SPEED: RPM | {"hz": 60.0}}
 # "Max speed: 3000 rpm" says what the rig can do, not what it did.
-_LIMIT = re.compile(rf"(?<![\w/])(?:max|min)(?:imum)?\.?[ _](?:{_RATE}|{_SPEED})")
+_LIMIT = re.compile(rf"(?<![\w/])(?:(?:max|min)(?:imum)?\.?|rated)[ _]?(?:{_RATE}|{_SPEED})")
 LOWEST_BARE_RATE = 100  # "FS 10" is a full scale, or kilohertz without their unit.
 _NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
 
@@ -38,7 +38,11 @@ class Stated:
 
 
 def in_scalars(scalars: Mapping[str, float]) -> Stated:
-    values = {plain_name(name): v for name, v in scalars.items() if 0 < v < math.inf}
+    values = {
+        plain_name(name): value
+        for name, value in scalars.items()
+        if 0 < value < math.inf and not _LIMIT.match(name.casefold())
+    }
     rates, steps = (
         [
             value * _UNITS[names][named[1]]
@@ -56,7 +60,7 @@ def in_scalars(scalars: Mapping[str, float]) -> Stated:
 
 
 def is_rate_name(name: str) -> bool:
-    return bool(re.fullmatch(f"({_RATE})(hz)?", plain_name(name)))
+    return bool(re.fullmatch(f"({_RATE})(hz)?|dt", plain_name(name)))
 
 
 def in_titles(lines: Iterable[str]) -> Stated:

@@ -1,4 +1,4 @@
-"""Units of time, rate and speed, and finding them in a column's name."""
+"""Units of time, rate, speed and vibration, and finding them in a column's name."""
 
 import re
 import unicodedata
@@ -29,7 +29,24 @@ RPM = _table({1.0: "rpm 1/min r/min rev/min u/min"})
 # A time step without a unit counts as seconds only in this range. A longer step is as likely
 # to be in milliseconds, and a shorter one in hours or days.
 _BARE_STEPS = (0.99e-6, 1.01e-3)
-_BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
+_BRACKETS = re.compile(r"[(\[](?!\d+\])([^)\]]*)[)\]]")  # x[0] is a matrix's column.
+_SIGNAL_UNITS = {
+    spelling: unit
+    for unit, others in {
+        "g": "",
+        "mg": "",
+        "m/s²": "m/s2 m/s^2 m/s/s m/sec2 m/sec^2",
+        "mm/s²": "mm/s2 mm/s^2",
+        "m/s": "",
+        "mm/s": "",
+        "in/s": "ips",
+        "mm": "",
+        "μm": "um",
+        "V": "volt volts",
+        "mV": "",
+    }.items()
+    for spelling in [unit.lower(), *others.split()]
+}
 
 
 def is_surely_seconds(step: float) -> bool:
@@ -40,6 +57,12 @@ def written_units(name: str, unit: str) -> list[str]:
     """Return what stands in a column's unit row and between the brackets of its name."""
     units = (one.strip("()[] -") for one in [_folded(unit), *_BRACKETS.findall(_folded(name))])
     return [one for one in units if one]
+
+
+def signal_unit(name: str, unit: str) -> str:
+    """Return a signal's unit in one spelling, or "" if it names none that is known."""
+    known = (_SIGNAL_UNITS.get(one) for one in written_units(name, unit))
+    return next(filter(None, known), "")
 
 
 def seconds_in(name: str, unit: str) -> float | None:
