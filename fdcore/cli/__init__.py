@@ -1,5 +1,7 @@
 """The `fdcore` command. Each command imports what it needs when it runs, so --help is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -23,6 +25,8 @@ for command in (app, inspect, evaluate, train, diagnose, reproduce):
 
 
 def main() -> None:
+    # Spares the collector a last walk over every library, which is a tenth of a cached run.
+    atexit.register(gc.freeze)
     try:
         commands(prog_name="fdcore")
     except FdcoreError as error:

@@ -7,9 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import pandas as pd
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from fdcore.core.folders import home_folder
 from fdcore.data.manifest import manifest_text
@@ -38,21 +36,25 @@ class _Input:
         return f"{self.variable}-manifest.csv"
 
 
+def download_name(result: Result) -> str:
+    return "fdcore-run.zip" if any(i.manifest_name for i in _inputs(result)) else NOTEBOOK_NAME
+
+
 def notebook_download(result: Result) -> tuple[str, bytes]:
     """Return a file name and its bytes: the notebook, zipped with any manifest that it needs."""
     result.recipe.check_portable()
     inputs = _inputs(result)
-    text = nbformat.writes(_notebook(result, inputs))
+    name, text = download_name(result), _notebook_text(result, inputs)
     manifests = {i.manifest_name: _manifest(i.recordings) for i in inputs if i.manifest_name}
     if not manifests:
-        return NOTEBOOK_NAME, text.encode()
+        return name, text.encode()
     packed = BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(NOTEBOOK_NAME, text)
         archive.writestr("recipe.toml", result.recipe.to_toml())
-        for name, manifest in manifests.items():
-            archive.writestr(name, manifest.encode("utf-8-sig"))
-    return "fdcore-run.zip", packed.getvalue()
+        for member, manifest in manifests.items():
+            archive.writestr(member, manifest.encode("utf-8-sig"))
+    return name, packed.getvalue()
 
 
 def _inputs(result: Result) -> list[_Input]:
@@ -63,7 +65,10 @@ def _inputs(result: Result) -> list[_Input]:
     return inputs
 
 
-def _notebook(result: Result, inputs: Sequence[_Input]) -> nbformat.NotebookNode:
+def _notebook_text(result: Result, inputs: Sequence[_Input]) -> str:
+    # Beside JupyterLab this import takes seconds, which would delay the app's first score.
+    from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, writes
+
     # Users' text goes in only as string literals, so that it is never markup or code.
     kind = "simulated data" if result.data.simulated else "recorded data"
     loads = "\n".join(
@@ -90,7 +95,7 @@ def _notebook(result: Result, inputs: Sequence[_Input]) -> nbformat.NotebookNode
             '`fdcore.save_run(result, "a name")` puts a result on the Compare page.'
         ),
     ]
-    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+    return writes(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}))
 
 
 def _files_needed(data: _Input) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from fdcore.export.notebook import notebook_download
+from fdcore.export.notebook import download_name, notebook_download
 from fdcore.pipeline.result import Result
 from fdcore.pipeline.stage_log import Stage
 from fdcore.plots import results as figures
@@ -67,11 +67,11 @@ def result_view(result: Result) -> None:
 
 
 def run_downloads(result: Result, *, key: str) -> None:
-    name, notebook = notebook_download(runs.without_server_sources(result))
+    shared = runs.without_server_sources(result)
     download(
         "Notebook",
-        lambda: notebook,
-        name,
+        lambda: notebook_download(shared)[1],
+        download_name(shared),
         key=f"{key}-notebook",
         help="A Jupyter notebook that repeats this run.",
     )
