@@ -15,6 +15,8 @@ Singles = NDArray[np.float32]
 TOLERANCE = 1e-3
 # Only a huge C on overlapping classes needs more steps, and is by then seen to be poor.
 MAX_STEPS_PER_ROW = 20
+PLACES = 2**13 - 1  # A rank's low bits, which must hold `MAX_TUNING_ROWS`.
+UNRANKED = -(2**63)
 
 
 @kernel
@@ -52,25 +54,24 @@ def pair_margins(
 
             highest = lowest = 0.0
             for _ in range(MAX_STEPS_PER_ROW * count + 1000):
-                highest, lowest, up = -np.inf, np.inf, 0
+                top = bottom = UNRANKED
                 for k in range(count):
-                    if errors[k] > highest and weights[k] < ceilings[k]:
-                        highest, up = errors[k], k
-                    if errors[k] < lowest and weights[k] > floors[k]:
-                        lowest = errors[k]
+                    error = errors[k]
+                    top = max(top, _rank(error, k, weights[k] < ceilings[k]))
+                    bottom = max(bottom, _rank(-error, k, weights[k] > floors[k]))
+                up = _place(top)
+                highest = -np.inf if top == UNRANKED else errors[up]
+                lowest = np.inf if bottom == UNRANKED else errors[_place(bottom)]
                 if highest - lowest < TOLERANCE:
                     break
                 near_up = _row(similarity, train, rows, count, up, gathered, loaded)
-                best_gain, down, step = -1.0, 0, 0.0
+                best = UNRANKED
                 for k in range(count):
-                    gap, curvature = highest - errors[k], max(2.0 - 2.0 * near_up[k], 1e-12)
-                    if (
-                        gap * abs(gap) > best_gain * curvature
-                        and gap > 0
-                        and weights[k] > floors[k]
-                    ):
-                        step = gap / curvature
-                        best_gain, down = gap * step, k
+                    gap = highest - errors[k]
+                    gain = gap * abs(gap) / _curvature(near_up[k])
+                    best = max(best, _rank(gain, k, weights[k] > floors[k]))
+                down = _place(best)
+                step = (highest - errors[down]) / _curvature(near_up[down])
                 near_down = _row(similarity, train, rows, count, down, gathered, loaded)
                 step = min(step, ceilings[up] - weights[up], weights[down] - floors[down])
                 weights[up] += step
@@ -89,6 +90,27 @@ def pair_margins(
             for column in range(len(test)):
                 decisions[column] += bias
             pair += 1
+
+
+@kernel
+def _rank(value: float, place: int, eligible: bool) -> int:
+    """Return an integer that sorts as `value` does, with `place` in its lowest bits.
+
+    The maximum of integers vectorises, and the search for a largest float's place does not.
+    """
+    bits = np.float64(value).view(np.int64)
+    ordered = bits ^ ((bits >> 63) & ~UNRANKED)
+    return (ordered | PLACES) - place if eligible else UNRANKED
+
+
+@kernel
+def _place(rank: int) -> int:
+    return ~rank & PLACES
+
+
+@kernel
+def _curvature(similarity: float) -> float:
+    return max(2.0 - 2.0 * similarity, 1e-12)
 
 
 @kernel
