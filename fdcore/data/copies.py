@@ -24,6 +24,8 @@ MAX_CANDIDATES = 4
 MIN_CORRELATION = 0.995
 
 Channel = tuple[int, int]  # A recording's position, and the channel's in it.
+# By the positions of a later and an earlier recording: at which of its samples the later starts.
+Copies = dict[tuple[int, int], int]
 
 
 @dataclass(frozen=True)
@@ -35,20 +37,24 @@ class _Marks:
     places: np.ndarray
 
 
-def find_copies(entries: Sequence[Entry]) -> list[tuple[int, int]]:
-    """Return the positions of each recording and an earlier one that it shares samples with."""
+def find_copies(entries: Sequence[Entry]) -> Copies:
+    """Find each recording that shares samples with an earlier one."""
+    return cached(digest("copies", [entry.digest for entry in entries]), lambda: _pairs(entries))
+
+
+def _pairs(entries: Sequence[Entry]) -> Copies:
     marks: dict[Channel, _Marks] = {}
     with track("Looking for copies", len(entries)) as task:
         for index, its_marks in enumerate(thread_map(_entry_marks, entries)):
             marks |= {(index, channel): one for channel, one in its_marks.items()}
             task.advance()
     first: dict[str, int] = {}
-    pairs = {(index, first.setdefault(one.whole, index)) for (index, _), one in marks.items()}
+    pairs = {(index, first.setdefault(one.whole, index)): 0 for (index, _), one in marks.items()}
     for later, earlier, shift in _candidates(marks):
         pair = (later[0], earlier[0])
         if pair not in pairs and _match(entries, later, earlier, shift):
-            pairs.add(pair)
-    return sorted(pair for pair in pairs if pair[0] != pair[1])
+            pairs[pair] = shift
+    return {pair: pairs[pair] for pair in sorted(pairs) if pair[0] != pair[1]}
 
 
 def _entry_marks(entry: Entry) -> dict[int, _Marks]:

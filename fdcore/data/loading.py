@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -130,13 +130,13 @@ def load_rows(
         for row, entry in zip(rows, thread_map(entry_of, rows), strict=True):
             entries.append(lined_up(row, entry) if entries and row.channel is None else entry)
             task.advance()
-    _check_units(entries)
+    check_units(entries)
     unused = manifest.unused_columns
     notes = (f"These columns were not used: {listed(unused)}.",) if unused else ()
     return Dataset(tuple(entries), name, notes=(*notes, *_partly_known(entries)))
 
 
-def _check_units(entries: list[Entry]) -> None:
+def check_units(entries: Sequence[Entry]) -> None:
     """A scope that switches from V to mV would hand a model a cue of a thousand to one."""
     first: dict[int, Entry] = {}
     for entry in entries:

@@ -52,6 +52,13 @@ def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[F
     return flags
 
 
+def longest_constant(signal: Floats) -> tuple[int, int]:
+    """Return where the longest run of equal samples starts and stops."""
+    changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])
+    longest = np.diff(changes).argmax()
+    return int(changes[longest]), int(changes[longest + 1])
+
+
 def _examine(entry: Entry) -> list[tuple[Kind, str]]:
     def examine() -> list[tuple[Kind, str]]:
         return [
@@ -71,10 +78,9 @@ def _flaw(signal: Floats) -> tuple[Kind, str] | None:
     levels, counts = np.unique(steps, return_counts=True)
     if len(levels) < min(MIN_LEVELS, len(signal) / 8):
         return "flat", f"takes only {len(levels)} different values."
-    changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])
-    runs = np.diff(changes)
-    if runs.max() >= max(MIN_DROPOUT, DROPOUT_SHARE * len(signal)):
-        return "flat", f"is constant for {runs.max():,} samples from {changes[runs.argmax()]:,} on."
+    start, stop = longest_constant(signal)
+    if stop - start >= max(MIN_DROPOUT, DROPOUT_SHARE * len(signal)):
+        return "flat", f"is constant for {stop - start:,} samples from {start:,} on."
     clipped = sum(
         counts[edge]
         for edge, inner in ((0, 1), (-1, -2))

@@ -167,6 +167,8 @@ def _notes(study: Study) -> tuple[str, ...]:
     lacking = [e.name for e in study.entries if not (e.machine.rpm or e.has_tachometer)]
     if 0 < len(lacking) < len(study.entries):
         notes.append(f"No speed was used, since none is known for {listed(lacking)}.")
+    if any(len(fold.train) + len(fold.test) < len(study.entries) for fold in study.split.folds):
+        notes.append("Recordings that share samples with a fold's test side did not train in it.")
     if study.split.method == "time":
         notes.append(
             "Training and test windows come from the same recordings, "

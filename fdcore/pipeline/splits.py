@@ -9,8 +9,10 @@ import numpy as np
 
 from fdcore.classifiers.folds import class_positions
 from fdcore.core.errors import InputError
+from fdcore.data.copies import Copies, find_copies
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.files import about
+from fdcore.data.loading import check_units
 from fdcore.data.recording import check_lined_up, listed, namesakes
 from fdcore.pipeline.settings import SplitSettings
 
@@ -67,18 +69,29 @@ def split_dataset(data: Dataset, settings: SplitSettings, test: Dataset | None =
             )
         tested = [_in_order(entry, data.entries[0].channel_names) for entry in test]
         held_out = whole(tested, first_index=len(stretches))
-        return Split("test set", (_checked(Fold(stretches, held_out)),))
+        entries = [*data, *tested]
+        check_units(entries)
+        return Split("test set", (_checked(Fold(stretches, held_out), find_copies(entries)),))
+    copies = find_copies(data.entries)
     groupings = {"auto": GROUPINGS, "time": ()}.get(settings.method, (settings.method,))
     for grouping in groupings:
         if places := assign_folds(data.entries, grouping, settings.folds):
             folds = [_hold_out(stretches, places, fold) for fold in sorted(set(places))]
-            return Split(grouping, tuple(map(_checked, folds)))
+            if grouping == "recording":
+                folds = [_without_overlap(fold, copies) for fold in folds]
+            return Split(grouping, tuple(_checked(fold, copies) for fold in folds))
     if settings.method in GROUPINGS:
         raise InputError(
             f"A split by {settings.method} needs the {settings.method} of every recording, and "
             f"at least two {settings.method}s of every class. Use the split 'auto'."
         )
-    return Split("time", (_split_by_time(stretches, settings.train_fraction),))
+    # Copies of the same span are cut at the same place, so they do no harm.
+    shifted = {
+        (one, other): shift
+        for (one, other), shift in copies.items()
+        if shift or data[one].n_samples != data[other].n_samples
+    }
+    return Split("time", (_checked(_split_by_time(stretches, settings.train_fraction), shifted),))
 
 
 def assign_folds(entries: Sequence[Entry], grouping: str, most: int) -> list[int] | None:
@@ -158,12 +171,22 @@ def _split_by_time(stretches: Sequence[Stretch], train_fraction: float) -> Fold:
     )
 
 
-def _checked(fold: Fold) -> Fold:
-    trained = {stretch.entry.digest: stretch.entry for stretch in fold.train}
-    for stretch in fold.test:
-        if twin := trained.get(stretch.entry.digest):
+def _without_overlap(fold: Fold, copies: Copies) -> Fold:
+    """Do not train on what shares samples with the test side, unless a class would be lost."""
+    near = {stretch.index for stretch in fold.test}
+    for _ in range(2):  # Two copies of a recording are each paired only with the first.
+        near |= {index for pair in copies if not near.isdisjoint(pair) for index in pair}
+    kept = tuple(stretch for stretch in fold.train if stretch.index not in near)
+    whole_classes = {s.entry.label for s in kept} == {s.entry.label for s in fold.train}
+    return Fold(kept, fold.test) if whole_classes else fold
+
+
+def _checked(fold: Fold, copies: Copies) -> Fold:
+    trained, tested = ({s.index: s.entry.name for s in side} for side in (fold.train, fold.test))
+    for one, other in (*copies, *(pair[::-1] for pair in copies)):
+        if one in trained and other in tested:
             raise InputError(
-                f"{twin.name} would train and {stretch.entry.name} would test, but they hold "
-                "the same samples. Remove one of them."
+                f"{trained[one]} would train and {tested[other]} would test, but they hold "
+                "the same samples, in whole or in part. Remove one of them."
             )
     return fold

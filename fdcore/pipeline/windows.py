@@ -8,6 +8,7 @@ import numpy as np
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry
+from fdcore.data.quality import longest_constant
 from fdcore.data.recording import Recording, same_rate
 from fdcore.machinery.speed import shaft_speeds
 from fdcore.pipeline.resampling import band_limit, resampled_length
@@ -70,8 +71,7 @@ def plan_windows(settings: WindowSettings, split: Split, *, uncut: bool = False)
 
     With `uncut`, a window need only fit each whole recording, not each side of the split.
     """
-    first = split.folds[0]
-    stretches = (*first.train, *first.test)
+    stretches = list(dict.fromkeys(s for fold in split.folds for s in (*fold.train, *fold.test)))
     entries = [stretch.entry for stretch in stretches]
     slowest = min(entries, key=lambda entry: entry.sample_rate)
     rate = float(settings.sample_rate or slowest.sample_rate)
@@ -112,9 +112,7 @@ def check_alive(recording: Recording, window_seconds: float) -> None:
     assert rate is not None
     window = min(recording.n_samples, window_seconds * rate)
     for name, signal in zip(recording.channel_names, recording.signals, strict=True):
-        changes = np.flatnonzero(np.r_[True, signal[1:] != signal[:-1], True])
-        longest = np.diff(changes).argmax()
-        start, stop = changes[longest : longest + 2]
+        start, stop = longest_constant(signal)
         if stop - start >= window:
             raise InputError(
                 f"{recording.name or 'The recording'} is flat in {name} from {start / rate:.3g} s "

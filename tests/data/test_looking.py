@@ -88,5 +88,5 @@ def test_trimmed_and_rescaled_copies_are_found_and_like_runs_are_not():
     first = hum + noise(0, 8000)
     signals = [first, hum + noise(1, 8000), first[1001:4000], np.round(5 - 9.81 * first[3000:], 1)]
     dataset = Dataset.from_arrays(signals, "a", sample_rate=8000)
-    assert find_copies(dataset.entries) == [(2, 0), (3, 0)]
+    assert find_copies(dataset.entries) == {(2, 0): 1001, (3, 0): 3000}
     assert [flag.index for flag in quality_flags(dataset)] == [2, 3]

@@ -50,6 +50,45 @@ def test_overlapping_pieces_of_noise_score_no_better_than_chance():
     assert fdcore.evaluate(data, "robust", controls=False).accuracy < 0.7
 
 
+def pieces_of_noise(spans):
+    """Each class has one signal, and each recording a span of it at a gain of its own."""
+    noise = np.random.default_rng(0).standard_normal((2, 24_000))
+    pieces = [(1 + start) * row[start:stop] for row in noise for start, stop in spans]
+    return fdcore.Dataset.from_arrays(pieces, np.repeat(["a", "b"], len(spans)), sample_rate=RATE)
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [(start, start + 4000) for start in range(0, 20_000, 2000)],
+        [(0, 4000), (5000, 9000), (100, 3900), (10_000, 14_000), (200, 3800), (15_000, 19_000)],
+    ],
+    ids=["overlapping", "three copies"],
+)
+def test_no_fold_trains_on_samples_that_it_tests(spans):
+    data = pieces_of_noise(spans)
+    for fold in split_dataset(data, SplitSettings()).folds:
+        trained, tested = (
+            {(s.entry.label, i) for s in side for i in range(*spans[s.index % len(spans)])}
+            for side in (fold.train, fold.test)
+        )
+        assert {label for label, _ in trained} == {"a", "b"}
+        assert tested
+        assert not trained & tested
+    assert "share samples" in fdcore.evaluate(data, RECIPE, controls=False).notes[0]
+
+
+@pytest.mark.parametrize("method", ["recording", "time"])
+def test_a_trimmed_copy_that_must_cross_the_split_is_named(method):
+    with pytest.raises(InputError, match=r"signal [01] would train and signal [01] would test"):
+        split_dataset(pieces_of_noise([(0, 8000), (3000, 7000)]), SplitSettings(method=method))
+
+
+def test_a_test_set_cut_from_the_training_data_is_refused():
+    with pytest.raises(InputError, match="same samples"):
+        fdcore.evaluate(pieces_of_noise([(0, 8000)]), RECIPE, test=pieces_of_noise([(3000, 7000)]))
+
+
 def test_a_score_says_what_a_large_class_and_a_lone_recording_did_to_it():
     labels = ["low"] * 4 + ["high"]
     signals = [tone(label, seed) for seed, label in enumerate(labels)]
