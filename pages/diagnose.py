@@ -128,7 +128,7 @@ def findings(batch: Batch, model: Model | None) -> None:
             outcomes = {outcome.name: outcome for outcome in diagnoses.outcomes}
             overview(diagnoses)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = list(batch.sources)
+        names = list(batch.members)
         # The first example is the healthy one, where there is least to see.
         first = names[min(1, len(names) - 1)] if batch.remark else names[0]
         name = choose("Recording", {name: name for name in names}, key="diagnosed", default=first)

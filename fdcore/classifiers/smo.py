@@ -100,7 +100,7 @@ def _rank(value: float, place: int, eligible: bool) -> int:
     """
     bits = np.float64(value).view(np.int64)
     ordered = bits ^ ((bits >> 63) & ~UNRANKED)
-    return (ordered | PLACES) - place if eligible else UNRANKED
+    return int(ordered | PLACES) - place if eligible else UNRANKED
 
 
 @kernel

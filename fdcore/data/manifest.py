@@ -46,12 +46,12 @@ class Manifest:
 _FORMULA_STARTS = ("=", "+", "-", "@", "'", "＝", "＋", "－", "＠")
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(path: Path, *, labelled: bool = True) -> Manifest:
     limits.check_limit("bytes", path.stat().st_size, MAX_MANIFEST_BYTES)
     data, text = read_bytes(path), ""
     with suppress(InputError):  # A workbook or a recording gets the advice below.
         text = _decoded(data)
-    if (found := _find_header(text)) is None:
+    if (found := _find_header(text, labelled)) is None:
         raise InputError(
             "It is no manifest, which is a CSV file with the columns path and label. "
             "To load recordings without a manifest, give a folder with a subfolder for each class."
@@ -64,11 +64,13 @@ def read_manifest(path: Path) -> Manifest:
     return _manifest(header, dict(enumerate(body, start=skipped + 2)))
 
 
-def is_manifest(path: Path) -> bool:
+def is_manifest(path: Path, *, labelled: bool = True) -> bool:
+    """Unless `labelled`, a list of files without a label column counts too."""
     if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
         return False
-    with path.open("rb") as file, suppress(InputError):
-        return _find_header(_decoded(file.read(_HEAD_BYTES))) is not None
+    # An unreadable file counts as a recording, and is named when that is read.
+    with suppress(OSError, InputError), path.open("rb") as file:
+        return _find_header(_decoded(file.read(_HEAD_BYTES)), labelled) is not None
     return False
 
 
@@ -111,14 +113,15 @@ def _cells(lines: Iterable[str], delimiter: str) -> list[list[str]]:
     return [[cell.replace("\0", "").strip() for cell in row] for row in rows]
 
 
-def _find_header(text: str) -> tuple[str, int] | None:
+def _find_header(text: str, labelled: bool) -> tuple[str, int] | None:
     """Return the delimiter, and how many lines stand above the header."""
-    for index, line in enumerate(io.StringIO(text[:_HEAD_BYTES], newline="").readlines()):
-        if index > MAX_TITLE_LINES:
-            break
+    lines = io.StringIO(text[:_HEAD_BYTES], newline="").readlines()[: MAX_TITLE_LINES + 1]
+    for index, line in enumerate(lines):
         for delimiter in ",;\t|":
             columns = {column_named(cell) for cell in line.split(delimiter)}
-            if {"path", "label"} <= columns:
+            # A recording's title line, such as "File,run 1", names no second column.
+            lists_files = columns == {"path"} or len(columns - {None}) > 1
+            if "path" in columns and ("label" in columns or (lists_files and not labelled)):
                 return delimiter, index
     return None
 

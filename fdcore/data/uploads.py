@@ -63,7 +63,7 @@ class Upload:
         top = top_folder(unpacked, files)
         paths = {file: file.relative_to(top) for file in files}
         home = PurePath()
-        if any(map(is_manifest, files)):
+        if any(is_manifest(file, labelled=False) for file in files):
             # A manifest names its files, so none of them may be renamed to avoid a clash.
             home = next(
                 folder

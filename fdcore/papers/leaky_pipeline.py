@@ -16,10 +16,10 @@ from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
+from fdcore.data.recording import same_rate
 from fdcore.papers.embeddings import embed_jointly
 from fdcore.papers.modes import Choice, Method, describe_each_class
 from fdcore.papers.windows import Windows, lowest_rate
-from fdcore.pipeline.resampling import same_rate
 from fdcore.pipeline.splits import Split
 
 MIN_TRAINING = 3

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -10,14 +11,15 @@ import numpy as np
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry
 from fdcore.data.files import about, find_recordings, locate
+from fdcore.data.manifest import is_manifest, read_manifest
 from fdcore.data.recording import Recording
-from fdcore.pipeline.file_lists import holds_findings, lists_files, manifest_rows
+from fdcore.pipeline.diagnosis import LEADING_COLUMNS
 from fdcore.pipeline.intake import Given, Source
 
 Sources = str | Path | Recording | Entry | Iterable[Source]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Member:
     name: str
     source: Source
@@ -25,8 +27,11 @@ class Member:
     from_manifest: bool = False
 
 
-def list_batch(sources: Sources, given: Given) -> list[Member]:
-    """Open up folders and manifests. `given` fills the cells that a manifest leaves empty."""
+def list_batch(sources: Sources, given: Given, *, inside: Path | None = None) -> list[Member]:
+    """Open up folders and manifests. `given` fills the cells that a manifest leaves empty.
+
+    With `inside`, a manifest may name no file outside that folder.
+    """
     if isinstance(sources, np.ndarray):  # Its rows could be recordings or channels.
         raise InputError("Give a list with an array for each recording, or use diagnose for one.")
     if isinstance(sources, str | Path | Recording | Entry):
@@ -34,7 +39,7 @@ def list_batch(sources: Sources, given: Given) -> list[Member]:
     members: list[Member] = []
     for index, source in enumerate(sources):
         if isinstance(source, str | Path):
-            members += _at(Path(source).expanduser(), given)
+            members += _at(Path(source).expanduser(), given, inside)
         else:
             name = source.name if isinstance(source, Recording | Entry) else ""
             members.append(Member(name or f"signal {index}", source, given))
@@ -60,27 +65,28 @@ def list_batch(sources: Sources, given: Given) -> list[Member]:
     return [told_apart(member) for member in members]
 
 
-def folder_contents(folder: Path) -> tuple[list[Path], dict[str, Path]]:
-    """Return a folder's manifests, and its recordings by their paths within it."""
-    manifests, recordings = [], {}
-    for file in find_recordings(folder):
-        if lists_files(file):
-            manifests.append(file)
-        elif not holds_findings(file):
-            recordings[file.relative_to(folder).as_posix()] = file
-    return manifests, recordings
+def holds_findings(path: Path) -> bool:
+    """Whether a file is the table of an earlier diagnosis."""
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(100).replace('"', "").startswith(",".join(LEADING_COLUMNS))
+    return False
 
 
-def _at(path: Path, given: Given) -> Iterator[Member]:
+def _at(path: Path, given: Given, inside: Path | None) -> Iterator[Member]:
+    files = {path.name: path}
     if path.is_dir():
-        manifests, recordings = folder_contents(path)
-    else:
-        manifests, recordings = ([path], {}) if lists_files(path) else ([], {path.name: path})
-    for manifest in manifests:
-        with about(manifest.name):
-            for row in manifest_rows(manifest):
-                cells = {field.name: getattr(row, field.name) for field in fields(Given)}
-                own = replace(given, **{k: cell for k, cell in cells.items() if cell is not None})
-                file = locate(row.path, manifest.parent, inside=None)
-                yield Member(row.path, file, own, from_manifest=True)
-    yield from (Member(name, file, given) for name, file in recordings.items())
+        found = (file for file in find_recordings(path) if not holds_findings(file))
+        files = {file.relative_to(path).as_posix(): file for file in found}
+    for name in [name for name, file in files.items() if is_manifest(file, labelled=False)]:
+        with about(name):
+            yield from _listed_in(files.pop(name), given, inside)
+    yield from (Member(name, file, given) for name, file in files.items())
+
+
+def _listed_in(manifest: Path, given: Given, inside: Path | None) -> Iterator[Member]:
+    for row in read_manifest(manifest, labelled=False).rows.values():
+        cells = {field.name: getattr(row, field.name) for field in fields(Given)}
+        own = replace(given, **{name: cell for name, cell in cells.items() if cell is not None})
+        with about(row.path):
+            file = locate(row.path, manifest.parent, inside=inside)
+        yield Member(row.path, file, own, from_manifest=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from fdcore.core.folders import replacing
 from fdcore.core.progress import track
 from fdcore.core.workers import worker_map
 from fdcore.data.recording import Recording
-from fdcore.pipeline.batch import Member, Sources, folder_contents, list_batch
+from fdcore.pipeline.batch import Member, Sources, list_batch
 from fdcore.pipeline.calibration import class_scores, probabilities
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
 from fdcore.pipeline.evidence import physical_checks
@@ -79,8 +80,9 @@ class Model(Summarised):
         A manifest needs no labels, and the keywords of `diagnose` fill its empty cells.
         A bad file gets an error row.
         """
-        members = list_batch(files, Given.of(given))
+        return self.diagnose_members(list_batch(files, Given.of(given)))
 
+    def diagnose_members(self, members: Sequence[Member]) -> Diagnoses:
         def read(member: Member) -> tuple[str, tuple[Recording, list[str]] | InputError]:
             try:
                 return member.name, take_in(member.source, member.given, self.card)
@@ -137,8 +139,3 @@ class Model(Summarised):
 def load_model(source: str | Path | IO[bytes]) -> Model:
     """Open a saved model. Nothing in the file is run."""
     return Model(*unpack_model(source))
-
-
-def files_to_diagnose(folder: Path) -> dict[str, Path]:
-    """Return a folder's recordings by their paths within it."""
-    return folder_contents(folder)[1]

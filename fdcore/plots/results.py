@@ -92,8 +92,8 @@ def plot_recall(result: Result) -> go.Figure:
 
 def plot_controls(result: Result) -> go.Figure:
     """Set the accuracy beside the controls, and beside always naming the largest class."""
-    largest = result.confusion.sum(axis=1).max() / result.confusion.sum()
-    scores = {"this recipe": result.accuracy, **result.controls, "always one class": largest}
+    controls = result.controls | {"always one class": result.largest_share}
+    scores = {"this recipe": result.accuracy, **controls}
     return percent_bars(scores, [PALETTE[0]] + [NEUTRAL] * (len(scores) - 1), "Accuracy")
 
 

@@ -1,26 +1,25 @@
 """The recordings that the Diagnose page works on: files with their details, or examples."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
-from fdcore.core.errors import InputError
-from fdcore.core.progress import track
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.recording import Recording
+from fdcore.pipeline.batch import Member, list_batch
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
 from fdcore.pipeline.evidence import read_as_given
 from fdcore.pipeline.intake import Given, take_in
-from fdcore.pipeline.model import Model, files_to_diagnose
+from fdcore.pipeline.model import Model
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.data_sources import typed_path
 from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP, TEETH_HELP
-from fdcore.ui.upload_store import File, with_files
+from fdcore.ui.upload_store import File, uploads_folder, with_files
 from fdcore.ui.uploader import FORMATS, show_left_out, uploader
 from fdcore.ui.widgets import optional_number, optional_text
 
@@ -36,31 +35,27 @@ class Batch:
     A batch is a job's key, so `modified` has a file diagnosed again once it is overwritten.
     """
 
-    sources: dict[str, Path | Entry]
-    given: Given = field(default_factory=Given)
+    members: dict[str, Member]
     remark: str = ""
     modified: tuple[float, ...] = ()
 
     def diagnose(self, model: Model) -> Diagnoses:
-        outcomes: list[Diagnosis | Failure] = []
-        with track("Diagnosing", len(self.sources)) as task:
-            for name, source in self.sources.items():
-                try:
-                    taken = source.load() if isinstance(source, Entry) else source
-                    found = model.diagnose(taken, **asdict(self.given))
-                    outcomes.append(replace(found, name=name))
-                except InputError as error:
-                    outcomes.append(Failure(name, classroom.without_server_paths(str(error))))
-                task.advance()
-        return Diagnoses(tuple(outcomes))
+        outcomes = model.diagnose_members(list(self.members.values())).outcomes
+        return Diagnoses(tuple(map(_without_server_paths, outcomes)))
 
     def read(self, name: str, model: Model | None) -> Recording:
-        source = self.sources[name]
-        if isinstance(source, Entry):
-            return source.load()
-        if model is None:
-            return read_as_given(source, self.given)
-        return take_in(source, self.given, model.card)[0]
+        member = self.members[name]
+        if model is not None:
+            return take_in(member.source, member.given, model.card)[0]
+        if isinstance(member.source, Path):
+            return read_as_given(member.source, member.given)
+        return cast(Entry, member.source).load()
+
+
+def _without_server_paths(outcome: Diagnosis | Failure) -> Diagnosis | Failure:
+    if isinstance(outcome, Diagnosis):
+        return outcome
+    return replace(outcome, error=classroom.without_server_paths(outcome.error))
 
 
 def place_form() -> Path | None:
@@ -96,17 +91,11 @@ def batch_form(folder: Path | None) -> Batch:
     """The user's files with their details; until there are some, examples."""
     if folder is None:
         return _examples()
-    given, files = _given_form(), _files(folder)
-    return Batch(dict(files), given, modified=tuple(p.stat().st_mtime for p in files.values()))
-
-
-def _files(place: Path) -> dict[str, Path]:
-    if place.is_file():
-        return {place.name: place}
-    files = files_to_diagnose(place)
-    if not files:
-        raise InputError("There are no recordings there.")
-    return files
+    uploaded = folder.is_relative_to(uploads_folder())
+    members = list_batch(folder, _given_form(), inside=folder if uploaded else None)
+    files = (cast(Path, member.source) for member in members)
+    modified = tuple(file.stat().st_mtime for file in files if file.exists())
+    return Batch({member.name: member for member in members}, modified=modified)
 
 
 def _given_form() -> Given:
@@ -153,4 +142,6 @@ def _middle_speed(data: Dataset) -> float:
 
 def _one_of_each(data: Dataset, remark: str) -> Batch:
     firsts = [next(e for e in data if e.label == label) for label in data.classes[:MAX_EXAMPLES]]
-    return Batch({entry.name: entry for entry in firsts}, remark=remark)
+    return Batch(
+        {entry.name: Member(entry.name, entry, Given()) for entry in firsts}, remark=remark
+    )

@@ -32,6 +32,19 @@ def test_an_opened_model_labels_a_batch_and_names_the_bad_file(tab, tmp_path):
     assert all(name.encode() in report for name in files)
 
 
+def test_an_uploaded_manifest_describes_its_files_and_names_no_others(tab, tmp_path):
+    data = fdcore.load_dataset(write_files(tmp_path, class_files()), sample_rate=RATE)
+    model = fdcore.train(data, QUICK).to_bytes()
+    tab.open("diagnose").view("Open").upload(tab.keyed("drop-model"), {"m.fdmodel": model})
+    files = {"a.csv": tone_file(900, 7), "list.csv": f"path,sample_rate\na.csv,{RATE}".encode()}
+    tab.shows("About this model").finished().upload(tab.keyed("drop-new"), files)
+    tab.shows("Give the speed").finished()
+    expect(tab.keyed("verdict")).to_contain_text("worn")
+    outside = f"path,sample_rate\n{tmp_path}/worn/1.csv,{RATE}".encode()
+    tab.upload(tab.keyed("drop-new"), {"list.csv": outside})
+    tab.shows("outside the uploaded files")
+
+
 def test_the_evidence_needs_no_model(tab):
     rig = fdcore.simulate("bearing", rpm=1800, specimens=1, seconds=2, severity=2)
     entry, file = rig.where(label="outer").entries[0], BytesIO()
