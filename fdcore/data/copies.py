@@ -5,14 +5,14 @@ gain or offset changes those, so copies share keys, which also tell how far one 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats
-from fdcore.core.progress import track
+from fdcore.core.progress import check_cancelled, track
 from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Entry
 
@@ -20,10 +20,8 @@ LANDMARK_SPACING = 128
 KEY_BITS = 64
 MIN_SHARED_KEYS = 2
 MAX_CANDIDATES = 4
-# Of the steps between samples, since these hold the noise that two runs never share.
 MIN_CORRELATION = 0.995
 
-Channel = tuple[int, int]  # A recording's position, and the channel's in it.
 # By the positions of a later and an earlier recording: at which of its samples the later starts.
 Copies = dict[tuple[int, int], int]
 
@@ -38,84 +36,95 @@ class _Marks:
 
 
 def find_copies(entries: Sequence[Entry]) -> Copies:
-    """Find each recording that shares samples with an earlier one."""
+    """Find each recording that shares samples with an earlier one in most of its channels."""
     return cached(digest("copies", [entry.digest for entry in entries]), lambda: _pairs(entries))
 
 
 def _pairs(entries: Sequence[Entry]) -> Copies:
-    marks: dict[Channel, _Marks] = {}
+    marks = []
     with track("Looking for copies", len(entries)) as task:
-        for index, its_marks in enumerate(thread_map(_entry_marks, entries)):
-            marks |= {(index, channel): one for channel, one in its_marks.items()}
+        for one in thread_map(_entry_marks, entries):
+            marks.append(one)
             task.advance()
-    first: dict[str, int] = {}
-    pairs = {(index, first.setdefault(one.whole, index)): 0 for (index, _), one in marks.items()}
+    pairs: Copies = {}
     for later, earlier, shift in _candidates(marks):
-        pair = (later[0], earlier[0])
-        if pair not in pairs and _match(entries, later, earlier, shift):
-            pairs[pair] = shift
-    return {pair: pairs[pair] for pair in sorted(pairs) if pair[0] != pair[1]}
+        check_cancelled()
+        if (later, earlier) not in pairs and _match(entries[later], entries[earlier], shift):
+            pairs[later, earlier] = shift
+    return dict(sorted(pairs.items()))
 
 
-def _entry_marks(entry: Entry) -> dict[int, _Marks]:
-    def marks() -> dict[int, _Marks]:
+def _entry_marks(entry: Entry) -> _Marks:
+    def marks() -> _Marks:
         signals = entry.load().signals
-        return {channel: _marks(one) for channel, one in enumerate(signals) if np.ptp(one)}
+        keys, places = map(np.concatenate, zip(*map(_landmarks, signals), strict=True))
+        # Single precision finds a copy that was saved again in another format.
+        with np.errstate(over="ignore"):
+            return _Marks(digest(signals.astype(np.float32)), keys, places)
 
-    return cached(digest("landmarks", entry.digest), marks)
+    # The cache is quicker than parsing a file, but slower than marking an array.
+    return cached(digest("landmarks", entry.digest), marks) if entry.file_digest else marks()
 
 
-def _marks(signal: Floats) -> _Marks:
+def _landmarks(signal: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """Return the keys that occur once in a signal, and their places."""
     from scipy.ndimage import maximum_filter1d
 
     steps = np.diff(signal)
-    sizes = np.abs(steps)
+    sizes, signs = np.abs(steps), np.sign(steps)
     is_landmark = (sizes == maximum_filter1d(sizes, LANDMARK_SPACING)) & (sizes > 0)
     places = np.flatnonzero(is_landmark[:-KEY_BITS])
     # A signal of few levels ties everywhere; the first of each crowd will do.
     places = places[np.diff(places, prepend=-KEY_BITS) >= KEY_BITS // 2]
     # Going by the landmark's own direction also finds a copy whose sign was turned.
-    ups = steps[places[:, None] + np.arange(1, KEY_BITS + 1)] * steps[places, None] > 0
+    ups = signs[places[:, None] + np.arange(1, KEY_BITS + 1)] == signs[places, None]
     keys, firsts, counts = np.unique(
         np.packbits(ups, axis=1).view(np.uint64), return_index=True, return_counts=True
     )
-    # Single precision finds a copy that was saved again in another format.
-    whole = digest(signal.astype(np.float32))
-    return _Marks(whole, keys[counts == 1], places[firsts[counts == 1]])
+    return keys[counts == 1], places[firsts[counts == 1]]
 
 
-def _candidates(marks: dict[Channel, _Marks]) -> list[tuple[Channel, Channel, int]]:
-    """Pair each channel with the earlier ones that most of its keys point to at one shift."""
-    if not marks:
-        return []
-    channels = list(marks)
-    keys = np.concatenate([one.keys for one in marks.values()])
-    places = np.concatenate([one.places for one in marks.values()])
-    owners = np.repeat(np.arange(len(marks)), [len(one.keys) for one in marks.values()])
+def _candidates(marks: list[_Marks]) -> Iterator[tuple[int, int, int]]:
+    """Pair each recording with the earlier ones that most of its keys point to at one shift."""
+    first: dict[str, int] = {}
+    for later, one in enumerate(marks):
+        if (earlier := first.setdefault(one.whole, later)) != later:
+            yield later, earlier, 0
+    keys = np.concatenate([one.keys for one in marks])
+    places = np.concatenate([one.places for one in marks])
+    owners = np.repeat(np.arange(len(marks)), [len(one.keys) for one in marks])
     _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
     origins = firsts[inverse]
     shared = np.column_stack([owners, owners[origins], places[origins] - places])
-    votes: dict[Channel, Counter[tuple[Channel, int]]] = defaultdict(Counter)
+    votes: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
     for later, earlier, shift in shared[owners != owners[origins]].tolist():
-        if channels[later][0] != channels[earlier][0]:
-            votes[channels[later]][channels[earlier], shift] += 1
-    return [
-        (later, earlier, shift)
-        for later, its_votes in votes.items()
-        for (earlier, shift), count in its_votes.most_common(MAX_CANDIDATES)
-        if count >= MIN_SHARED_KEYS
-    ]
+        votes[later][earlier, shift] += 1
+    for later, its_votes in votes.items():
+        for (earlier, shift), count in its_votes.most_common(MAX_CANDIDATES):
+            if count >= MIN_SHARED_KEYS:
+                yield later, earlier, shift
 
 
-def _match(entries: Sequence[Entry], later: Channel, earlier: Channel, shift: int) -> bool:
-    """Whether two channels agree where they overlap, if `later` starts `shift` samples in."""
+def _match(later: Entry, earlier: Entry, shift: int) -> bool:
+    """Whether most channels agree where they overlap, if `later` starts `shift` samples in.
 
-    def match() -> bool:
-        one = entries[later[0]].load().signals[later[1], max(-shift, 0) :]
-        other = entries[earlier[0]].load().signals[earlier[1], max(shift, 0) :]
-        length = min(len(one), len(other))
-        steps = np.diff([one[:length], other[:length]])
-        return bool(abs(np.corrcoef(steps)[0, 1]) > MIN_CORRELATION)
+    One channel of several may be a reference or a pulse train that every recording has.
+    """
+    sides = later.load().signals[:, max(-shift, 0) :], earlier.load().signals[:, max(shift, 0) :]
+    length = min(side.shape[1] for side in sides)
+    one, other = (_shapes(side[:, :length]) for side in sides)
+    # Two runs may share their hum, and two simulations their noise. Only a copy shares both:
+    # the hum rules the samples, and the noise the steps between them.
+    alike = np.minimum(_cosines(one, other), _cosines(np.diff(one), np.diff(other)))
+    return 2 * int((alike > MIN_CORRELATION).any(axis=1).sum()) > len(one)
 
-    names = [(entries[index].digest, channel) for index, channel in (later, earlier)]
-    return cached(digest("copy", names, shift), match)
+
+def _shapes(signals: Floats) -> Floats:
+    """Return the channels that vary, without their gain and offset."""
+    varying = signals[np.ptp(signals, axis=1) > 0]
+    return (varying - varying.mean(axis=1, keepdims=True)) / np.ptp(varying, axis=1, keepdims=True)
+
+
+def _cosines(one: Floats, other: Floats) -> Floats:
+    sizes = np.outer(np.linalg.norm(one, axis=1), np.linalg.norm(other, axis=1))
+    return np.abs(one @ other.T) / sizes

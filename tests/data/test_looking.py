@@ -90,3 +90,18 @@ def test_trimmed_and_rescaled_copies_are_found_and_like_runs_are_not():
     dataset = Dataset.from_arrays(signals, "a", sample_rate=8000)
     assert find_copies(dataset.entries) == {(2, 0): 1001, (3, 0): 3000}
     assert [flag.index for flag in quality_flags(dataset)] == [2, 3]
+
+
+@pytest.mark.parametrize("reference", [noise(9, 8000), 5.0 * (TIME * 25 % 1 < 0.1)])
+def test_a_channel_that_every_recording_has_makes_no_copies(reference):
+    signals = [np.array([noise(seed, 8000), reference]) for seed in range(3)]
+    dataset = Dataset.from_arrays([*signals, signals[1][:, 500:]], "a", sample_rate=8000)
+    assert find_copies(dataset.entries) == {(3, 1): 500}
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1, 0), (1, 1e9), (1e200, 0), (1e-200, 0)])
+def test_simulations_that_share_only_their_noise_are_no_copies(gain, offset):
+    tones = np.sin(2 * np.pi * np.outer([30, 60, 60], TIME))
+    dataset = Dataset.from_arrays(offset + gain * (tones + noise(0, 8000)), "a", sample_rate=8000)
+    assert (2, 1) in find_copies(dataset.entries)
+    assert (1, 0) not in find_copies(dataset.entries)
