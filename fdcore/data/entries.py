@@ -5,7 +5,6 @@ were digested, so a file that changes can never pass for what it was.
 """
 
 import hashlib
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,14 +17,7 @@ from fdcore.data.manifest_columns import Row
 from fdcore.data.readers.contents import Contents, FileInfo
 from fdcore.data.readers.formats import is_slow, parse
 from fdcore.data.recording import ChannelChoice, Recording
-
-# More channels than this, with fewer samples than this for each, look like a stack of windows.
-MANY_CHANNELS = 16
-SAMPLES_PER_CHANNEL = 100
-_TACHOMETER = re.compile(r"(?<![a-z])(tach(o|ometer)?|key ?phasor)(?![a-z])", re.I)
-_SLOW = re.compile(
-    r"(?<![a-z])(temp(erature?)?|humidity|battery|status)(?![a-z])|^(rpm|speed)\b", re.I
-)
+from fdcore.data.sensors import check_all_sensors
 
 
 @dataclass(frozen=True)
@@ -93,6 +85,8 @@ def file_entry(path: Path, row: Row) -> Entry:
     def facts() -> _Facts:
         contents = snapshot.contents()
         one = reader.recording(contents)
+        if row.channel is None:
+            check_all_sensors(one)
         units = {channel.name: channel.unit for channel in contents.channels}
         return _Facts(
             one.channel_names,
@@ -107,8 +101,6 @@ def file_entry(path: Path, row: Row) -> Entry:
     names, units, n_samples, rate, rate_notes, rpm, samples = cached(
         digest("recording facts", snapshot.key, choice), facts
     )
-    if row.channel is None:
-        _check_all_sensors(names, n_samples)
     if rate is None:
         cause = " ".join(rate_notes) or "The file states no sampling rate."
         raise InputError(f"{cause} Give sample_rate, in Hz.")
@@ -127,27 +119,6 @@ def file_entry(path: Path, row: Row) -> Entry:
         file_digest=snapshot.key,
         units=units,
     )
-
-
-def _check_all_sensors(names: tuple[str, ...], n_samples: int) -> None:
-    """Refuse to take every channel unasked where some are plainly no vibration sensors."""
-    if len(names) > MANY_CHANNELS and n_samples < SAMPLES_PER_CHANNEL * len(names):
-        raise InputError(
-            f"Its {len(names):,} by {n_samples:,} numbers look like ready-cut windows, not like "
-            f"{len(names):,} sensors. Give the uncut recording, or pass the windows to "
-            "Dataset.from_arrays. If they are sensors, choose them with channel."
-        )
-    if tachometer := next(filter(_TACHOMETER.search, names), None):
-        raise InputError(
-            f"Its channel {tachometer} looks like a tachometer. Give it as tacho_channel, with "
-            "its pulses_per_turn, or choose the vibration with channel."
-        )
-    if 0 < len(slow := [*filter(_SLOW.search, names)]) < len(names):
-        others = "|".join(name for name in names if name not in slow)
-        raise InputError(
-            f"Its channel {slow[0]} is no vibration, and a model could tell the classes apart by "
-            f"it alone. Choose the channels to use with channel, such as {others!r}."
-        )
 
 
 def file_info(path: Path) -> FileInfo:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
@@ -15,12 +15,12 @@ MANIFEST_NAME = "manifest.csv"
 SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
 _MAX_CLASS_DEPTH = 5
 _STATE = re.compile(
-    r"(?<![a-z])(healthy?|normal|good|baseline|ok|faulty|damaged|bad|ball|roller|inner|outer|cage"
+    r"(?<![a-z])(healthy?|normal|good|baseline|ok|damaged|bad|ball|roller|inner|outer|cage|ir|or"
     r"|worn|wear|crack(ed)?|broken|chipped|pitting|[iu][mn]balance|misalign(ed|ment)|loose(ness)?"
-    r"|(inner|outer)race|正常|内圈|外圈|滚动体)(?![a-z])",
+    r"|(inner|outer)race|正常|内圈|外圈|滚动体)(?![a-z])(?![ _-](load|speed)$)|(?<!de)fault",
     re.I,
 )
-# Folders that part one class's recordings: runs, days, operating points and sizes of a fault.
+# Names of runs, days, operating points and sizes of a fault, which are seldom classes.
 _PART = re.compile(
     r"(?<![a-z])(run|take|trial|test|rep(eat)?|rec(ording)?|meas(urement)?|sample|session|day"
     r"|load|speed|rpm|hz|hp|nm|kg|mm|specimen|bearing|sensor)s?(?![a-z])"
@@ -78,17 +78,20 @@ def check_class_level(folder: Path, files: list[Path]) -> None:
     top = top_folder(folder, files)
     paths = [file.relative_to(top) for file in files if file.parent != top]
     if depth := _class_depth(paths):
-        raise _further_down(next(one.parent for one in paths if _names_at([one], depth)))
-    if _share_of_states(uppermost := _names_at(paths, 0)):
+        raise _further_down(next(one.parent for one in paths if len(one.parts) > depth + 1))
+    uppermost = _names_at(paths, 0)
+    if any(map(_STATE.search, uppermost)):
         return
-    states: dict[str, str] = {}
+    named: dict[str, list[Path]] = defaultdict(list)
     for path in paths:
-        found = _STATE.search(path.stem)
-        if found and states.setdefault(path.parts[0], found[0].lower()) != found[0].lower():
-            raise _further_down(path)
+        if state := _STATE.search(path.stem):
+            named[state[0].lower()].append(path)
+    everywhere = [its[0] for its in named.values() if _names_at(its, 0) == uppermost]
+    if len(everywhere) > 1:
+        raise _further_down(everywhere[1])
     subfolders = {path.parts[:2] for path in paths if len(path.parts) > 2}
     parents = Counter(name for _, name in subfolders if not _PART.search(name))
-    if len(parents) > 1 and max(parents.values()) > 1:
+    if all(map(_PART.search, uppermost)) and len(parents) > 1 and max(parents.values()) > 1:
         raise InputError(
             f"Its classes could be the folders {listed(sorted(uppermost))} or their subfolders "
             f"{listed(sorted(parents))}. Keep only the class folders, with any subfolders named "
@@ -97,18 +100,16 @@ def check_class_level(folder: Path, files: list[Path]) -> None:
 
 
 def _class_depth(paths: Collection[Path]) -> int:
-    """Return the level whose folders are most often named for a state, or 0 if none are."""
-    levels = [_names_at(paths, depth) for depth in range(_MAX_CLASS_DEPTH)]
-    shares = [_share_of_states(names) * (len(names) > 1 or names is levels[0]) for names in levels]
-    return shares.index(max(shares))
+    """Return the uppermost level with a folder that is named for a state, or 0 if none has."""
+    for depth in range(_MAX_CLASS_DEPTH):
+        names = _names_at(paths, depth)
+        if any(map(_STATE.search, names)) and (len(names) > 1 or not depth):
+            return depth
+    return 0
 
 
 def _names_at(paths: Collection[Path], depth: int) -> set[str]:
     return {path.parts[depth] for path in paths if len(path.parts) > depth + 1}
-
-
-def _share_of_states(names: Collection[str]) -> float:
-    return sum(bool(_STATE.search(name)) for name in names) / max(len(names), 1)
 
 
 def _further_down(example: Path) -> InputError:

@@ -33,6 +33,7 @@ VERSION = "1"
 MAX_MANIFEST_BYTES = 50 * 10**6
 MAX_TITLE_LINES = 50
 _HEAD_BYTES = 2**13
+_NUMBERS = r"[-+]?\d*\.?\d+(e[-+]?\d+)?([\s,;].*)?"
 
 
 @dataclass(frozen=True)
@@ -115,15 +116,29 @@ def _cells(lines: Iterable[str], delimiter: str) -> list[list[str]]:
 
 def _find_header(text: str, labelled: bool) -> tuple[str, int] | None:
     """Return the delimiter, and how many lines stand above the header."""
-    lines = io.StringIO(text[:_HEAD_BYTES], newline="").readlines()[: MAX_TITLE_LINES + 1]
-    for index, line in enumerate(lines):
+    lines = io.StringIO(text[:_HEAD_BYTES], newline="").readlines()
+    for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
         for delimiter in ",;\t|":
-            columns = {column_named(cell) for cell in line.split(delimiter)}
-            # A recording's title line, such as "File,run 1", names no second column.
-            lists_files = columns == {"path"} or len(columns - {None}) > 1
-            if "path" in columns and ("label" in columns or (lists_files and not labelled)):
+            columns = [column_named(cell) for cell in line.split(delimiter)]
+            if "path" not in columns:
+                continue
+            if "label" in columns or (
+                not labelled and _lists_files(columns, _cells(lines[index + 1 :], delimiter))
+            ):
                 return delimiter, index
     return None
+
+
+def _lists_files(columns: list[str | None], below: list[list[str]]) -> bool:
+    """Tell a header without a label from a recording's title line, such as "File,run 1"."""
+    place = columns.index("path")
+    cells = [row[place] for row in below if any(row[place : place + 1])]
+
+    def mostly(pattern: str) -> bool:
+        return 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in cells) > len(cells)
+
+    is_plain_header = len(columns) == 1 or len(set(columns) - {None}) > 1
+    return mostly(r".+\.[a-z]\w+") or (is_plain_header and not mostly(_NUMBERS))
 
 
 def _manifest(

@@ -31,7 +31,11 @@ def logged(folder, top, row, step=1.0):
         ("Время, мс;a;b", "{t};{x};{y}", 0.005, 200_000),
         ("time [10^-3 s],a,b", "{t},{x},{y}", 0.0005, None),
         ("Angle (rev),a,b", "{t},{x},{y}", 1 / 1024, None),
-        ("time,a,b", "{t},{x},{y}", 0.005, None),
+        ("time,a,b", "{t},{x},{y}", 0.005, 200),
+        ("t,a,b", "{t},{x},{y}", 2e-7, 5e6),
+        ("time,a,b", "{t},{x},{y}", 0.05, None),
+        ("time,a,b", "{t},{x},{y}", 1 / 8_640_000, None),
+        ("dt = 0.002\na,b", "{x},{y}", 1, 500),
         ("Sample rate: 256 kSa/s\na,b", "{x},{y}", 1, 256_000),
         ("Sample rate: 256 kilohertz\na,b", "{x},{y}", 1, None),
         ("Sample interval: 0.5 msec\na,b", "{x},{y}", 1, 2000),
@@ -171,3 +175,21 @@ def test_structs_in_an_array_go_by_their_names(tmp_path):
     scipy.io.savemat(tmp_path / "x.mat", {"Y": structs})
     recording = read_recording(tmp_path / "x.mat", channel="vibration_1")
     np.testing.assert_array_equal(recording.signals, SIGNALS[1:])
+
+
+def test_a_given_rate_is_not_held_against_the_ticks_of_a_clock(tmp_path):
+    path = logged(tmp_path, "timestamp,a", "{t},{x}", 32)
+    assert read_recording(path, sample_rate=1024).sample_rate == 1024
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "channels"),
+    [
+        ("Tout", 40 + SIGNALS[1], ("a", "Tout")),
+        ("second", np.arange(120) / 4 % 10, ("a",)),
+    ],
+)
+def test_a_logger_s_other_columns_leave_the_file_readable(tmp_path, name, cells, channels):
+    rows = (f"{x},{cell}" for x, cell in zip(SIGNALS[0], cells, strict=True))
+    recording = read_recording(one_file(tmp_path, "\n".join([f"a,{name}", *rows])))
+    assert recording.channel_names == channels

@@ -13,7 +13,7 @@ from fdcore import Dataset, InputError, load_dataset
 from fdcore.data import entries, limits
 from fdcore.data.drafts import draft_table
 from fdcore.data.loading import load_table
-from fdcore.data.manifest import read_manifest, write_manifest
+from fdcore.data.manifest import is_manifest, read_manifest, write_manifest
 from tests.data.files import csv_bytes, noise, one_file, write, zip_bytes
 
 CLASSES = {"good/2.csv": csv_bytes(0), "good/10.csv": csv_bytes(1), "worn/1.txt": csv_bytes(2)}
@@ -303,7 +303,8 @@ def tree(folder, uppers, lowers):
         ("0hp,1hp", "ball/,inner/", "as in 0hp/ball, so 0hp is no class"),
         ("high load,normal load", "ball/,inner/", "high load is no class"),
         ("0hp,1hp", "ball_,inner_", "as in 0hp/inner_1.csv"),
-        ("0hp,1hp", "B007/,IR007/", "could be the folders 0hp, 1hp or their subfolders B007"),
+        ("1797,1772", "B007/,IR007/", "1772 is no class"),
+        ("0hp,1hp", "K001/,KA01/", "could be the folders 0hp, 1hp or their subfolders K001"),
     ],
 )
 def test_folders_that_may_not_be_the_classes_are_refused(tmp_path, uppers, lowers, cause):
@@ -313,7 +314,15 @@ def test_folders_that_may_not_be_the_classes_are_refused(tmp_path, uppers, lower
 
 @pytest.mark.parametrize(
     ("uppers", "lowers"),
-    [("ball,inner", "a/,b/"), ("B007,IR007", "run1/,run2/"), ("B007,IR007", "0hp/,1hp/")],
+    [
+        ("ball,inner", "a/,b/"),
+        ("K001,KA01", "run1/,run2/"),
+        ("K001,KA01", "DE/,FE/"),
+        ("B007,IR007", "0hp/,1hp/"),
+        ("K001,KA01", "normal load/,high load/"),
+        ("bent,healthy,rubbing", "normal/,heavy/"),
+        ("InnerFault,NoFault", "good_,bad_"),
+    ],
 )
 def test_a_class_may_have_subfolders(tmp_path, uppers, lowers):
     dataset = load_dataset(tree(tmp_path, uppers, lowers), sample_rate=1000)
@@ -324,20 +333,27 @@ def test_a_draft_takes_no_loads_for_labels(tmp_path):
     table = draft_table(tree(tmp_path / "clear", "0hp,1hp", "ball/,inner/")).table
     assert [*table.label] == ["ball", "inner"] * 2
     assert [*table.condition] == ["0hp", "0hp", "1hp", "1hp"]
-    draft = draft_table(tree(tmp_path / "unclear", "0hp,1hp", "B007/,IR007/"))
+    draft = draft_table(tree(tmp_path / "unclear", "0hp,1hp", "K001/,KA01/"))
     assert draft.table.label.isna().all()
     assert "could be the folders" in "".join(draft.problems.values())
 
 
 def test_a_time_column_without_a_unit_leaves_the_rate_to_the_user(tmp_path):
-    table = pd.DataFrame({"time": np.arange(300) * 0.01, "x": noise()})
+    table = pd.DataFrame({"time": np.arange(300) * 0.05, "x": noise()})
     write(tmp_path, {"good/1.csv": table.to_csv(index=False)})
-    with pytest.raises(InputError, match="100 Hz if it is in seconds and 100,000 Hz if in milli"):
+    with pytest.raises(InputError, match="20 Hz if it is in seconds and 20,000 Hz if in milli"):
         load_dataset(tmp_path)
-    for rate in (100, 100_000):
+    for rate in (20, 20_000):
         assert load_dataset(tmp_path, sample_rate=rate)[0].load().sample_rate == rate
     with pytest.raises(InputError, match="given is 12,000 Hz, but its time column"):
         load_dataset(tmp_path, sample_rate=12_000)
+
+
+def test_times_taken_as_seconds_are_noted_and_give_way_to_a_rate(tmp_path):
+    table = pd.DataFrame({"time": np.arange(300) * 0.005, "x": noise()})
+    write(tmp_path, {"good/1.csv": table.to_csv(index=False)})
+    assert "count as seconds" in entries.file_info(tmp_path / "good/1.csv").notes[-1]
+    assert load_dataset(tmp_path, sample_rate=200_000)[0].load().sample_rate == 200_000
 
 
 def test_recordings_must_share_their_units(tmp_path):
@@ -365,3 +381,24 @@ def test_a_temperature_is_not_taken_for_vibration(tmp_path):
     table = pd.DataFrame({"x": noise(0), "Temp (°C)": 40 + noise(1) / 10})
     with pytest.raises(InputError, match=r"Temp .* is no vibration.*such as 'x'"):
         load_dataset(write(tmp_path, {"good/1.csv": table.to_csv()}), sample_rate=1000)
+
+
+def test_a_velocity_named_speed_is_vibration(tmp_path):
+    table = pd.DataFrame({"x": noise(0), "Speed (mm/s)": noise(1)})
+    dataset = load_dataset(write(tmp_path, {"good/1.csv": table.to_csv()}), sample_rate=1000)
+    assert dataset[0].channel_names == ("x", "Speed (mm/s)")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("path;\na.csv;\nb.mat;\n", True),
+        ("File,Operator\na.csv,Ann\n", True),
+        ("path,rpm\n2003.10.22.12.06.24,2000\n", True),
+        ("File,run 1\nTime,x\n0.1,2\n0.2,3\n", False),
+        ("File;Channel;Sample rate\nrun.dat;1;25600\n0,1\n-0,2\n0,3\n", False),
+        ("File\nrun.dat\n0.1\t2\n0.2\t3\n", False),
+    ],
+)
+def test_a_list_of_files_is_told_from_a_recording_s_titles(tmp_path, text, expected):
+    assert is_manifest(one_file(tmp_path, text), labelled=False) == expected

@@ -9,7 +9,7 @@ import numpy as np
 from fdcore.data.readers import clocks
 from fdcore.data.readers.contents import NO_RATE, either_rate
 from fdcore.data.readers.stated import Stated
-from fdcore.data.readers.units import is_surely_seconds, written_units
+from fdcore.data.readers.units import is_in_seconds, written_units
 from fdcore.data.recording import rate_text, same_rate
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]
         is_time = axis in named_times
         seconds = 1.0 if axis.is_stamp else clocks.seconds_per_unit(axis.name, axis.unit)
         # A packet counter or a clock's milliseconds may wrap. A file's only times may not.
-        may_wrap = named_times or (axis.name and not seconds) or not np.any(axis.values[:9] % 1)
+        is_counter = clocks.is_counter_name(axis.name)
+        is_whole = not np.any(axis.values[: clocks.MIN_ROWS + 1] % 1)
+        may_wrap = named_times or is_counter or is_whole or (axis.name and not seconds)
         if may_wrap and not (is_time or clocks.looks_like_axis(axis.values)):
             continue
         if gap := axis.first_gap(name, place):
@@ -49,7 +51,7 @@ def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]
                 "evenly spaced after all, delete that column."
             )
             return Pace(stated.sample_rate, problem)
-        counts_rows = measured.step == 1 or clocks.is_counter_name(axis.name)
+        counts_rows = measured.step == 1 or is_counter
         if not (seconds or is_time) and (named_times or counts_rows):
             continue
         if not (rate := clocks.rate_of(measured, seconds or 1.0)):
@@ -63,12 +65,14 @@ def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]
         else:
             possible = clocks.possible_rates(measured)
             doubts.append(f"{name}, which has no unit: it {either_rate(possible)}")
-            # Another column that climbs may be an angle or a distance, and binds nobody.
-            if is_time or is_surely_seconds(measured.step):
+            # Whole numbers may be ticks of any clock, and another column an angle or a distance.
+            if is_in_seconds(rate) or (is_time and not is_whole):
                 unitless.append(possible)
     pace = _agreed(rates, unitless, stated)
     if not (pace.rate or pace.problem):
         notes += [f"{NO_RATE} from {doubt}." for doubt in doubts]
+    elif pace.possible_rates:
+        notes.append("Its times have no unit. They count as seconds unless sample_rate is given.")
     return pace
 
 
@@ -78,7 +82,7 @@ def _agreed(rates: list[float], unitless: list[tuple[float, ...]], stated: State
     for possible in unitless:
         # A rate from elsewhere in the file tells the unit. Ticks of a clock match none.
         fitting = [rate for rate in possible if same_rate(rate, known or 0)]
-        if fitting or is_surely_seconds(1 / possible[0]):
+        if fitting or is_in_seconds(possible[0]):
             rates.append((fitting or possible)[0])
     if stated.sample_rate and not (stated.is_rounded and rates):
         rates.insert(0, stated.sample_rate)

@@ -15,7 +15,7 @@ _PROBE = 2000
 _BARE_UNITS = (1, 1e-3, 1e-6, 1e-9, 60, 3600, 86_400)
 _TIME = re.compile(
     r"(?:(?:rel|relative|elapsed|abs|absolute|sample|unix)?time(?:s|stamps?|vec|vector|axis)??"
-    rf"|t|tout|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(SECONDS)})?"
+    rf"|t|elapsed|zeit|temps|tiempo|tempo|时间|xvalue)(?:in)?({'|'.join(SECONDS)})?"
 )
 _CALENDAR = re.compile(
     r"date(time)?|datum|year|month|day|hours?|min(ute)?s?|(micro|milli)?sec(ond)?s?"
@@ -36,7 +36,8 @@ class Timing:
 
 
 def is_time_name(name: str) -> bool:
-    return bool(_TIME.fullmatch(plain_name(name)))
+    # Simulink writes tout, and Tout is an outlet's temperature.
+    return name == "tout" or bool(_TIME.fullmatch(plain_name(name)))
 
 
 def is_bare_stamp_name(name: str) -> bool:

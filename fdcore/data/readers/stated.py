@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fdcore.core.errors import InputError
 from fdcore.data.readers.contents import NO_RATE
 from fdcore.data.readers.spelling import plain_name, quantity
-from fdcore.data.readers.units import HERTZ, RPM, SECONDS, is_surely_seconds
+from fdcore.data.readers.units import HERTZ, RPM, SECONDS, is_in_seconds
 from fdcore.data.recording import same_rate
 
 _RATE = r"fs|sr|sfreq|srate|fsamp|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|采样频?率"
@@ -95,7 +95,7 @@ def _values(text: str, names: str) -> list[float]:
 
 
 def _needs_no_unit(names: str, value: float) -> bool:
-    return value >= LOWEST_BARE_RATE if names == _RATE else is_surely_seconds(value)
+    return value >= LOWEST_BARE_RATE if names == _RATE else is_in_seconds(1 / value)
 
 
 def _agreed(rates: list[float], speeds: list[float]) -> Stated:

@@ -26,9 +26,6 @@ HERTZ = _table(
 )
 RPM = _table({1.0: "rpm 1/min r/min rev/min u/min"})
 
-# A time step without a unit counts as seconds only in this range. A longer step is as likely
-# to be in milliseconds, and a shorter one in hours or days.
-_BARE_STEPS = (0.99e-6, 1.01e-3)
 _BRACKETS = re.compile(r"[(\[](?!\d+\])([^)\]]*)[)\]]")  # x[0] is a matrix's column.
 _SIGNAL_UNITS = {
     spelling: unit
@@ -49,8 +46,13 @@ _SIGNAL_UNITS = {
 }
 
 
-def is_surely_seconds(step: float) -> bool:
-    return _BARE_STEPS[0] <= step <= _BARE_STEPS[1]
+def is_in_seconds(rate: float) -> bool:
+    """Whether times without a unit count as seconds, given the rate that this would make.
+
+    A longer step is as likely to be in milliseconds. Hours and days give megahertz that are
+    multiples of 3,600.
+    """
+    return 99 <= rate <= 1.01e6 or (1e6 < rate <= 1.01e7 and round(rate) % 3600 > 0)
 
 
 def written_units(name: str, unit: str) -> list[str]:

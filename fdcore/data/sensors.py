@@ -1,0 +1,42 @@
+"""Whether all of a file's channels can be taken for vibration."""
+
+import re
+
+from fdcore.core.errors import InputError
+from fdcore.data.recording import Recording
+
+# More channels than this, with fewer samples than this for each, look like a stack of windows.
+MANY_CHANNELS = 16
+SAMPLES_PER_CHANNEL = 100
+_TACHOMETER = re.compile(r"(?<![a-z])(tach(o|ometer)?|key ?phasor)(?![a-z])", re.I)
+_SLOW = re.compile(
+    r"(?<![a-z])(temp(erature?)?|humidity|battery|status)(?![a-z])|^(rpm|speed)\b", re.I
+)
+
+
+def check_all_sensors(recording: Recording) -> None:
+    """Refuse to take every channel unasked where some are plainly no vibration sensors."""
+    names, n_samples = recording.channel_names, recording.n_samples
+    if len(names) > MANY_CHANNELS and n_samples < SAMPLES_PER_CHANNEL * len(names):
+        raise InputError(
+            f"Its {len(names):,} by {n_samples:,} numbers look like ready-cut windows, not like "
+            f"{len(names):,} sensors. Give the uncut recording, or pass the windows to "
+            "Dataset.from_arrays. If they are sensors, choose them with channel."
+        )
+    if tachometer := next(filter(_TACHOMETER.search, names), None):
+        raise InputError(
+            f"Its channel {tachometer} looks like a tachometer. Give it as tacho_channel, with "
+            "its pulses_per_turn, or choose the vibration with channel."
+        )
+    # A "speed" that swings about zero is a vibration's velocity.
+    slow = [
+        name
+        for name, signal in zip(names, recording.signals, strict=True)
+        if _SLOW.search(name) and not signal.min() < 0 < signal.max()
+    ]
+    if 0 < len(slow) < len(names):
+        others = "|".join(name for name in names if name not in slow)
+        raise InputError(
+            f"Its channel {slow[0]} is no vibration, and a model could tell the classes apart by "
+            f"it alone. Choose the channels to use with channel, such as {others!r}."
+        )
