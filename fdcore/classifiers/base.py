@@ -77,6 +77,8 @@ class ProbabilityClassifier(Classifier):
 
 def encode_labels(labels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """Return the sorted classes, and each label's index among them."""
+    if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+        raise InputError("Some labels are text, and others are blank or numbers. Use one kind.")
     with as_input_error():
         check_classification_targets(labels)
     classes, codes = np.unique(labels, return_inverse=True)

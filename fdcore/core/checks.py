@@ -20,6 +20,8 @@ def as_signal(x: ArrayLike, *, name: str = "x", min_samples: int = 1) -> Floats:
     """
     try:
         given = np.asarray(x)
+        if given.dtype == object:  # As from a data frame with nullable columns.
+            given = np.array(given.tolist())
     except ValueError as error:
         raise InputError(f"{name} must have rows of equal length.") from error
     if hasattr(x, "signals"):
@@ -30,8 +32,10 @@ def as_signal(x: ArrayLike, *, name: str = "x", min_samples: int = 1) -> Floats:
         raise InputError(f"{name} has masked samples. Cut them out or fill them first.")
     n_samples = given.shape[-1] if given.ndim else 0
     if n_samples < min_samples:
+        is_column = max(given.shape, default=0) >= min_samples
         raise InputError(
             f"{name} has {n_samples} samples on its last axis and needs at least {min_samples}."
+            + (f" Its shape is {given.shape}; put time on the last axis." if is_column else "")
         )
     signal = np.ascontiguousarray(given, dtype=np.float64)
     finite = np.isfinite(signal)

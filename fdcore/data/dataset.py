@@ -162,7 +162,8 @@ class Dataset(Displayable):
                 return [value] * len(arrays)
             if len(values := list(value)) != len(arrays):
                 raise InputError(f"There are {len(arrays)} signals but {len(values)} {option}.")
-            return values
+            # A table's empty cell is NaN.
+            return [None if as_text(one) is None else one for one in values]
 
         rows = zip(
             arrays,

@@ -56,6 +56,7 @@ def sample_entropy(
     >>> sample_entropy(x, relative=False).round(4).item()
     0.2767
     """
+    order = check_count("order", order, most=MAX_ORDER)
     signal = _checked("Sample entropy", x, order, tolerance)
     count = signal.shape[-1] - order
     entropy = np.zeros(signal.shape[:-1])
@@ -80,6 +81,7 @@ def fuzzy_entropy(
     >>> fuzzy_entropy(np.cos(np.linspace(0, 30, 100))).round(4).item()
     0.6005
     """
+    order = check_count("order", order, most=MAX_ORDER)
     signal = _checked("Fuzzy entropy", x, order, tolerance)
     count = signal.shape[-1] - order
     entropy = np.zeros(signal.shape[:-1])
@@ -93,7 +95,6 @@ def fuzzy_entropy(
 
 
 def _checked(name: str, x: ArrayLike, order: int, tolerance: float) -> Floats:
-    check_count("order", order, most=MAX_ORDER)
     check_positive("tolerance", tolerance)
     signal = as_signal(x, min_samples=order + 2)
     if signal.shape[-1] > MAX_SAMPLES:

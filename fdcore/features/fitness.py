@@ -89,7 +89,7 @@ def envelope_entropy(x: ArrayLike) -> Floats:
     4.0
     """
     # The floor makes silence flat and keeps every logarithm finite.
-    heights = np.maximum(envelope(unit_scaled(as_signal(x))[0]), 1e-30)
+    heights = np.maximum(envelope(unit_scaled(as_signal(x, min_samples=2))[0]), 1e-30)
     total = heights.sum(axis=-1)
     return np.log(total) - (heights * np.log(heights)).sum(axis=-1) / total
 

@@ -198,7 +198,7 @@ class FeatureExtractor(_WindowTransformer):
 
 
 def _as_windows(X: ArrayLike) -> Floats:
-    windows = as_signal(X, name="X")
+    windows = as_signal(X, name="X", min_samples=2)
     if windows.ndim not in (2, 3) or windows.size == 0:
         raise InputError(
             f"X must be (windows, samples) or (windows, parts, samples); got {windows.shape}."
