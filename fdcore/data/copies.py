@@ -18,6 +18,9 @@ from fdcore.data.dataset import Entry
 
 LANDMARK_SPACING = 128
 KEY_BITS = 64
+# Noise makes most of a measurement's keys unique. A formula without it keeps repeating itself,
+# and so nearly matches its other runs at some shift.
+MIN_UNIQUE_SHARE = 0.6
 MIN_SHARED_KEYS = 2
 MAX_CANDIDATES = 4
 MIN_CORRELATION = 0.995
@@ -67,7 +70,7 @@ def _entry_marks(entry: Entry) -> _Marks:
 
 
 def _landmarks(signal: Floats) -> tuple[np.ndarray, np.ndarray]:
-    """Return the keys that occur once in a signal, and their places."""
+    """Return the keys that occur once in a signal and their places; none if it is too regular."""
     from scipy.ndimage import maximum_filter1d
 
     steps = np.diff(signal)
@@ -81,7 +84,9 @@ def _landmarks(signal: Floats) -> tuple[np.ndarray, np.ndarray]:
     keys, firsts, counts = np.unique(
         np.packbits(ups, axis=1).view(np.uint64), return_index=True, return_counts=True
     )
-    return keys[counts == 1], places[firsts[counts == 1]]
+    once = counts == 1
+    once &= once.sum() >= MIN_UNIQUE_SHARE * len(places)
+    return keys[once], places[firsts[once]]
 
 
 def _candidates(marks: list[_Marks]) -> Iterator[tuple[int, int, int]]:

@@ -105,3 +105,11 @@ def test_simulations_that_share_only_their_noise_are_no_copies(gain, offset):
     dataset = Dataset.from_arrays(offset + gain * (tones + noise(0, 8000)), "a", sample_rate=8000)
     assert (2, 1) in find_copies(dataset.entries)
     assert (1, 0) not in find_copies(dataset.entries)
+
+
+def test_noiseless_simulations_of_two_severities_are_no_copies():
+    time = np.arange(16_000) / 8000
+    since = time % (1 / 97.3)
+    impacts = np.exp(-800 * since) * np.sin(2 * np.pi * 2500 * since)
+    signals = [severity * impacts + np.sin(2 * np.pi * 30 * time) for severity in (1, 1.3)]
+    assert not find_copies(Dataset.from_arrays(signals, "a", sample_rate=8000).entries)
