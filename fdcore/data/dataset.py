@@ -11,10 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdcore.core.cache import digest
-from fdcore.core.checks import as_signal, check_positive
+from fdcore.core.checks import check_positive
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
-from fdcore.data.recording import ChannelChoice, Recording, listed, pick_channels, rate_text
+from fdcore.data.recording import (
+    ChannelChoice,
+    Recording,
+    as_channels,
+    listed,
+    pick_channels,
+    rate_text,
+)
 from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import Machine
@@ -176,7 +183,9 @@ class Dataset(Displayable):
         )
         entries = []
         for index, (array, label, rate, machine, its_condition, its_specimen) in enumerate(rows):
-            recording = _array_recording(array, rate, f"signal {index}", machine)
+            channels = as_channels(array, f"signal {index}")
+            names = tuple(f"channel {row}" for row in range(len(channels)))
+            recording = Recording(channels, names, rate, f"signal {index}", machine)
             entries.append(
                 Entry.from_recording(
                     recording, label=label, condition=its_condition, specimen=its_specimen
@@ -284,11 +293,3 @@ def _frozen_copy(array: np.ndarray) -> np.ndarray:
     copy = np.array(array, dtype=np.float64)
     copy.flags.writeable = False
     return copy
-
-
-def _array_recording(array: ArrayLike, rate: float, name: str, machine: Machine) -> Recording:
-    signals = np.atleast_2d(as_signal(array, name=name))
-    if len(signals) > signals.shape[-1]:
-        raise InputError(f"{name} has the shape {signals.shape}. Put time on the last axis.")
-    names = tuple(f"channel {index}" for index in range(len(signals)))
-    return Recording(signals, names, rate, name, machine)

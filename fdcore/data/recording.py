@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, as_signal, check_positive
 from fdcore.core.display import Displayable
@@ -89,6 +90,14 @@ class Recording(Displayable):
         from fdcore.plots.signals import plot_waveform
 
         return plot_waveform(self)
+
+
+def as_channels(array: ArrayLike, name: str) -> Floats:
+    """Return a user's (samples,) or (channels, samples) as (channels, samples)."""
+    signals = np.atleast_2d(as_signal(array, name=name))
+    if len(signals) > signals.shape[-1]:
+        raise InputError(f"{name} has the shape {signals.shape}. Put time on the last axis.")
+    return signals
 
 
 def pick_channels(names: Sequence[str], channel: ChannelChoice) -> list[int]:

@@ -7,11 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import as_signal, check_choice, check_positive
+from fdcore.core.checks import check_choice, check_positive
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Entry, as_machine
 from fdcore.data.readers import inspect_file, read_recording
-from fdcore.data.recording import Recording, check_lined_up, listed, namesakes, same_rate
+from fdcore.data.recording import (
+    Recording,
+    as_channels,
+    check_lined_up,
+    listed,
+    namesakes,
+    same_rate,
+)
 from fdcore.machinery.bearings import Bearing
 from fdcore.machinery.gears import GearTrain
 from fdcore.machinery.machine import Machine
@@ -110,9 +117,7 @@ def _in_memory(source: Recording | Entry | ArrayLike) -> Recording:
         return source
     if isinstance(source, Entry):
         return source.load()
-    signals = np.atleast_2d(as_signal(source, name="The recording"))
-    if len(signals) > signals.shape[-1]:
-        raise InputError(f"The recording has the shape {signals.shape}. Put time on the last axis.")
+    signals = as_channels(source, "The recording")
     return Recording(signals, tuple(f"row {row}" for row in range(len(signals))), None)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Pace(NamedTuple):
     rate: float | None
     problem: str = ""
-    possible_rates: tuple[float, ...] = ()
+    possible_rates: tuple[float, ...] = ()  # Of a time column without a unit.
 
 
 def read_axes(axes: list[Column], stated: Stated, place: Place, notes: list[str]) -> Pace:
