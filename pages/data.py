@@ -8,7 +8,8 @@ import streamlit as st
 
 from fdcore.data.dataset import Dataset
 from fdcore.data.quality import MIN_SAMPLES, quality_flags
-from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
+from fdcore.plots.signals import MAX_ROWS, plot_spectrogram, plot_spectrum, plot_waveform
+from fdcore.plots.style import PALETTE
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.choices import show_loading
 from fdcore.ui.data_sources import cwru_loader, path_loader, rig_loader
@@ -92,9 +93,19 @@ def quality(data: Dataset) -> None:
     table(pd.DataFrame(rows, columns=["Recording", "Flag", "Why"]), key="flags")
 
 
+def some_classes(data: Dataset) -> tuple[str, ...]:
+    """Page through more classes than a figure has rows, so that each keeps its colour."""
+    count, step = len(data.classes), len(PALETTE)
+    if count <= MAX_ROWS:
+        return data.classes
+    titles = {i: f"Classes {i + 1} to {min(i + step, count)}" for i in range(0, count, step)}
+    first = choose("Classes", titles, key="shown-classes", label_visibility="collapsed", width=180)
+    return data.classes[first : first + step]
+
+
 def one_of_each_class(data: Dataset) -> tuple[Dataset, int, int]:
     """Let the user step through each class's recordings and channels."""
-    by_class = [[entry for entry in data if entry.label == label] for label in data.classes]
+    by_class = [[entry for entry in data if entry.label == label] for label in some_classes(data)]
     most, channels = max(map(len, by_class)), data.entries[0].channel_names
     number = channel = 0
     if most > 1:

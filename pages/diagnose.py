@@ -1,5 +1,6 @@
 """Apply a model to new recordings, with the physical evidence beside its verdict."""
 
+from collections.abc import Iterable
 from functools import partial
 from io import BytesIO
 
@@ -21,6 +22,7 @@ from fdcore.ui.upload_store import File, check_unpacked
 from fdcore.ui.uploader import uploader
 from fdcore.ui.widgets import choose, view_picker
 
+LONG_NAME = 32
 PROBABILITIES = r"""
 The classifier gives each window a score $s_c$ for each class. These become probabilities through
 one temperature $T$, fitted on training windows that were held out in turn:
@@ -73,7 +75,16 @@ def overview(batch: Diagnoses) -> None:
             rows = rows.assign(caution=[one or "" for one in doubts])
         height = 260 if len(rows) > 7 else "content"
         percent = ("vote", "probability")
-        table(rows, key="overview", percent=percent, downloadable=False, height=height)
+        # Left to themselves, long names would push the cautions and errors out of sight.
+        long = [name for name in ("recording", "label") if longest(rows.get(name, ())) > LONG_NAME]
+        table(
+            rows, key="overview", percent=percent, downloadable=False, height=height,
+            column_config={name: st.column_config.Column(width=220) for name in long},
+        )  # fmt: skip
+
+
+def longest(cells: Iterable[object]) -> int:
+    return max((len(str(cell)) for cell in cells), default=0)
 
 
 def doubt(found: Diagnosis) -> str:
@@ -89,13 +100,14 @@ def exports(batch: Diagnoses, model: Model) -> None:
 
 
 def verdict(found: Diagnosis) -> None:
-    label, vote, chance, lines = st.columns([3, 2, 2, 3])
+    widths = [6, 2, 2] if found.bearing_check is None else [3, 2, 2, 3]
+    label, vote, chance, *lines = st.columns(widths)
     label.container(key="verdict").metric("The model says", literal(found.label))
     windows = len(found.window_classes)
     vote.metric(f"Vote of {windows} windows", f"{found.votes[found.label]:.0%}")
     chance.metric("Probability", f"{found.probabilities[found.label]:.1%}")
     if found.bearing_check is not None:
-        lines.metric("The fault frequencies say", found.bearing_check.summary()["Fault"])
+        lines[0].metric("The fault frequencies say", found.bearing_check.summary()["Fault"])
     if found.unfamiliar:
         how = literal(" ".join(found.differences.values()))
         st.warning(f"**Unlike the training data.** {how}", icon=":material/help:")

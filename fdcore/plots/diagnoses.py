@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from fdcore.plots.results import percent_bars
+from fdcore.plots.results import class_bars
 from fdcore.plots.style import LEGEND_ABOVE, class_colours, finish, label_axis, plain
 
 if TYPE_CHECKING:
@@ -44,10 +44,10 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
 
 def plot_probabilities(diagnosis: Diagnosis) -> go.Figure:
     """Draw the likeliest classes."""
-    chances, colours = diagnosis.probabilities, class_colours(diagnosis.classes)
+    chances = diagnosis.probabilities
     labels = sorted(chances, key=chances.__getitem__, reverse=True)[:MAX_CLASSES_SHOWN]
     likeliest = {label: chances[label] for label in labels}
-    return percent_bars(likeliest, [colours[label] for label in labels], "Mean probability")
+    return class_bars(likeliest, diagnosis.classes, "Mean probability")
 
 
 def plot_batch(batch: Diagnoses) -> go.Figure:

@@ -21,6 +21,7 @@ from fdcore.plots.style import (
     finish,
     label_axis,
     plain,
+    shortened,
 )
 
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ def plot_feature(
     values = np.asarray(values)
     if values.ndim != 1:
         raise InputError(f"values must hold one number for each window; got {values.shape}.")
+    groups = list(_by_class(labels, classes, len(values)))
+    ticks = label_axis(shortened([label for label, _, _ in groups]))
     boxes = [
         go.Box(
             y=values[rows],
@@ -85,7 +88,7 @@ def plot_feature(
             pointpos=0,
             jitter=0.6,
         )
-        for label, shade, rows in _by_class(labels, classes, len(values))
+        for label, shade, rows in groups
     ]
     ring = (
         [] if selected is None else [_ring(plain(np.asarray(labels)[selected]), values[selected])]
@@ -96,7 +99,8 @@ def plot_feature(
         showlegend=False,
         hovermode="closest",
         margin={"l": 60, "r": 10, "t": 20, "b": 50},
-        xaxis={"title": "Class", "type": "category", "automargin": True},
+        xaxis=ticks
+        | {"title": "Class", "type": "category", "tickvals": [box.name for box in boxes]},
         yaxis={"title": plain(name), "exponentformat": "power"},
     )
 

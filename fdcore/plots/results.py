@@ -20,6 +20,7 @@ from fdcore.plots.style import (
     finish,
     label_axis,
     plain,
+    shortened,
 )
 
 if TYPE_CHECKING:
@@ -44,7 +45,11 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     true, predicted = np.nonzero(counts)
     names = [plain(label) for label in classes]
-    height = int(np.clip(110 + 36 * len(classes), 330, 900))
+    ticks = shortened(classes)
+    longest = max(map(len, ticks))
+    upright = longest * len(classes) > MAX_LETTERS_ABREAST
+    margin = LOW_MARGINS | ({"b": min(200, 55 + 6 * longest)} if upright else {})
+    height = int(np.clip(110 + 36 * len(classes), max(330, margin["b"] + 200), 900))
     shading = go.Heatmap(
         z=shares, zmin=0, zmax=1, colorscale=SHARE_SCALE, showscale=False, hoverinfo="skip",
         xgap=2, ygap=2,
@@ -69,25 +74,20 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
             (shares[true, predicted] <= 0.6, None),
         )
     ]
-    longest = max(map(len, classes))
-    upright = longest * len(classes) > MAX_LETTERS_ABREAST
     edges = [-0.5, len(classes) - 0.5]
     return finish(
         go.Figure([shading, *cells]),
         height=height,
         showlegend=False,
-        margin=LOW_MARGINS | ({"b": min(170, 55 + 6 * longest)} if upright else {}),
+        margin=margin,
         xaxis_tickangle=-90 if upright else None,
-        xaxis=label_axis(classes)
-        | {"title": "Predicted class", "range": edges, "fixedrange": True},
-        yaxis=label_axis(classes)
-        | {"title": "True class", "range": edges[::-1], "fixedrange": True},
+        xaxis=label_axis(ticks) | {"title": "Predicted class", "range": edges, "fixedrange": True},
+        yaxis=label_axis(ticks) | {"title": "True class", "range": edges[::-1], "fixedrange": True},
     )
 
 
 def plot_recall(result: Result) -> go.Figure:
-    colours = class_colours(result.classes)
-    return percent_bars(result.recall, [colours[label] for label in result.recall], "Recall")
+    return class_bars(result.recall, result.classes, "Recall")
 
 
 def plot_controls(result: Result) -> go.Figure:
@@ -173,7 +173,7 @@ def plot_recalls(results: dict[str, Result]) -> go.Figure:
         go.Figure(bars),
         showlegend=True,
         legend=LEGEND_ABOVE,
-        xaxis=label_axis(classes) | {"title": "Class"},
+        xaxis=label_axis(shortened(classes)) | {"title": "Class"},
         yaxis={"title": "Recall (%)", "range": [0, 100]},
     )
 
@@ -225,6 +225,13 @@ def plot_sweep(
         scattergap=0.7,
         legend_title=plain(" ".join(map(setting_text, sweep.settings[1:]))),
     )
+
+
+def class_bars(shares: dict[str, float], classes: Sequence[str], title: str) -> go.Figure:
+    """Draw a bar for some of the `classes`, each in its own colour."""
+    colours, ticks = class_colours(classes), dict(zip(classes, shortened(classes), strict=True))
+    bars = {ticks[label]: share for label, share in shares.items()}
+    return percent_bars(bars, [colours[label] for label in shares], title)
 
 
 def percent_bars(scores: dict[str, float], colours: Sequence[str], title: str) -> go.Figure:

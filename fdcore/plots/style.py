@@ -1,7 +1,9 @@
 """What every figure shares: colours, safe text, axes and the thinning of long lines."""
 
 import html
+import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ PALETTE = (
 )  # fmt: skip
 NEUTRAL = "#8A8F98"
 MAX_POINTS = 4000
+MAX_LABEL_LETTERS = 24
 LOG_AXIS_FROM_RATIO = 1000
 # On a shorter axis than this, plotly may put ticks between whole numbers.
 SHORT_AXIS = 10
@@ -38,6 +41,22 @@ def colour(index: int) -> str:
 def class_colours(classes: Iterable[str]) -> dict[str, str]:
     """Give each class a colour. Pass all of a data set's classes, so that each keeps its own."""
     return {label: colour(index) for index, label in enumerate(dict.fromkeys(classes))}
+
+
+def shortened(labels: Sequence[str]) -> list[str]:
+    """Fit long class names to an axis, keeping the words in which they differ."""
+    if max(map(len, labels), default=0) <= MAX_LABEL_LETTERS:
+        return list(labels)
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*labels, strict=False))
+    shared = re.sub(r"[^\W_]*$", "", "".join(letters[0] for letters in agreed))
+    whole = len(labels) == 1 or len(shared) < 2 or shared in labels
+    rests = list(labels) if whole else [f"…{label.removeprefix(shared)}" for label in labels]
+    half = MAX_LABEL_LETTERS // 2
+    cut = [
+        rest if len(rest) <= MAX_LABEL_LETTERS else f"{rest[:half]}…{rest[1 - half :]}"
+        for rest in rests
+    ]
+    return cut if len(set(cut)) == len(cut) else rests
 
 
 def label_axis(labels: Sequence[str]) -> dict[str, object]:
