@@ -1,7 +1,7 @@
 """A first manifest for a folder, for a person to complete."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
@@ -21,22 +21,30 @@ from fdcore.data.manifest_columns import COLUMNS, NUMBER_UNITS
 from fdcore.data.readers import FileInfo
 
 Cells = dict[str, Any]
+# The key of the one problem that leaves no file out.
+UNCLEAR_LABELS = "Labels from folder names"
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """A row for each readable file, what each holds, and why each other file was left out."""
+    """A row for each readable file, what each holds, and why each other file was left out.
+
+    `newly_listed` are the files that a manifest which was just added describes.
+    """
 
     table: pd.DataFrame
     files: dict[str, FileInfo]
     problems: dict[str, str]
+    newly_listed: frozenset[str]
 
 
-def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> Draft:
+def draft_table(
+    folder: str | Path, *, previous: pd.DataFrame | None = None, added: Collection[str] = ()
+) -> Draft:
     """Fill in what a folder tells: labels from its subfolders, rates and speeds from its files.
 
-    Cells of `previous`, the table as edited so far, come first; then those of manifests in
-    the folder. No file outside the folder is read.
+    Cells of a manifest among the paths just `added` come first; then those of `previous`, the
+    table as edited so far; then those of other manifests. No file outside the folder is read.
     """
     folder = Path(folder).resolve()
     problems: dict[str, str] = {}
@@ -45,12 +53,16 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
     for file in find_recordings(folder):
         with _noting(problems, file.relative_to(folder).as_posix()):
             check_inside(file, folder)
-            (manifests if is_manifest(file) else files).append(file)
+            (manifests if is_manifest(file, labelled=False) else files).append(file)
     listed: dict[str, list[Cells]] = {}
+    newly_listed: dict[str, list[Cells]] = {}
     # The uppermost manifest has the last word, since edits are saved there.
     for manifest in sorted(manifests, key=lambda one: (-len(one.parts), one.name == MANIFEST_NAME)):
-        with _noting(problems, manifest.relative_to(folder).as_posix()):
-            listed |= _listed_rows(manifest, folder, files, problems)
+        path = manifest.relative_to(folder).as_posix()
+        with _noting(problems, path):
+            own = _listed_rows(manifest, folder, files, problems)
+            listed |= own
+            newly_listed |= own if path in added else {}
     edited: dict[str, list[Cells]] = {}
     for cells in [] if previous is None else previous.to_dict("records"):
         edited.setdefault(cells["path"], []).append(cells)
@@ -66,7 +78,7 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
     rows, infos = [], {}
     guesses: dict[Path, Cells] = {}
     doubts: dict[str, str] = {}
-    with _noting(doubts, "Labels from folder names"):
+    with _noting(doubts, UNCLEAR_LABELS):
         guesses = guessed_cells(folder, files)
     with track("Reading files", len(files)) as task:
         for file, info in zip(files, thread_map(examine, files), strict=True):
@@ -77,14 +89,14 @@ def draft_table(folder: str | Path, *, previous: pd.DataFrame | None = None) -> 
             infos[path] = info
             found: Cells = {"sample_rate": info.sample_rate, "rpm": info.rpm}
             guess = guesses.get(file, {})
-            # A manifest that gives no condition means none.
-            found |= {"label": guess.get("label")} if path in listed else guess
-            known = [found | _filled(cells) for cells in listed.get(path, [{}])]
-            known = [known[0] | _filled(cells) for cells in edited.get(path, [])] or known
+            # A manifest that gives a label and no condition means none.
+            known = [found if any(one["label"] for one in listed.get(path, [])) else found | guess]
+            for layer in (listed, edited, newly_listed):
+                known = _overlaid(known, layer.get(path, []))
             rows += [cells | {"path": path} for cells in known]
     if not all(cells.get("label") for cells in rows):
         problems |= doubts
-    return Draft(_table(rows), infos, dict(sorted(problems.items())))
+    return Draft(_table(rows), infos, dict(sorted(problems.items())), frozenset(newly_listed))
 
 
 def row_problems(table: pd.DataFrame, folder: str | Path) -> dict[int, str]:
@@ -121,7 +133,7 @@ def _listed_rows(
     by_name: dict[str, list[Path]] = {}
     for file in files:
         by_name.setdefault(file.name, []).append(file)
-    rows = list(read_manifest(manifest).rows.values())
+    rows = list(read_manifest(manifest, labelled=False).rows.values())
     names = Counter(PureWindowsPath(path).name for path in {row.path for row in rows})
     listed: dict[str, list[Cells]] = {}
     for row in rows:
@@ -135,6 +147,13 @@ def _listed_rows(
                 file = folder / name
             listed.setdefault(file.relative_to(folder).as_posix(), []).append(asdict(row))
     return listed
+
+
+def _overlaid(under: list[Cells], over: list[Cells]) -> list[Cells]:
+    """Lay one file's rows over its earlier ones. It has several where its channels differ."""
+    if len(under) != len(over):
+        under = under[:1] * len(over) or under
+    return [low | _filled(high) for low, high in zip(under, over, strict=False)] or under
 
 
 def _filled(cells: Cells) -> Cells:

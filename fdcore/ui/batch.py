@@ -1,15 +1,17 @@
 """The recordings that the Diagnose page works on: files with their details, or examples."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
+from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
+from fdcore.data.files import find_recordings
+from fdcore.data.manifest import is_manifest
 from fdcore.data.recording import Recording
 from fdcore.pipeline.batch import Member, list_batch
 from fdcore.pipeline.diagnosis import Diagnoses, Diagnosis, Failure
@@ -18,10 +20,10 @@ from fdcore.pipeline.intake import Given, take_in
 from fdcore.pipeline.model import Model
 from fdcore.ui import classroom, jobs, state
 from fdcore.ui.data_sources import typed_path
-from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP, TEETH_HELP
-from fdcore.ui.upload_store import File, uploads_folder, with_files
+from fdcore.ui.details import details
+from fdcore.ui.messages import describe_error
+from fdcore.ui.upload_store import File, Stored, uploads_folder, with_files
 from fdcore.ui.uploader import FORMATS, show_left_out, uploader
-from fdcore.ui.widgets import optional_number, optional_text
 
 RECEIVING = "new files"
 MAX_EXAMPLES = 12
@@ -41,7 +43,7 @@ class Batch:
 
     def diagnose(self, model: Model) -> Diagnoses:
         outcomes = model.diagnose_members(list(self.members.values())).outcomes
-        return Diagnoses(tuple(map(_without_server_paths, outcomes)))
+        return Diagnoses(tuple(map(_reworded, outcomes)))
 
     def read(self, name: str, model: Model | None) -> Recording:
         member = self.members[name]
@@ -52,10 +54,27 @@ class Batch:
         return cast(Entry, member.source).load()
 
 
-def _without_server_paths(outcome: Diagnosis | Failure) -> Diagnosis | Failure:
+def _reworded(outcome: Diagnosis | Failure) -> Diagnosis | Failure:
     if isinstance(outcome, Diagnosis):
         return outcome
-    return replace(outcome, error=classroom.without_server_paths(outcome.error))
+    return replace(outcome, error=describe_error(InputError(outcome.error)))
+
+
+def store_batch(before: Stored | None, files: list[File]) -> Stored:
+    """New recordings replace the earlier ones. A manifest alone, or nothing usable, keeps them."""
+    stored = with_files(None, files)
+    if before is None or not all(_is_list(stored.folder / path) for path in stored.added):
+        return stored
+    joined = with_files(before.folder, files)
+    if joined.added:
+        for path in find_recordings(joined.folder):
+            if _is_list(path) and path.relative_to(joined.folder).as_posix() not in joined.added:
+                path.unlink()  # The new manifest corrects it.
+    return joined
+
+
+def _is_list(path: Path) -> bool:
+    return is_manifest(path, labelled=False)
 
 
 def place_form() -> Path | None:
@@ -63,10 +82,10 @@ def place_form() -> Path | None:
     values = state.workspace().values
 
     def receive(files: list[File]) -> None:
-        def keep(stored: tuple[Path, list[str]]) -> None:
+        def keep(stored: Stored) -> None:
             values.update({RECEIVING: stored, "diagnose-path": ""})
 
-        work = partial(with_files, None, files)
+        work = partial(store_batch, values.get(RECEIVING), files)
         jobs.start_job(RECEIVING, work, title="Storing files", then=keep)
 
     uploader(
@@ -76,7 +95,7 @@ def place_form() -> Path | None:
         accept_multiple_files=True,
         help=FORMATS,
     )
-    folder, refusals = values.get(RECEIVING, (None, []))
+    folder, _, refusals = values.get(RECEIVING, (None, [], []))
     show_left_out(tuple(refusals))
     if folder is not None:
         st.button("Back to the examples", on_click=partial(values.pop, RECEIVING, None))
@@ -92,29 +111,11 @@ def batch_form(folder: Path | None) -> Batch:
     if folder is None:
         return _examples()
     uploaded = folder.is_relative_to(uploads_folder())
-    members = list_batch(folder, _given_form(), inside=folder if uploaded else None)
+    given = Given.of(details("given details", placeholder="if needed"))
+    members = list_batch(folder, given, inside=folder if uploaded else None)
     files = (cast(Path, member.source) for member in members)
     modified = tuple(file.stat().st_mtime for file in files if file.exists())
     return Batch({member.name: member for member in members}, modified=modified)
-
-
-def _given_form() -> Given:
-    rate, speed, channel, bearing, more = st.columns([3, 3, 3, 3, 2], vertical_alignment="bottom")
-    folded = more.popover("More")
-    fields: dict[str, tuple[Any, Callable[..., Any], str, str | None]] = {
-        "sample_rate": (rate, optional_number, "Sample rate (Hz)", None),
-        "rpm": (speed, optional_number, "Speed (rpm)", "It may be about 2% off."),
-        "channel": (channel, optional_text, "Channel", CHANNEL_HELP),
-        "bearing": (bearing, optional_text, "Bearing", BEARING_HELP),
-        "teeth": (folded, optional_text, "Teeth", TEETH_HELP),
-        "tacho_channel": (folded, optional_text, "Tachometer channel", None),
-        "pulses_per_turn": (folded, optional_number, "Pulses a turn", None),
-    }
-    given = {}
-    for name, (place, ask, label, tip) in fields.items():
-        with place:
-            given[name] = ask(label, key=f"given-{name}", help=tip, placeholder="if needed")
-    return Given(**given)
 
 
 def _examples() -> Batch:

@@ -1,7 +1,6 @@
 """The Data page's other ways to load: a path, the CWRU records and the simulated rigs."""
 
 from functools import partial
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -11,9 +10,9 @@ from fdcore.data.loading import BUILT_IN, load_dataset
 from fdcore.data.simulation import PREFIX, RIGS
 from fdcore.ui import state
 from fdcore.ui.choices import load_data
+from fdcore.ui.details import details
 from fdcore.ui.messages import note
-from fdcore.ui.upload_editor import BEARING_HELP, CHANNEL_HELP
-from fdcore.ui.widgets import choose, optional_number, optional_text, remembered
+from fdcore.ui.widgets import choose, remembered
 
 SPEEDS_OFFERED = (600, 900, 1200, 1500, 1800, 2100, 2400, 3000)
 
@@ -26,16 +25,8 @@ def typed_path(label: str, *, key: str) -> str:
 
 def path_loader(*, as_test: bool) -> None:
     path = typed_path("A manifest, or a folder or zip with a subfolder a class", key="data-path")
-    fields: dict[str, Any] = {
-        "sample_rate": partial(optional_number, "Sample rate (Hz)"),
-        "channel": partial(optional_text, "Channel", help=CHANNEL_HELP),
-        "rpm": partial(optional_number, "Speed (rpm)"),
-        "bearing": partial(optional_text, "Bearing", help=BEARING_HELP),
-    }
-    given = {}
-    for column, (name, field) in zip(st.columns(len(fields)), fields.items(), strict=True):
-        with column:
-            given[name] = field(key=f"path-{name}", placeholder="where none is stated")
+    given = details("path details", placeholder="where none is stated")
+    st.caption("To label recordings or leave some out, drop the folder in under **Upload**.")
     if st.button("Load", type="primary"):
         load = partial(load_dataset, path, **given)
         load_data(load, title="Loading recordings", as_test=as_test, own=True)

@@ -68,6 +68,16 @@ _LABELS = {
     "p": "Migration chance p",
     "beta": "Step scale β",
 }
+# By manifest column.
+DETAIL_LABELS = {
+    "sample_rate": "Sample rate (Hz)",
+    "channel": "Channel",
+    "rpm": "Speed (rpm)",
+    "bearing": "Bearing",
+    "teeth": "Teeth",
+    "tacho_channel": "Tachometer channel",
+    "pulses_per_turn": "Pulses a turn",
+}
 _TABLES: dict[str, Any] = {
     "features": FEATURES,
     "search.optimizer": OPTIMIZERS,
@@ -107,6 +117,11 @@ def setting_label(name: str) -> str:
     last = name.rpartition(".")[2]
     words = last.removeprefix("n_").replace("_", " ")
     return _LABELS.get(name) or _LABELS.get(last) or words[:1].upper() + words[1:]
+
+
+def field_label(name: str) -> str | None:
+    """Return the label of a dotted setting or a manifest column, if it is one."""
+    return _LABELS.get(name) if "." in name else DETAIL_LABELS.get(name)
 
 
 def listed_values(name: str) -> dict[str, str]:

@@ -11,6 +11,8 @@ from fdcore.core.errors import FdcoreError
 from fdcore.ui.classroom import without_server_paths
 
 _WORD_JOINER = "\u2060"
+# A name from Python, such as windows.length or tacho_channel, that is no part of a path.
+_KEYWORD = re.compile(r"(?<!\S)[a-z]+[._][a-z_]+(?=[.,]?(?:\s|$))")
 
 
 def literal(text: object) -> str:
@@ -20,9 +22,19 @@ def literal(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(broken.split()))
 
 
+def in_page_words(message: str) -> str:
+    """Call the settings that a message names what their fields on the page are called."""
+    # Imported late, since the first page is drawn before the libraries have loaded.
+    from fdcore.ui.labels import field_label
+
+    return _KEYWORD.sub(
+        lambda name: f"“{label}”" if (label := field_label(name[0])) else name[0], message
+    )
+
+
 def describe_error(error: BaseException) -> str:
     if isinstance(error, FdcoreError):
-        return without_server_paths(str(error))
+        return in_page_words(without_server_paths(str(error)))
     if isinstance(error, MemoryError):
         return "That needs more memory than there is. Try fewer or shorter windows."
     return (

@@ -86,7 +86,7 @@ def run_downloads(result: Result, *, key: str) -> None:
 
 def _headline(result: Result) -> None:
     previous = runs.previous_result()
-    if previous is not None and previous.data.digest != result.data.digest:
+    if previous is not None and runs.data_of(previous) != runs.data_of(result):
         previous = None
     score, weakest, *controls = st.columns([1.3, 1, *[1] * len(result.controls)])
     change: dict[str, Any] = {}

@@ -55,8 +55,13 @@ def show_result(result: Result) -> None:
     state.workspace().values.update({"previous result": current_result(), "result": result})
 
 
+def data_of(result: Result) -> tuple[str, str | None]:
+    """The result's `state.data_key`. Scores compare only where it is the same."""
+    return result.data.digest, None if result.test_data is None else result.test_data.digest
+
+
 def uses_current_data(result: Result) -> bool:
-    return state.data_key() == (result.data.digest, result.test_data and result.test_data.digest)
+    return state.data_key() == data_of(result)
 
 
 def changes_since(result: Result) -> list[str]:

@@ -82,9 +82,7 @@ def _differences(chosen: dict[str, Run]) -> None:
         if len({own[name].value for own in settings if name in own}) > 1:
             cells = [value_text(name, own[name].value) if name in own else "" for own in used]
             rows[setting_label(name)] = cells
-    tested = {
-        (r.data.digest, r.test_data and r.test_data.digest, r.split) for r in results.values()
-    }
+    tested = {(runs.data_of(result), result.split) for result in results.values()}
     if len(tested) > 1:
         st.warning("These runs differ in their data or split, so their scores do not compare.")
     shown = [[name, *row] for name, row in rows.items() if len(set(row)) > 1 or name == "Accuracy"]

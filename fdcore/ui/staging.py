@@ -9,14 +9,17 @@ import pandas as pd
 
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
-from fdcore.data.drafts import draft_table, row_problems
+from fdcore.data.drafts import UNCLEAR_LABELS, draft_table, row_problems
 from fdcore.data.folders import MANIFEST_NAME
 from fdcore.data.loading import load_dataset
 from fdcore.data.manifest import write_manifest
 from fdcore.data.readers import FileInfo
+from fdcore.data.recording import listed
+from fdcore.ui.details import filled_in
 from fdcore.ui.upload_store import File, copy_of, with_files
 
 USE = "use"
+FILE_NAME = -1
 MAX_PROBLEMS_SHOWN = 3
 # A number at the end of a name counts recordings, as in "inner_2" or "inner (2)".
 _COUNTER = r"[\s_-]+\(?\d+\)?$"
@@ -24,7 +27,11 @@ _COUNTER = r"[\s_-]+\(?\d+\)?$"
 
 @dataclass(frozen=True, eq=False)
 class Staged:
-    """`table` has a manifest's columns, and `USE`. `fills` stand in for its empty cells."""
+    """`table` has a manifest's columns, and `USE`. `fills` stand in for its empty cells.
+
+    Empty labels are taken from `label_level`, which is a depth of folders or `FILE_NAME`.
+    `cleared` holds the path and column of each cell that a person has emptied.
+    """
 
     name: str
     folder: Path
@@ -32,57 +39,100 @@ class Staged:
     files: dict[str, FileInfo]
     problems: tuple[str, ...]
     fills: dict[str, Any] = field(default_factory=dict)
+    label_level: int | None = None
+    cleared: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def filled(self) -> pd.DataFrame:
-        return self.table.fillna({name: fill for name, fill in self.fills.items() if fill})
+        fills = filled_in(self.fills)
+        if self.label_level is not None:
+            fills["label"] = self._names_at(self.label_level)
+            above = self.table["path"].str.split("/").str[:-1].str[: max(self.label_level, 0)]
+            if (conditions := above.str.join("/")).nunique() > 1:
+                fills["condition"] = conditions.replace("", None)
+        return self.table.fillna(fills)
 
     @property
     def manifest(self) -> pd.DataFrame:
         return self.filled[self.table[USE]].drop(columns=USE)
 
+    def label_choices(self) -> dict[int, str]:
+        """Name each level that could give the labels, by the labels that it would give."""
+        levels = [*range(self.table["path"].str.count("/").max()), FILE_NAME]
+        return {
+            level: f"{'File names' if level == FILE_NAME else 'Folders'}: "
+            + listed(self._names_at(level).dropna().unique().tolist())
+            for level in levels
+        }
+
     def edited(self, rows: Mapping[int, Mapping[str, Any]]) -> "Staged":
-        table = self.table.copy()
+        table, cleared = self.table.copy(), set(self.cleared)
         for position, cells in rows.items():
             for column, cell in cells.items():
-                table.loc[int(position), column] = None if cell == "" else cell
-        return replace(self, table=table)
-
-    def labelled_by_name(self) -> "Staged":
-        stems = self.table["path"].map(lambda path: PurePosixPath(path).stem)
-        labels = self.table["label"].fillna(stems.str.replace(_COUNTER, "", regex=True))
-        return replace(self, table=self.table.assign(label=labels))
+                blank = cell in (None, "")
+                table.loc[int(position), column] = None if blank else cell
+                (cleared.add if blank else cleared.discard)((table["path"][int(position)], column))
+        # The grid also reports when it forgets the edits that the table has taken in.
+        if table.equals(self.table):
+            return self
+        return replace(self, table=table, cleared=frozenset(cleared))
 
     def load(self) -> Dataset:
         """Save the table beside a copy of the files, so that a run can find both again."""
         table = self.manifest
         if table.empty:
             raise InputError("Tick at least one recording.")
-        if problems := list(row_problems(table, self.folder).values()):
-            more = len(problems) - MAX_PROBLEMS_SHOWN
-            rest = f" {more} more rows cannot be loaded yet." if more > 0 else ""
-            raise InputError(" ".join(problems[:MAX_PROBLEMS_SHOWN]) + rest)
+        if len(unlabelled := table.loc[table["label"].isna(), "path"]):
+            raise InputError(f"{_some(unlabelled.tolist())}: It needs a label.")
+        if problems := row_problems(table, self.folder):
+            raise InputError(_grouped(problems, table["path"].tolist()))
         folder = copy_of(self.folder).folder
         # Not manifest.csv alone, which could be the name of a recording.
         manifest = folder / f"{folder.name}-{MANIFEST_NAME}"
         write_manifest(table, manifest)
-        return replace(load_dataset(manifest, inside=folder), name=self.name)
+        try:
+            return replace(load_dataset(manifest, inside=folder), name=self.name)
+        except InputError as error:
+            raise InputError(str(error).removeprefix(f"{manifest.name}: ")) from error
+
+    def _names_at(self, level: int) -> pd.Series:
+        paths = self.table["path"]
+        if level == FILE_NAME:
+            stems = paths.map(lambda path: PurePosixPath(path).stem)
+            return stems.str.replace(_COUNTER, "", regex=True)
+        return paths.str.split("/").str[:-1].str.get(level).astype("string")
 
 
 def stage(before: Staged | None, files: Sequence[File]) -> Staged:
     """Add files. A bad one is named, and the others and all edits are kept."""
-    folder, refusals = with_files(before.folder if before else None, files)
-    draft = draft_table(folder, previous=before.table if before else None)
-    unused = set(before.table.loc[~before.table[USE], "path"]) if before else set()
-    table = draft.table.assign(**{USE: ~draft.table["path"].isin(unused)})
-    first = PurePosixPath(files[0][0])
-    named = first.suffix.lower() == ".zip" or len(first.parts) > 1
-    name = PurePosixPath(first.parts[0]).stem if named else "Uploaded files"
-    return Staged(
-        name=before.name if before else name,
-        folder=folder,
-        table=table,
-        files=draft.files,
-        problems=(*refusals, *draft.problems.values()),
-        fills=before.fills if before else {},
+    folder, added, refusals = with_files(before.folder if before else None, files)
+    draft = draft_table(folder, previous=before.table if before else None, added=added)
+    table = draft.table.assign(**{USE: True})
+    left_out = (problem for path, problem in draft.problems.items() if path != UNCLEAR_LABELS)
+    problems = (*refusals, *left_out)
+    if before is None:
+        first = PurePosixPath(files[0][0])
+        named = first.suffix.lower() == ".zip" or len(first.parts) > 1
+        name = PurePosixPath(first.parts[0]).stem if named else "Uploaded files"
+        return Staged(name, folder, table, draft.files, problems)
+    table[USE] = ~table["path"].isin(before.table.loc[~before.table[USE], "path"])
+    cleared = frozenset(cell for cell in before.cleared if cell[0] not in draft.newly_listed)
+    for path, column in cleared:
+        table.loc[table["path"] == path, column] = None
+    return replace(
+        before, folder=folder, table=table, files=draft.files, problems=problems, cleared=cleared
     )
+
+
+def _grouped(problems: dict[int, str], paths: list[str]) -> str:
+    """Say each problem once, however many files have it."""
+    files: dict[str, list[str]] = {}
+    for position, problem in problems.items():
+        files.setdefault(problem.removeprefix(f"{paths[position]}: "), []).append(paths[position])
+    shown = [f"{_some(own)}: {problem}" for problem, own in files.items()][:MAX_PROBLEMS_SHOWN]
+    more = sum(map(len, list(files.values())[MAX_PROBLEMS_SHOWN:]))
+    return " ".join(shown) + (f" {more} more cannot be loaded yet." if more else "")
+
+
+def _some(paths: list[str]) -> str:
+    return paths[0] + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")

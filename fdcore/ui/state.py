@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -63,6 +65,7 @@ def recent_data() -> tuple[Dataset, ...]:
 def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
     kept = workspace()
     others = [one for one in recent_data() if one.digest != data.digest]
+    data = named_apart(data, others)
     kept.values["recent data"] = (*others, data)[-MAX_RECENT_DATA:]
     if as_test:
         kept.test = data
@@ -71,6 +74,15 @@ def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
     kept.data = data
     if kept.test is not None and not set(kept.test.classes) <= set(data.classes):
         kept.test = None
+
+
+def named_apart(data: Dataset, others: list[Dataset]) -> Dataset:
+    """Number a name that is taken, or choosing it could give other recordings than are meant."""
+    taken = {one.name for one in others}
+    if data.simulated or data.name not in taken:  # A rig's title holds its settings.
+        return data
+    names = (f"{data.name} ({number})" for number in itertools.count(2))
+    return replace(data, name=next(name for name in names if name not in taken))
 
 
 def set_own_dataset(data: Dataset) -> None:

@@ -8,22 +8,16 @@ import streamlit as st
 from streamlit import column_config as columns
 
 from fdcore.data.manifest import manifest_text
-from fdcore.machinery.bearings import CATALOGUE
 from fdcore.ui import jobs, state
 from fdcore.ui.choices import LOADING, load_data
+from fdcore.ui.details import HELP, bound_details
 from fdcore.ui.messages import note
 from fdcore.ui.output import download
 from fdcore.ui.staging import USE, Staged, stage
 from fdcore.ui.upload_store import File
 from fdcore.ui.uploader import FORMATS, show_left_out, uploader
-from fdcore.ui.widgets import bound, bound_optional_number
+from fdcore.ui.widgets import bound
 
-BEARING_HELP = (
-    f"One of {', '.join(CATALOGUE)}, or elements/element diameter/pitch diameter, "
-    "as in 9/7.94/39.04."
-)
-TEETH_HELP = "Gear pairs from the input shaft on, as in 32:96|48:80."
-CHANNEL_HELP = "A name, a word of it, or an index from 0. Join several with |. Empty means all."
 _COLUMNS = {
     USE: columns.CheckboxColumn("Use", width=70, pinned=True),
     "path": columns.TextColumn("File", disabled=True, pinned=True),
@@ -31,28 +25,25 @@ _COLUMNS = {
         "Label", width=130, help="The class: what is wrong, or that nothing is."
     ),
     "sample_rate": columns.NumberColumn("Rate (Hz)", min_value=0, format="%.10g"),
-    "channel": columns.TextColumn("Channel", help=CHANNEL_HELP),
+    "channel": columns.TextColumn("Channel", help=HELP["channel"]),
     "holds": columns.TextColumn("Channels in the file", disabled=True),
     "rpm": columns.NumberColumn("Speed (rpm)", min_value=0, format="%.10g"),
     "condition": columns.TextColumn("Condition", help="The operating point, such as the load."),
     "specimen": columns.TextColumn("Specimen", help="The physical part that was recorded."),
-    "bearing": columns.TextColumn("Bearing", help=BEARING_HELP),
-    "teeth": columns.TextColumn("Teeth", help=TEETH_HELP),
-    "tacho_channel": columns.TextColumn("Tachometer"),
+    "bearing": columns.TextColumn("Bearing", help=HELP["bearing"]),
+    "teeth": columns.TextColumn("Teeth", help=HELP["teeth"]),
+    "tacho_channel": columns.TextColumn("Tachometer channel"),
     "pulses_per_turn": columns.NumberColumn("Pulses a turn", min_value=0),
 }
 
 
 def upload_editor(*, as_test: bool) -> None:
     name = "test upload" if as_test else "upload"
-    values = state.workspace().values
-    staged: Staged | None = values.get(name)
+    staged: Staged | None = state.workspace().values.get(name)
     busy = jobs.is_running(name)
 
-    def keep(changed: Staged) -> None:
-        values[name] = changed
-
     def receive(files: list[File]) -> None:
+        keep = partial(_keep, name)
         jobs.start_job(name, partial(stage, staged, files), title="Reading files", then=keep)
 
     drop = partial(uploader, receive=receive, disabled=busy)
@@ -68,34 +59,44 @@ def upload_editor(*, as_test: bool) -> None:
                 "A subfolder for each class gives the labels, and a manifest among the files "
                 "fills in the rest. Or drop loose files, and label them in the table that appears."
             )
+            if dropped := state.workspace().values.get(f"{name} dropped"):
+                st.button("Bring the table back", on_click=partial(_keep, name, dropped))
             return
         show_left_out(staged.problems)
     if not staged.table.empty and not busy:
         _fills(name, staged)
         _table(name, staged)
+        _label_source(name, staged)
         _actions(name, staged, as_test)
 
 
+def _keep(name: str, staged: Staged | None) -> None:
+    values = state.workspace().values
+    if staged is not values.get(name) and not jobs.is_running(LOADING):
+        jobs.forget_job(LOADING)  # Its error was about the table as it was.
+    values[name] = staged
+
+
 def _fills(name: str, staged: Staged) -> None:
-    number, text = bound_optional_number, partial(bound, st.text_input)
-    fields: dict[str, tuple[Any, str, str]] = {
-        "sample_rate": (number, "Sample rate (Hz)", "Needed where a file states none."),
-        "channel": (text, "Channel", CHANNEL_HELP),
-        "rpm": (number, "Speed (rpm)", "Optional. With it, a model holds better at other speeds."),
-        "bearing": (text, "Bearing", f"Optional. {BEARING_HELP}"),
-        "teeth": (text, "Teeth", f"Optional. {TEETH_HELP}"),
-    }
     values = state.workspace().values
 
     def fill(column: str, value: Any) -> None:
-        values[name] = replace(values[name], fills=values[name].fills | {column: value})
+        _keep(name, replace(values[name], fills=values[name].fills | {column: value}))
 
-    for place, (column, (widget, label, tip)) in zip(st.columns(5), fields.items(), strict=True):
-        with place:
-            widget(
-                label, key=f"{name}-{column}", on_change=partial(fill, column), help=tip,
-                value=staged.fills.get(column, None if widget is number else ""),
-                placeholder="for empty cells",
+    bound_details(name, staged.fills, fill, placeholder="for empty cells")
+
+
+def _label_source(name: str, staged: Staged) -> None:
+    """It comes and goes as labels are typed, so above the table it would move the rows."""
+    values = state.workspace().values
+    with st.container():
+        if staged.table["label"].isna().any() or staged.label_level is not None:
+            titles = staged.label_choices()
+            bound(
+                st.selectbox, "Take the missing labels from", key=f"{name}-labels",
+                value=staged.label_level, options=list(titles), format_func=titles.get,
+                on_change=lambda level: _keep(name, replace(values[name], label_level=level)),
+                help="Any folders above the chosen ones give the condition.",
             )  # fmt: skip
 
 
@@ -103,7 +104,7 @@ def _table(name: str, staged: Staged) -> None:
     values, key = state.workspace().values, f"{name}-table-{staged.folder.name}"
 
     def edit() -> None:
-        values[name] = values[name].edited(st.session_state[key]["edited_rows"])
+        _keep(name, values[name].edited(st.session_state[key]["edited_rows"]))
 
     holds = [", ".join(staged.files[path].channel_names) for path in staged.table["path"]]
     st.container(key="upload-table").data_editor(
@@ -119,7 +120,7 @@ def _table(name: str, staged: Staged) -> None:
 
 
 def _actions(name: str, staged: Staged, as_test: bool) -> None:
-    values, table = state.workspace().values, staged.manifest
+    table = staged.manifest
     unlabelled, unrated = table["label"].isna().sum(), table["sample_rate"].isna().sum()
     several = sum(
         len(staged.files[p].channels) > 1 for p in table.loc[table["channel"].isna(), "path"]
@@ -130,7 +131,7 @@ def _actions(name: str, staged: Staged, as_test: bool) -> None:
         needs.append(f"{files} no sample rate: type it above.")
     if unlabelled:
         rows = "1 recording needs" if unlabelled == 1 else f"{unlabelled} recordings need"
-        needs.append(f"{rows} a label: double-click a cell to type one.")
+        needs.append(f"{rows} a label: choose where from, or double-click a cell to type one.")
     if needs:
         st.info(" ".join(needs), icon=":material/edit:")
     if several:
@@ -146,13 +147,14 @@ def _actions(name: str, staged: Staged, as_test: bool) -> None:
                 disabled=jobs.is_running(LOADING),
                 on_click=partial(_use, name, as_test),
             )
-        if unlabelled:
-            st.button(
-                "Label by file name",
-                on_click=lambda: values.update({name: values[name].labelled_by_name()}),
-            )
         download("Manifest", lambda: manifest_text(table).encode("utf-8-sig"), "manifest.csv")
-        st.button("Start over", type="tertiary", on_click=lambda: values.pop(name, None))
+        st.button("Start over", type="tertiary", on_click=partial(_start_over, name))
+
+
+def _start_over(name: str) -> None:
+    values = state.workspace().values
+    values[f"{name} dropped"] = values[name] or values.get(f"{name} dropped")
+    _keep(name, None)
 
 
 def _use(name: str, as_test: bool) -> None:
@@ -163,6 +165,6 @@ def _use(name: str, as_test: bool) -> None:
 def _is_in_use(name: str, as_test: bool) -> bool:
     """Whether the data are those of the table as it now stands."""
     loaded, data = jobs.outcome(LOADING), state.test_set() if as_test else state.dataset()
-    return (
-        loaded is not None and loaded.key is state.workspace().values[name] and loaded.value is data
-    )
+    if loaded is None or data is None or loaded.key is not state.workspace().values[name]:
+        return False
+    return bool(loaded.value.source == data.source)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 from fdcore.core.errors import InputError
 from fdcore.core.folders import home_folder
@@ -24,6 +25,14 @@ from fdcore.ui import classroom
 KEEP_DAYS = 30
 
 File = tuple[str, bytes]
+
+
+class Stored(NamedTuple):
+    """A folder, the paths in it that came last, and why any other file was refused."""
+
+    folder: Path
+    added: list[str]
+    refusals: list[str]
 
 
 def uploads_folder() -> Path:
@@ -39,20 +48,20 @@ def copy_of(folder: Path | None) -> Upload:
     return upload
 
 
-def with_files(folder: Path | None, files: Sequence[File]) -> tuple[Path, list[str]]:
-    """Return a new folder that also holds `files`, and why any of them was refused."""
-    upload, refusals = copy_of(folder), []
+def with_files(folder: Path | None, files: Sequence[File]) -> Stored:
+    """Make a new folder that also holds `files`."""
+    upload, added, refusals = copy_of(folder), [], []
     room = _room(upload.folder)
     with track("Storing files", len(files)) as task:
         for name, content in files:
             try:
                 if room is not None:
                     room -= _checked_size(name, content, room)
-                upload.add(name, content)
+                added += upload.add(name, content)
             except InputError as error:
                 refusals.append(str(error))
             task.advance()
-    return upload.folder, refusals
+    return Stored(upload.folder, added, refusals)
 
 
 def check_unpacked(name: str, content: bytes) -> None:

@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -131,17 +130,6 @@ def bound_optional_number(
 
     text = "" if value is None else f"{value:.12g}"
     bound(st.text_input, label, key=key, value=text, on_change=read, **options)
-
-
-def optional_number(label: str, *, key: str, **options: Any) -> float | None:
-    values = workspace().values
-    keep = partial(values.__setitem__, key)
-    bound_optional_number(label, key=key, value=values.get(key), on_change=keep, **options)
-    return values.get(key)
-
-
-def optional_text(label: str, *, key: str, **options: Any) -> str | None:
-    return remembered(st.text_input, label, key=key, default="", **options).strip() or None
 
 
 def _same(first: Any, second: Any) -> bool:

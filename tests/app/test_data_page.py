@@ -8,6 +8,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import fdcore
+from fdcore.plots.style import shortened
 from tests.app import steps
 from tests.app.samples import RATE, class_files, tone_file, write_files
 
@@ -52,9 +53,14 @@ def test_loose_files_are_labelled_in_the_table_and_edits_outlast_a_bad_file(tab)
     tab.open("data").upload(tab.keyed("drop-files"), files)
     tab.shows("2 recordings need a label").idle()
     edit_label(tab, 0, "as new")
-    tab.shows("1 recording needs a label")
+    tab.shows("1 recording needs a label").idle()
+    refusal = expect(tab.main.get_by_text("It needs a label"))
+    tab.repeat(lambda: tab.click("Use these recordings"), refusal.to_be_visible)
+    tab.finished().click("Start over").shows("Bring the table back")
+    refusal.to_have_count(0)
+    tab.idle().click("Bring the table back").shows("1 recording needs a label").idle()
     tab.upload(tab.keyed("drop-files"), {"cut.zip": b"PK\x03\x04", "worn_2.csv": tone_file(900, 2)})
-    tab.shows("cut.zip").finished().click("Label by file name")
+    tab.shows("cut.zip").finished().select("upload-labels", "File names")
     expect(tab.main.get_by_text("a label:")).to_have_count(0)
     steps.use_upload(tab, "Uploaded files")
     manifest = steps.downloaded_table(tab, "manifest")
@@ -72,7 +78,7 @@ def test_markup_in_labels_stays_text(tab, tmp_path):
     steps.use_upload(tab, "*a*")
     expect(tab.main.locator("h3")).to_have_text("*a*")
     tab.go("Pipeline").shows("Lowest recall").finished()
-    expect(tab.keyed("confusion").locator(".ytick text")).to_have_text(list(MARKUP))
+    expect(tab.keyed("confusion").locator(".ytick text")).to_have_text(shortened(MARKUP))
     steps.save_run(tab, MARKUP[1])
     shown = tab.main.inner_text().replace("\u2060", "")
     assert f"Saved as {MARKUP[1]}" in shown
@@ -94,13 +100,24 @@ def test_a_manifest_by_path_scores_as_on_the_command_line(tab, tmp_path):
     tab.open("data").view("From a path").fill(field, tmp_path / "missing.csv").click("Load")
     tab.shows("no such file").fill(field, f'"{tmp_path / "train.csv"}"').click("Load")
     steps.expect_choice(tab, "data", "train")
+    tab.finished().go("Pipeline").shows("Lowest recall").finished().go("Data")
     tab.finished().main.get_by_text("Load a separate test set").click()
     tab.fill(field, tmp_path / "test.csv").click("Load").shows("Test set:").go("Pipeline")
     expected = json.loads(printed.communicate()[0])
+    tab.shows("Split: separate test set")
     expect(tab.keyed("accuracy")).to_contain_text(f"{expected['accuracy']:.1%}")
+    expect(tab.keyed("accuracy")).not_to_contain_text("previous run")
     windows = steps.downloaded_table(tab.finished().view("Tables"), "windows")
     confusion = windows.groupby(["true", "predicted"]).size().unstack(fill_value=0)
     assert confusion.to_numpy().tolist() == expected["confusion"]
+
+
+def test_the_last_of_many_classes_can_be_looked_at(tab):
+    files = {f"class {n:02}/1.csv": f"1\n{n}.5\n-3\n0.2\n".encode() for n in range(17)}
+    steps.upload_zip(tab.open("data"), files)
+    steps.use_upload(tab)
+    tab.select("shown-classes", "Classes 13 to 17")
+    expect(tab.keyed("waveform")).to_contain_text("class 16")
 
 
 def test_rigs_downloads_and_pictures(tab):

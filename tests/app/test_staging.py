@@ -1,0 +1,103 @@
+"""From dropped files to a data set or a batch, without a browser."""
+
+from dataclasses import replace
+
+import pytest
+
+from fdcore import InputError
+from fdcore.data.manifest import manifest_text
+from fdcore.pipeline.batch import list_batch
+from fdcore.pipeline.intake import Given
+from fdcore.ui.batch import store_batch
+from fdcore.ui.messages import describe_error
+from fdcore.ui.staging import FILE_NAME, stage
+from fdcore.ui.state import named_apart
+
+
+def files(*paths, header="acc"):
+    return [(path, f"{header}\n1\n{n + 2}.5\n-3\n0.2\n".encode()) for n, path in enumerate(paths)]
+
+
+def at_1000_hz(staged):
+    return replace(staged, fills={"sample_rate": 1000})
+
+
+def test_unclear_folders_give_labels_once_their_level_is_chosen():
+    paths = [f"{load}/{fault}/a_1.csv" for load in ("0hp", "1hp") for fault in ("K001", "KA04")]
+    staged = stage(None, files(*paths)).edited({3: {"label": "typed"}})
+    assert staged.problems == ()
+    assert staged.label_choices() == {
+        0: "Folders: 0hp, 1hp",
+        1: "Folders: K001, KA04",
+        FILE_NAME: "File names: a",
+    }
+    assert replace(staged, label_level=0).manifest["condition"].isna().all()
+    data = at_1000_hz(replace(staged, label_level=1)).load()
+    assert [one.label for one in data] == ["K001", "KA04", "K001", "typed"]
+    assert [one.condition for one in data] == ["0hp", "0hp", "1hp", "1hp"]
+
+
+def test_a_manifest_that_is_dropped_in_later_is_obeyed_each_time():
+    staged = stage(None, files("good/1.csv", "worn/1.csv")).edited({0: {"specimen": "typed"}})
+    for label in ("bent", "loose"):
+        corrected = manifest_text(staged.manifest.assign(label=["good", label]))
+        staged = stage(staged, [("manifest.csv", corrected.encode())])
+        assert staged.manifest["label"].tolist() == ["good", label]
+    staged = stage(staged.edited({0: {"label": "new"}}), files("worn/2.csv"))
+    assert staged.manifest["label"].tolist() == ["new", "loose", "worn"]
+    assert staged.manifest["specimen"][0] == "typed"
+
+
+def test_a_manifest_without_labels_leaves_them_to_the_folders():
+    speeds = ("speeds.csv", b"path,rpm\ngood/1.csv,900\nworn/1.csv,1200")
+    table = stage(None, [*files("good/1.csv", "worn/1.csv"), speeds]).manifest
+    assert table[["label", "rpm"]].to_numpy().tolist() == [["good", 900], ["worn", 1200]]
+
+
+def test_an_emptied_cell_stays_empty_when_files_are_added():
+    staged = stage(None, files("0hp/ball/1.csv", "0hp/inner/1.csv", "1hp/ball/1.csv"))
+    staged = stage(staged.edited({0: {"condition": None}}), files("1hp/inner/1.csv"))
+    assert staged.manifest["condition"].fillna("").tolist() == ["", "0hp", "1hp", "1hp"]
+
+
+def test_an_edit_that_changes_nothing_leaves_the_table_in_use():
+    staged = stage(None, files("good/1.csv"))
+    assert staged.edited({}) is staged.edited({0: {"label": "good"}}) is staged
+
+
+def test_a_problem_of_many_files_is_told_once_in_the_words_of_the_page():
+    with pytest.raises(InputError) as refusal:
+        stage(None, files("good/1.csv", "good/2.csv", "worn/1.csv")).load()
+    assert describe_error(refusal.value) == (
+        "good/1.csv and 2 more: The file states no sampling rate. Give “Sample rate (Hz)”, in Hz."
+    )
+    error = InputError("a/sample_rate and sample_rate.csv are short. Set windows.length.")
+    assert describe_error(error).endswith(
+        "rate and sample_rate.csv are short. Set “Window length”."
+    )
+
+
+def test_no_error_names_the_manifest_that_the_app_writes():
+    both = files("good/1.csv", header="acc (V)") + files("worn/1.csv", header="acc (mV)")
+    with pytest.raises(InputError, match=r"^good/1\.csv"):
+        at_1000_hz(stage(None, both)).load()
+
+
+def test_two_uploads_never_share_a_name():
+    loaded = []
+    for name in "abc":
+        staged = stage(None, files("1.csv")).edited({0: {"label": name}})
+        loaded.append(named_apart(at_1000_hz(staged).load(), loaded))
+    assert [one.name for one in loaded] == [f"Uploaded files{n}" for n in ("", " (2)", " (3)")]
+
+
+def test_a_manifest_alone_describes_the_batch_and_other_files_replace_it():
+    def members(stored):
+        return [(one.name, one.given.rpm) for one in list_batch(stored.folder, Given())]
+
+    stored = store_batch(None, files("a.csv"))
+    for rpm in (900, 1200):
+        stored = store_batch(stored, [("list.csv", f"path,rpm\na.csv,{rpm}".encode())])
+        assert members(stored) == [("a.csv", rpm)]
+        assert stored.folder.joinpath("a.csv").exists()
+    assert members(store_batch(stored, files("b.csv"))) == [("b.csv", None)]
