@@ -5,9 +5,12 @@ were digested, so a file that changes can never pass for what it was.
 """
 
 import hashlib
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
@@ -18,6 +21,12 @@ from fdcore.data.readers.contents import Contents, FileInfo
 from fdcore.data.readers.formats import is_slow, parse
 from fdcore.data.recording import ChannelChoice, Recording
 from fdcore.data.sensors import check_all_sensors
+
+Value = TypeVar("Value")
+
+# A small file is parsed mostly in Python, where threads only hold each other up.
+SMALL_FILE_BYTES = 10**6
+_small_files_turn = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,11 @@ class _Snapshot:
     def contents(self) -> Contents:
         if not is_slow(self.data, self.name):
             return parse(self.data, self.name)
-        return cached(digest("file contents", self.key), lambda: parse(self.data, self.name))
+        return self.remembered("file contents", lambda: parse(self.data, self.name))
+
+    def remembered(self, question: object, answer: Callable[[], Value]) -> Value:
+        with _small_files_turn if len(self.data) < SMALL_FILE_BYTES else nullcontext():
+            return cached(digest(question, self.key), answer)
 
 
 @dataclass(frozen=True)
@@ -98,8 +111,8 @@ def file_entry(path: Path, row: Row) -> Entry:
             samples_digest(one),
         )
 
-    names, units, n_samples, rate, rate_notes, rpm, samples = cached(
-        digest("recording facts", snapshot.key, choice), facts
+    names, units, n_samples, rate, rate_notes, rpm, samples = snapshot.remembered(
+        ("recording facts", choice), facts
     )
     if rate is None:
         cause = " ".join(rate_notes) or "The file states no sampling rate."
@@ -124,5 +137,5 @@ def file_entry(path: Path, row: Row) -> Entry:
 def file_info(path: Path) -> FileInfo:
     """Like `inspect_file`, but remembered, and with errors that leave naming to the caller."""
     snapshot = _Snapshot.of(path)
-    info = cached(digest("file info", snapshot.key), lambda: snapshot.contents().info(""))
+    info = snapshot.remembered("file info", lambda: snapshot.contents().info(""))
     return replace(info, name=path.name)

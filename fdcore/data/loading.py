@@ -143,9 +143,8 @@ def check_units(entries: Sequence[Entry]) -> None:
         for place, unit in enumerate(entry.units):
             if unit and (other := first.setdefault(place, entry)).units[place] != unit:
                 raise InputError(
-                    f"{other.name} has {other.channel_names[place]} in {other.units[place]}, but "
-                    f"{entry.name} has {entry.channel_names[place]} in {unit}. Save all "
-                    "recordings in one unit."
+                    f"{other.name} is in {other.units[place]}, but {entry.name} is in {unit} "
+                    f"(channel {entry.channel_names[place]}). Save all recordings in one unit."
                 )
 
 

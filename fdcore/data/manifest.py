@@ -118,6 +118,8 @@ def _find_header(text: str, labelled: bool) -> tuple[str, int] | None:
     """Return the delimiter, and how many lines stand above the header."""
     lines = io.StringIO(text[:_HEAD_BYTES], newline="").readlines()
     for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
+        if not re.search(r"[^\W\d]{2}", line):  # Every recording of a folder passes through here.
+            continue
         for delimiter in ",;\t|":
             columns = [column_named(cell) for cell in line.split(delimiter)]
             if "path" not in columns:

@@ -362,7 +362,7 @@ def test_recordings_must_share_their_units(tmp_path):
 
     saved("a/1.csv", "acc (m/s²)")
     assert len(load_dataset(saved("b/1.csv", "acc\nm/s^2"), sample_rate=1000)) == 2
-    with pytest.raises(InputError, match=r"in m/s², but c/1.csv has acc in g"):
+    with pytest.raises(InputError, match=r"in m/s², but c/1.csv is in g"):
         load_dataset(saved("c/1.csv", "acc\n(g)"), sample_rate=1000)
 
 

@@ -29,6 +29,8 @@ _SAMPLE = 200
 
 
 def kind_of(cell: object, decimal: str) -> Kind:
+    if isinstance(cell, str) and _NUMBERS[decimal].fullmatch(cell):  # Nearly every cell.
+        return "number"
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
         return "stamp"
     if isinstance(cell, int | float) and not isinstance(cell, bool):

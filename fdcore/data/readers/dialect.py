@@ -1,7 +1,9 @@
 """Which separator and decimal mark a text file uses. The numbers themselves decide."""
 
 import csv
+import functools
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from fdcore.core.errors import InputError
@@ -44,7 +46,12 @@ _DIALECTS = (
 def find_dialect(head: list[str]) -> Dialect:
     lines = [line[:_LINE_SAMPLE].strip("\r\n") for line in head if line.strip()]
     body = lines[len(lines) // 2 :][-_LINES:]
-    scores = {dialect: _digits_explained(body, dialect) for dialect in _DIALECTS}
+    # Of a line's digits only leading zeros matter, so a folder of files has few patterns to try.
+    patterns = Counter(re.sub(r"[2-9]|(?<=\d)0", "1", line) for line in body)
+    scores = {
+        dialect: sum(count * _digits_explained(line, dialect) for line, count in patterns.items())
+        for dialect in _DIALECTS
+    }
     # Between tabs or semicolons, the spaces in "motor 1500 rpm" part nothing.
     parted = any(
         score
@@ -75,14 +82,11 @@ def find_dialect(head: list[str]) -> Dialect:
     return tied[0]
 
 
-def _digits_explained(lines: list[str], dialect: Dialect) -> int:
+@functools.lru_cache(maxsize=4096)
+def _digits_explained(line: str, dialect: Dialect) -> int:
     """Count the digits in cells that read as numbers or times."""
-    return sum(
-        sum(map(str.isdigit, cell))
-        for line in lines
-        for cell in dialect.split(line)
-        if _is_value(cell, dialect)
-    )
+    values = (cell for cell in dialect.split(line) if _is_value(cell, dialect))
+    return sum(map(str.isdigit, "".join(values)))
 
 
 def _is_value(cell: str, dialect: Dialect) -> bool:

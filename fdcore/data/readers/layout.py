@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from fdcore.data.readers.cells import kind_of, text_of
+from fdcore.data.readers.cells import Kind, kind_of, text_of
 from fdcore.data.readers.stated import Stated, in_titles
 
 Rows = Sequence[Sequence[object]]
@@ -32,18 +32,16 @@ class Layout:
 def find_layout(head: Rows, decimal: str) -> Layout | None:
     """Find the body from the first rows of a table. None if they hold no numbers."""
     kinds = [[kind_of(cell, decimal) for cell in row] for row in head]
-    shapes = [
-        frozenset(index for index, kind in enumerate(row) if kind == "number") for row in kinds
-    ]
+    shapes = [_places(row, "number") for row in kinds]
     with_numbers = [shape for shape in shapes if shape]
     if not with_numbers:
         return None
     usual = Counter(reversed(with_numbers[len(with_numbers) // 2 :])).most_common(1)[0][0]
-    worded = [{index for index, kind in enumerate(row) if kind == "text"} for row in kinds]
     matching = [index for index, shape in enumerate(shapes) if shape >= usual]
     # A setting such as "Samples, 3000" has a word in front, where the body has none.
-    body_words = worded[matching[len(matching) // 2]]
-    start = next(i for i in matching if not any(c < min(usual) for c in worded[i] - body_words))
+    body_words = _places(kinds[matching[len(matching) // 2]], "text")
+    front = frozenset(range(min(usual))) - body_words
+    start = next(index for index in matching if not front & _places(kinds[index], "text"))
     above = [index for index in range(start) if set(kinds[index]) - {"blank"}]
 
     def is_header(index: int) -> bool:
@@ -90,6 +88,10 @@ def find_layout(head: Rows, decimal: str) -> Layout | None:
         "\t".join(pair) for pair in zip(names[width:], units[width:], strict=False) if all(pair)
     ]
     return Layout(start, names, units, titles, min(used, default=0))
+
+
+def _places(kinds: list[Kind], wanted: Kind) -> frozenset[int]:
+    return frozenset([index for index, kind in enumerate(kinds) if kind == wanted])
 
 
 def numbered_header(row: Sequence[object], decimal: str) -> list[str]:
