@@ -5,6 +5,8 @@ import zipfile
 
 import numpy as np
 
+from fdcore import load_dataset
+
 
 def noise(seed=0, shape=300):
     return np.random.default_rng(seed).normal(size=shape)
@@ -34,3 +36,11 @@ def write(folder, files):
 
 def one_file(folder, data, name="signal.csv"):
     return write(folder, {name: data}) / name
+
+
+CLASSES = {"good/2.csv": csv_bytes(0), "good/10.csv": csv_bytes(1), "worn/1.txt": csv_bytes(2)}
+CLEAN = "path,label,sample_rate,rpm\ngood/2.csv,NA,12000,1797.5\nworn/1.txt,défaut,12000,900\n"
+
+
+def load(folder, manifest, **options):
+    return load_dataset(one_file(write(folder, CLASSES), manifest, "m.csv"), **options)
