@@ -28,8 +28,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Figure, real_data
-from fdcore.classifiers.checked import TunedSVM
 from fdcore.classifiers.folds import as_folds, even_sample
+from fdcore.classifiers.svm import TunedSVM
 from fdcore.classifiers.svm_objective import TUNING_ROWS, SvmObjective
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.workers import threads

@@ -1,15 +1,16 @@
-"""What the classifiers share: scaling on training rows, and labels."""
+"""What the classifiers share: checked input, scaling on training rows, and labels."""
 
-import pkgutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fdcore.core.checks import Floats, Ints, as_signal, check_count
+from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.errors import InputError
 from fdcore.core.settings import check_arguments
 from fdcore.core.workers import thread_map
@@ -17,25 +18,17 @@ from fdcore.features.scaling import unit_range
 
 ROWS_AT_ONCE = 1024
 
-# Two threads that import scikit-learn by different modules can deadlock.
-_importing = threading.Lock()
 
-
-class Classifier:
-    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`.
-
-    `Checked` makes it a scikit-learn estimator. The built-in recipes' classifiers run without
-    that, since importing scikit-learn takes longer than a diagnosis.
-    """
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`."""
 
     feature_range: ClassVar[tuple[int, int]] = (0, 1)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from features of shape (rows, columns) and a label for each row."""
         check_arguments(type(self), vars(self))
-        rows = _as_table(X)
-        self.classes_, codes = encode_labels(np.asarray(y))
-        if len(rows) != len(codes):
-            raise InputError(f"There are {len(rows)} rows of features for {len(codes)} labels.")
+        rows, labels = self._checked_training(X, y, dtype=np.float64)
+        self.classes_, codes = encode_labels(labels)
         spanned = self._scaling_rows(rows)
         self.lowest_, self.range_ = spanned.min(axis=0), np.ptp(spanned, axis=0)
         self._fit(self._scale(rows), codes)
@@ -46,14 +39,26 @@ class Classifier:
         return self.classes_[winners]
 
     def _class_scores(self, X: ArrayLike) -> Floats:
-        rows = _as_table(X)
-        if rows.shape[1] != len(self.lowest_):
-            raise InputError(
-                f"The classifier was trained on {len(self.lowest_)} features; got {rows.shape[1]}."
-            )
+        rows = self._checked_rows(X, dtype=np.float64)
         starts = range(0, len(rows), ROWS_AT_ONCE)
         blocks = (self._scale(rows[start : start + ROWS_AT_ONCE]) for start in starts)
         return np.concatenate(list(thread_map(self._scores, blocks)))
+
+    def _checked_training(
+        self, X: ArrayLike, y: ArrayLike, **rules: Any
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        with as_input_error():
+            rows, labels = validate_data(self, X, y, **rules)
+        if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+            raise InputError("Some labels are text, and others are blank or numbers. Use one kind.")
+        with as_input_error():
+            check_classification_targets(labels)
+        return rows, labels
+
+    def _checked_rows(self, X: ArrayLike, **rules: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        with as_input_error():
+            return validate_data(self, X, reset=False, **rules)
 
     def _scale(self, rows: Floats) -> Floats:
         low, high = self.feature_range
@@ -84,15 +89,6 @@ class ProbabilityClassifier(Classifier):
         return self._class_scores(X)
 
 
-def _as_table(X: Any) -> Floats:
-    """Return finite rows of numbers, from whatever a user's reducer gives."""
-    given = np.asarray(X.toarray() if hasattr(X, "toarray") else X)
-    if given.ndim != 2 or given.size == 0:
-        raise InputError(f"The table of features needs rows and columns; got shape {given.shape}.")
-    numbers = given.astype(np.float64) if given.dtype == bool else given
-    return as_signal(numbers, name="The table of features")
-
-
 def encode_labels(labels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """Return the sorted classes, and each label's index among them."""
     classes, codes = np.unique(labels, return_inverse=True)
@@ -106,12 +102,6 @@ def squared_distances(rows: Floats, others: Floats) -> Floats:
     distances += np.einsum("ij,ij->i", rows, rows)[:, None]
     distances += np.einsum("ij,ij->i", others, others)
     return np.maximum(distances, 0, out=distances)
-
-
-def imported(name: str) -> Any:
-    """Import an object by its name, for code that needs scikit-learn only now and then."""
-    with _importing:
-        return pkgutil.resolve_name(name)
 
 
 def seed_of(random_state: int | None) -> int:

@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 
 from fdcore.classifiers.base import ScoringClassifier, seed_of
-from fdcore.classifiers.checked import Checked
 from fdcore.classifiers.folds import class_positions
 from fdcore.classifiers.marquardt import Layers, descend
 from fdcore.core.checks import Floats, Ints
@@ -18,7 +17,7 @@ from fdcore.core.settings import setting
 MAX_WEIGHTS = 5000
 
 
-class BPNetwork(Checked, ScoringClassifier):
+class BPNetwork(ScoringClassifier):
     """One tanh layer and linear one-hot outputs, on columns scaled to [−1, 1].
 
     Levenberg–Marquardt (Hagan and Menhaj, 1994) lowers the mean squared error until it is

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import numpy as np
 
 from fdcore.classifiers.base import ScoringClassifier, seed_of
-from fdcore.classifiers.checked import Checked
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.progress import track
 from fdcore.core.settings import setting
@@ -14,7 +13,7 @@ MAX_UNITS = 4000
 BLOCK_ROWS = 8192
 
 
-class ELM(Checked, ScoringClassifier):
+class ELM(ScoringClassifier):
     """Extreme learning machine (Huang, Zhu and Siew, 2006), on columns scaled to [−1, 1].
 
     The hidden layer sin(xW + b) is random and fixed, with W in (−1, 1) and b in (0, 1).

@@ -1,57 +1,51 @@
 """An entry of the tables of classifiers and reducers."""
 
 import inspect
+import pkgutil
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from fdcore.classifiers.base import imported
-from fdcore.core.cache import cached, digest
 from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError
 from fdcore.core.settings import Settings, settings_of
-from fdcore.core.stages import Stage, is_own, own_name
+from fdcore.core.stages import Stage, own_name
+
+# Two threads that import scikit-learn by different modules can deadlock.
+_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Estimator(Stage):
     """`run` is a scikit-learn estimator class, or its "module.Name" in this folder.
 
-    A named class is imported only when it is needed, since scikit-learn takes longer to import
-    than a cached run takes. `unchecked` names the same classifier without scikit-learn's bases.
-    The estimator gets rows of features unless it `takes_windows`, and then (windows, channels or
-    modes, samples) in single precision.
+    A named class is imported when it is first needed, so that no work waits for the libraries
+    of all the others. The estimator gets rows of features unless it `takes_windows`, and then
+    (windows, channels or modes, samples) in single precision.
     """
 
     run: Any
     takes_windows: bool = False
-    unchecked: str | None = None
 
     @property
     def estimator(self) -> Any:
-        return imported(f"{__package__}.{self.run}") if isinstance(self.run, str) else self.run
+        if not isinstance(self.run, str):
+            return self.run
+        with _importing:
+            return pkgutil.resolve_name(f"{__package__}.{self.run}")
 
     @property
-    def implementation(self) -> Any:
-        """The class that a pipeline runs."""
-        return imported(f"{__package__}.{self.unchecked}") if self.unchecked else self.estimator
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.estimator)
 
     @property
     def settings(self) -> type[Settings]:
-        return settings_of(self.implementation)
-
-    def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        check = partial(super().checked, values)
-        if not isinstance(self.run, str) or any(map(is_own, values.values())):
-            return check()
-        return cached(digest("settings", self.run, values), check) if values else {}
+        return settings_of(self.estimator)
 
     def build(self, settings: Mapping[str, Any], **supplied: Any) -> Any:
         """Return it unfitted, with its settings and whichever supplied values it takes."""
-        names = inspect.signature(self.implementation).parameters
-        taken = {name: value for name, value in supplied.items() if name in names}
-        return self.implementation(**taken | dict(settings))
+        return self.estimator(**self.accepted(supplied) | dict(settings))
 
 
 class OwnEstimator(Estimator):

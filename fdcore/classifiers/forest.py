@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from fdcore.classifiers.base import ProbabilityClassifier, seed_of
-from fdcore.classifiers.checked import Checked
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.progress import track
 from fdcore.core.settings import setting
@@ -16,7 +15,7 @@ from fdcore.core.workers import thread_count
 TREES_AT_ONCE = 10
 
 
-class Forest(Checked, ProbabilityClassifier):
+class Forest(ProbabilityClassifier):
     """Averages bootstrapped trees, each split chosen among `max_features` random columns.
 
     scikit-learn grows the trees. They are kept as plain arrays, which no upgrade can outdate.

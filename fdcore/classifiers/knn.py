@@ -5,12 +5,11 @@ from typing import Annotated
 from sklearn.neighbors import KNeighborsClassifier
 
 from fdcore.classifiers.base import ProbabilityClassifier
-from fdcore.classifiers.checked import Checked
 from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.settings import setting
 
 
-class NearestNeighbors(Checked, ProbabilityClassifier):
+class NearestNeighbors(ProbabilityClassifier):
     """Votes among the training rows nearest by Euclidean distance, on columns scaled to [0, 1]."""
 
     def __init__(

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from fdcore.classifiers.base import ProbabilityClassifier, seed_of
-from fdcore.classifiers.checked import Checked
 from fdcore.core.checks import Ints
 from fdcore.core.errors import import_extra
 from fdcore.core.settings import setting
@@ -18,7 +17,7 @@ LearningRate = Annotated[float, setting("Learning rate", "Adam's first step size
 WeightDecay = Annotated[float, setting("Weight decay (L2)", "It shrinks the weights.", ge=0, le=1)]
 
 
-class NeuralClassifier(Checked, ProbabilityClassifier):
+class NeuralClassifier(ProbabilityClassifier):
     """`layout_` holds the network's sizes, `weights_` its weights as NumPy arrays, and
     `loss_curve_` each epoch's cross-entropy.
     """

@@ -4,8 +4,9 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.svm import SVC
 
-from fdcore.classifiers.base import imported, squared_distances
+from fdcore.classifiers.base import squared_distances
 from fdcore.classifiers.folds import even_sample
 from fdcore.classifiers.smo import ROUNDING
 from fdcore.core.checks import Floats, Ints
@@ -38,7 +39,7 @@ def fit_pair(
 
     def solve(chosen: Ints, costs: Floats) -> PairMachine:
         check_cancelled()
-        solver = imported("sklearn.svm:SVC")(C=1.0, gamma=gamma, max_iter=MAX_STEPS, random_state=0)
+        solver = SVC(C=1.0, gamma=gamma, max_iter=MAX_STEPS, random_state=0)
         solver.fit(rows[chosen], signs[chosen], sample_weight=costs[chosen])
         support, weights, bias = chosen[solver.support_], solver.dual_coef_[0], solver.intercept_[0]
         if len(support) == len(chosen) and (abs(weights) > costs[support] * (1 - ROUNDING)).all():

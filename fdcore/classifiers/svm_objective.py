@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_X_y
 
-from fdcore.classifiers.base import as_input_error, encode_labels, imported, squared_distances
+from fdcore.classifiers.base import as_input_error, encode_labels, squared_distances
 from fdcore.classifiers.folds import Folds, as_folds, even_sample
 from fdcore.classifiers.pairs import class_weights, pair_sides, vote
 from fdcore.classifiers.smo import Rbf, pair_margins
@@ -48,7 +49,7 @@ class SvmObjective:
         seed: int = 0,
     ) -> None:
         with as_input_error():
-            rows, labels = imported("sklearn.utils:check_X_y")(X, y, dtype=np.float64)
+            rows, labels = check_X_y(X, y, dtype=np.float64)
         classes, codes = encode_labels(labels)
         check_count("tuning_rows", tuning_rows, least=10, most=MAX_TUNING_ROWS)
         kept = even_sample(codes, tuning_rows, np.random.default_rng(seed))

@@ -8,10 +8,8 @@ from fdcore.core.stages import Table
 CLASSIFIERS = Table(
     "classifier",
     {
-        "svm": Estimator("SVM, fixed C and gamma", "checked.SVM", unchecked="svm.SVM"),
-        "tuned-svm": Estimator(
-            "SVM, tuned C and gamma", "checked.TunedSVM", unchecked="svm.TunedSVM"
-        ),
+        "svm": Estimator("SVM, fixed C and gamma", "svm.SVM"),
+        "tuned-svm": Estimator("SVM, tuned C and gamma", "svm.TunedSVM"),
         "knn": Estimator("Nearest neighbours", "knn.NearestNeighbors"),
         "forest": Estimator("Random forest", "forest.Forest"),
         "elm": Estimator("Extreme learning machine", "elm.ELM"),
@@ -21,9 +19,7 @@ CLASSIFIERS = Table(
         "resnet": Estimator(
             "1-D ResNet, on raw windows", "window_networks.ResNet", takes_windows=True
         ),
-        "views": Estimator(
-            "Averaged views", "checked.AveragedViews", unchecked="views.AveragedViews"
-        ),
+        "views": Estimator("Averaged views", "views.AveragedViews"),
     },
     wrap=partial(OwnEstimator.of, method="predict"),
 )

@@ -49,8 +49,13 @@ def digest(*parts: object) -> str:
     return summed.hexdigest()
 
 
-def cached(key: str, compute: Callable[[], Value]) -> Value:
-    """Return the value stored under a `digest`, computing it once if none is there intact."""
+def cached(key: str | None, compute: Callable[[], Value]) -> Value:
+    """Return the value stored under a `digest`, computing it once if none is there intact.
+
+    Without a key, the value is computed and not stored.
+    """
+    if key is None:
+        return compute()
     with _locks_guard:
         lock = _locks.setdefault(key, threading.RLock())
     while not lock.acquire(timeout=0.1):
@@ -58,16 +63,17 @@ def cached(key: str, compute: Callable[[], Value]) -> Value:
     try:
         if (value := _load(key)) is _MISSING:
             value = compute()
-            with suppress(OSError):  # A full or read-only disk costs time, never the result.
+            # A full disk, or a user's object that cannot be pickled, costs only time.
+            with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):
                 _save(key, value)
         return value
     finally:
         lock.release()
 
 
-def is_cached(key: str) -> bool:
+def is_cached(key: str | None) -> bool:
     try:
-        return (_entry(key) / ENTRY_FILE).exists()
+        return key is not None and (_entry(key) / ENTRY_FILE).exists()
     except OSError:
         return False
 

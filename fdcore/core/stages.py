@@ -1,13 +1,22 @@
-"""What all kinds of stage share: an entry that declares its settings, and a table of entries."""
+"""What all kinds of stage share: their settings, how they are called, and when they are cached."""
 
 import inspect
-from collections.abc import Callable, Mapping
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.core.cache import digest
 from fdcore.core.errors import InputError
 from fdcore.core.settings import Settings, settings_of
+
+# A random name for each own part, by its id. Holding the part keeps that id from being reused.
+_own_names: ContextVar[dict[int, tuple[object, str]] | None] = ContextVar("own", default=None)
 
 
 @dataclass(frozen=True)
@@ -21,7 +30,7 @@ class Stage:
     run: Callable[..., Any]
     version: int = field(default=1, kw_only=True)
 
-    @cached_property
+    @property
     def signature(self) -> inspect.Signature:
         return inspect.signature(self.run)
 
@@ -38,6 +47,15 @@ class Stage:
         validated = self.settings.model_validate(dict(values))
         return {name: getattr(validated, name) for name in values}
 
+    def accepted(self, supplied: Mapping[str, Any]) -> dict[str, Any]:
+        """Return those of the supplied values, such as `seed`, that `run` has a parameter for."""
+        parameters = self.signature.parameters
+        return {name: value for name, value in supplied.items() if name in parameters}
+
+    def call(self, *arrays: ArrayLike, settings: Mapping[str, Any] = {}, **supplied: Any) -> Any:
+        """Run it on copies of the arrays, since it may write to them."""
+        return self.run(*map(np.array, arrays), **settings, **self.accepted(supplied))
+
 
 Entry = TypeVar("Entry", bound=Stage)
 
@@ -49,7 +67,7 @@ class Table(dict[str, Entry]):
         self, kind: str, entries: Mapping[str, Entry], *, wrap: Callable[[Any], Entry]
     ) -> None:
         super().__init__(entries)
-        self.kind, self._wrap, self.built_in = kind, wrap, dict(entries)
+        self.kind, self._wrap, self._built_in = kind, wrap, dict(entries)
 
     def find(self, choice: Any) -> Entry:
         """Return the entry for a name, or for a user's own function or estimator."""
@@ -63,9 +81,35 @@ class Table(dict[str, Entry]):
             )
         return self[choice]
 
-    def is_built_in(self, choice: Any) -> bool:
-        """Whether fdcore's own code runs. Other code may change unseen, and so is never cached."""
-        return isinstance(choice, str) and self.built_in.get(choice) is self[choice]
+    def part(self, choice: Any) -> Any:
+        """Return a choice for `cache_key`, to which an entry listed at run time is an own part."""
+        is_added = isinstance(choice, str) and self.get(choice) is not self._built_in.get(choice)
+        return self[choice] if is_added else choice
+
+
+def cache_key(*inputs: object, parts: Iterable[object]) -> str | None:
+    """Return the key under which work on `inputs` may be cached, or None if it may not be.
+
+    `parts` are the stages that do the work, as `Table.part` gives them, and their settings. A
+    user's own part may change unseen, so its work is kept only within `sharing_own_parts`.
+    """
+    objects = [part for part in parts if not isinstance(part, str | int | float | None)]
+    if not any(map(is_own, objects)):
+        return digest(*inputs)
+    names = _own_names.get()
+    if names is None:
+        return None
+    return digest(*inputs, [names.setdefault(id(p), (p, secrets.token_hex()))[1] for p in objects])
+
+
+@contextmanager
+def sharing_own_parts() -> Iterator[None]:
+    """Let the block's evaluations share what a user's own parts compute. No later run finds it."""
+    token = _own_names.set({})
+    try:
+        yield
+    finally:
+        _own_names.reset(token)
 
 
 def is_own(value: Any) -> bool:

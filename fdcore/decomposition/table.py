@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.core.checks import Floats, as_signal, check_positive
+from fdcore.core.checks import as_signal, check_positive
 from fdcore.core.errors import InputError
 from fdcore.core.stages import Stage, Table, own_name
 from fdcore.decomposition.batches import spectral_centroids
@@ -111,41 +111,34 @@ def decompose(
     (3, 256)
     """
     entry = DECOMPOSITIONS.find(method)
-    signature = entry.signature
-    taken = signature.parameters
-    if unknown := [name for name in settings if name not in taken]:
+    if unknown := settings.keys() - entry.accepted(settings).keys():
         known = ", ".join(entry.settings.model_fields) or "none"
-        raise InputError(f"{entry.title} has no setting {unknown[0]!r}. Its settings: {known}.")
-    supplied = {"sample_rate": sample_rate, "seed": seed}
-    settings |= {name: value for name, value in supplied.items() if name in taken}
-    if DECOMPOSITIONS.is_built_in(method):
-        return entry.run(x, **settings)
+        raise InputError(f"{entry.title} has no setting {min(unknown)!r}. Its settings: {known}.")
     signal = as_signal(x)
     rate = None if sample_rate is None else check_positive("sample_rate", sample_rate)
+    supplied = entry.accepted({"sample_rate": rate, "seed": seed})
     try:
-        signature.bind(signal, **settings)
+        entry.signature.bind(signal, **settings, **supplied)
     except TypeError as error:
         raise InputError(
             f"{entry.title} must take signals, and have a default for every other parameter, as "
             f"in `def split(x, n_modes=3)`; {error}."
         ) from None
-    found = entry.run(signal.copy(), **settings)  # The function may write to its argument.
-    is_whole = isinstance(found, Decomposition)
-    modes = _checked_modes(found.modes if is_whole else found, signal, entry.title)
-    if is_whole:
-        return cast(Decomposition, replace(found, signal=signal))
+    answer = entry.call(signal, settings=settings, **supplied)
+    if isinstance(answer, Decomposition):
+        _check_shape(answer.modes.shape, signal.shape, entry.title)
+        return replace(answer, signal=signal)
+    modes = as_signal(answer, name=f"What {entry.title} returned")
+    _check_shape(modes.shape, signal.shape, entry.title)
     centers, batch = (rate or 1) * spectral_centroids(modes), signal.shape[:-1]
     return Decomposition(
         signal, modes, centers, np.ones(batch, bool), np.zeros(batch, np.int64), rate, entry.title
     )
 
 
-def _checked_modes(given: ArrayLike, signal: Floats, title: str) -> Floats:
-    modes = as_signal(given, name=f"What {title} returned")
-    shape = modes.shape
-    if not modes.size or len(shape) != signal.ndim + 1 or (*shape[:-2], shape[-1]) != signal.shape:
+def _check_shape(modes: tuple[int, ...], signal: tuple[int, ...], title: str) -> None:
+    if 0 in modes or len(modes) != len(signal) + 1 or (*modes[:-2], modes[-1]) != signal:
         raise InputError(
             f"{title} must turn (..., samples) into (..., modes, samples), but it turned "
-            f"{signal.shape} into {shape}. Join modes with np.stack(modes, axis=-2)."
+            f"{signal} into {modes}. Join modes with np.stack(modes, axis=-2)."
         )
-    return modes

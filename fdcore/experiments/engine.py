@@ -10,11 +10,11 @@ from pydantic import Field
 
 from fdcore.core.errors import Cancelled, InputError, ResourceError, explained
 from fdcore.core.progress import track
+from fdcore.core.stages import sharing_own_parts
 from fdcore.data.dataset import Dataset
 from fdcore.pipeline.evaluation import evaluate
 from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.result import Result
-from fdcore.pipeline.stage_log import sharing_own_parts
 
 MAX_EVALUATIONS = 5000
 

@@ -37,14 +37,9 @@ class Decomposer:
 
     @property
     def parts(self) -> tuple[Any, ...]:
-        """All that may be an object of the user's."""
-        return (self.method, self.fitness, *self.settings.values())
-
-    @property
-    def is_built_in(self) -> bool:
-        return not self.is_on or (
-            DECOMPOSITIONS.is_built_in(self.method) and FITNESS.is_built_in(self.fitness)
-        )
+        """Its stages and their settings, as `cache_key` takes them."""
+        stages = DECOMPOSITIONS.part(self.method), FITNESS.part(self.fitness)
+        return (*stages, *self.settings.values())
 
     @property
     def needs(self) -> tuple[Need, ...]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,8 @@ from numpy.typing import ArrayLike
 from fdcore.core.checks import Floats, as_signal, check_count
 from fdcore.core.errors import InputError
 from fdcore.core.progress import collect
-from fdcore.core.workers import thread_map
+from fdcore.core.stages import is_own
+from fdcore.core.workers import thread_count, thread_map, threads
 from fdcore.features.custom import FeatureFunction
 from fdcore.features.family import Columns, Context
 from fdcore.features.table import FEATURES
@@ -69,12 +69,10 @@ def extract(
 
     rows = parts.reshape(-1, n_samples)
     runs = [partial(FEATURES.find(one).run, **(settings or {}).get(one, {})) for one in families]
-    is_ours = [FEATURES.is_built_in(family) for family in families]
-    ours = iter(_in_blocks(list(compress(runs, is_ours)), rows, context))
-    # A user's function need not be thread-safe, so it gets all rows on this thread.
-    found = [
-        next(ours) if flag else run(rows, context) for run, flag in zip(runs, is_ours, strict=True)
-    ]
+    # A user's function need not be thread-safe.
+    has_own = any(is_own(FEATURES.part(family)) for family in families)
+    with threads(1 if has_own else thread_count()):
+        found = _in_blocks(runs, rows, context)
     keys = [one if isinstance(one, str) else FEATURES.find(one).title for one in families]
     owners = tuple(key for key, own in zip(keys, found, strict=True) for _ in own.names)
     names = column_names(part_names, [name for own in found for name in own.names])
@@ -105,7 +103,7 @@ def _distinct(names: Sequence[str]) -> Iterator[str]:
 
 
 def _in_blocks(
-    runs: list[Callable[[Floats, Context], Columns]], rows: Floats, context: Context
+    runs: Sequence[Callable[[Floats, Context], Columns]], rows: Floats, context: Context
 ) -> list[Columns]:
     size = max(1, BLOCK_SAMPLES // (rows.shape[1] * context.n_modes)) * context.n_modes
 
@@ -119,6 +117,8 @@ def _in_blocks(
         return compute(0)
     starts = range(0, len(rows), size)
     blocks = collect("Extracting features", thread_map(compute, starts), len(starts))
+    if len({tuple(columns.names for columns in block) for block in blocks}) > 1:
+        raise InputError("A family must return the same features for every window.")
     return [
         Columns(family[0].names, np.vstack([block.values for block in family]))
         for family in zip(*blocks, strict=True)

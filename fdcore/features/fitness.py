@@ -45,12 +45,8 @@ class Fitness(Stage):
                 f"{self.title} needs the sample rate, the speed and the bearing of every "
                 "recording. Give sample_rate, rpm and bearing, or choose another fitness."
             )
-        signature, shape = self.signature, np.shape(modes)
-        known = {"sample_rate": rate, "fault_hz": fault_hz}
-        if self not in FITNESS.built_in.values():  # It may write to its arguments.
-            modes, signal = np.array(modes), np.array(signal)
-        taken = {name: value for name, value in known.items() if name in signature.parameters}
-        scores = np.asarray(self.run(modes, signal, **taken))
+        scores = np.asarray(self.call(modes, signal, sample_rate=rate, fault_hz=fault_hz))
+        shape = np.shape(modes)
         if scores.shape != shape[:-1] or scores.dtype.kind not in "biuf" or np.isnan(scores).any():
             raise InputError(
                 f"{self.title} must return a number for each mode, and no NaN. For modes of shape "

@@ -86,7 +86,7 @@ def _state(estimator: Any) -> dict[str, Any] | None:
 def _restored(entry: Estimator | None, state: dict[str, Any] | None) -> Any:
     if entry is None or state is None:
         return None
-    estimator = entry.implementation()
+    estimator = entry.estimator()
     vars(estimator).update(state)
     return estimator
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fdcore.classifiers.table import CLASSIFIERS
-from fdcore.core.cache import digest
 from fdcore.core.checks import Floats
+from fdcore.core.stages import cache_key
 from fdcore.data.files import natural_key
 from fdcore.features.fitness import FITNESS, fault_hz_of
 from fdcore.optimizers.result import SearchResult
@@ -16,7 +16,7 @@ from fdcore.pipeline.fitting import Fitted, fit_estimators
 from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.segments import Segment, in_order
 from fdcore.pipeline.speeds import window_speeds
-from fdcore.pipeline.stage_log import StageLog, own_key
+from fdcore.pipeline.stage_log import StageLog
 from fdcore.pipeline.tuning import DecompositionSearch
 from fdcore.pipeline.window_table import WindowTable, extract_table
 from fdcore.pipeline.windows import WindowPlan, draw_windows
@@ -62,19 +62,16 @@ class Pipeline:
             for s in in_order(train)
         ]
         machines = [s.entry.machine for s in in_order(train) if search.decomposer.needs]
-        key = digest("search", sources, machines, self.plan, search, recipe.seed)
+        key = cache_key(
+            "search", sources, machines, self.plan, search, recipe.seed, parts=search.parts
+        )
 
         def run() -> SearchResult:
             windows, fault_hz = self.search_windows(train), self.search_fault_hz(train)
             return search.run(windows, recipe.seed, self.plan.sample_rate, fault_hz)
 
         with self.log.stage("search"):
-            parts = (
-                *search.decomposer.parts,
-                recipe.search.optimizer,
-                *recipe.search.options.values(),
-            )
-            return self.log.piece(key if search.is_built_in else own_key(key, parts), run)
+            return self.log.piece(key, run)
 
     def search_windows(self, train: Sequence[Segment]) -> Floats:
         """Draw as many seeded windows from each class, as (windows, channels, length)."""

@@ -14,6 +14,7 @@ from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError
 from fdcore.core.progress import collect, track
+from fdcore.core.stages import cache_key
 from fdcore.data.dataset import Dataset, unit_notes
 from fdcore.data.loading import load_dataset
 from fdcore.features.decomposer import Decomposer
@@ -51,8 +52,6 @@ def evaluate(
     overrides = {"split.method": split, "seed": seed}
     recipe = load_recipe(recipe).replace({k: v for k, v in overrides.items() if v is not None})
     data, test = load_dataset(data), None if test is None else load_dataset(test)
-    if not recipe.is_built_in:
-        return _evaluate(Study(data, recipe, test), controls)
     is_fresh = False
 
     def run() -> Result:
@@ -61,8 +60,9 @@ def evaluate(
         result.summary()  # Its scores are stored with it.
         return result
 
-    # The whole result is cached too, so that a repeat imports none of the stages' libraries.
-    result = cached(digest("result", _facts(data), test and _facts(test), recipe, controls), run)
+    # The whole result is cached too, so that a repeat need not load each stage's pieces.
+    inputs = (_facts(data), test and _facts(test), recipe, controls)
+    result = cached(cache_key("result", *inputs, parts=recipe.parts), run)
     for stage in () if is_fresh else result.stages:
         stage.count_as_cached()
     return result

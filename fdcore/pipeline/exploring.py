@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.metrics import silhouette_score
 
-from fdcore.classifiers.base import imported
 from fdcore.classifiers.folds import even_sample
 from fdcore.classifiers.lle import LLEReducer
 from fdcore.classifiers.reducers import REDUCERS
@@ -101,7 +101,7 @@ class FeatureSpace(Displayable):
                     f" With so few, the windows fall into {groups} groups that have no neighbour "
                     "outside, and LLE shrinks each group to a point."
                 )
-        silhouette = imported("sklearn.metrics:silhouette_score")(points, rows.labels)
+        silhouette = silhouette_score(points, rows.labels)
         return Embedding(title, points, silhouette, note)
 
     def place(self, row: int) -> tuple[Segment, float]:

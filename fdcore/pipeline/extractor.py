@@ -57,8 +57,9 @@ class Extractor:
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @property
-    def is_built_in(self) -> bool:
-        return self.decomposer.is_built_in and all(map(FEATURES.is_built_in, self.families))
+    def parts(self) -> tuple[Any, ...]:
+        """Its stages and their settings, as `cache_key` takes them."""
+        return (*self.decomposer.parts, *map(FEATURES.part, self.families))
 
     def uses(self, need: Need) -> bool:
         """Whether the columns or the kept modes rest on the speed, the bearing or the teeth."""

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.cache import digest
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import FdcoreError, InputError
+from fdcore.core.stages import cache_key
 from fdcore.pipeline.inner_folds import inner_folds
 from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.stage_log import StageLog
@@ -28,7 +31,7 @@ class Fitted:
             return values
         key = self.reducer_key and digest("placing", self.reducer_key, values)
         with log.stage("reduction"):
-            return log.piece(key, lambda: self.reducer.transform(values))
+            return log.piece(key, lambda: _dense(self.reducer.transform(values)))
 
     def predict(self, values: Floats, log: StageLog) -> Ints:
         reduced = self.reduce(values, log)
@@ -47,10 +50,10 @@ def fit_reducer(
 
     def fit() -> tuple[Any, Floats]:
         reducer = REDUCERS.find(part.name).build(part.settings, random_state=recipe.seed)
-        return reducer, _explained(reducer.fit_transform, train.values, train.labels)
+        return reducer, _dense(_explained(reducer.fit_transform, train.values, train.labels))
 
-    cacheable = train.cacheable and REDUCERS.is_built_in(part.name)
-    key = digest("reduction", part, recipe.seed, train.values, train.labels) if cacheable else None
+    parts = REDUCERS.part(part.name), *part.settings.values()
+    key = cache_key("reduction", part, recipe.seed, train.values, train.labels, parts=parts)
     with log.stage("reduction"):
         return (*log.piece(key, fit), key)
 
@@ -70,12 +73,15 @@ def fit_estimators(train: WindowTable, recipe: Recipe, log: StageLog) -> Fitted:
         classifier = CLASSIFIERS.find(part.name).build(part.settings, **supplied)
         return _explained(classifier.fit, values, train.labels)
 
-    cacheable = recipe.is_built_in
-    key = (
-        digest("classifier", part, [*supplied.items()], values, train.labels) if cacheable else None
-    )
+    parts = CLASSIFIERS.part(part.name), *part.settings.values()
+    key = cache_key("classifier", part, [*supplied.items()], values, train.labels, parts=parts)
     with log.stage("classifier"):
         return Fitted(reducer, log.piece(key, fit), reducer_key, key)
+
+
+def _dense(rows: Any) -> Floats:
+    """Return an array, where a user's reducer gives a sparse matrix or a data frame."""
+    return np.asarray(rows.toarray() if hasattr(rows, "toarray") else rows)
 
 
 def _explained(fit: Any, values: Floats, labels: Ints) -> Any:

@@ -153,9 +153,9 @@ class Recipe(Settings):
         return {f"{table.kind}.{name}": table[name].version for table, name in named}
 
     @property
-    def is_built_in(self) -> bool:
-        """Whether only fdcore's own code runs, so that all of its results can be cached."""
-        return not self.own_parts and all(table.is_built_in(one) for table, one in self.stages())
+    def parts(self) -> tuple[Any, ...]:
+        """Its stages and their settings, as `cache_key` takes them."""
+        return (*(table.part(choice) for table, choice in self.stages()), *self.settings().values())
 
     @property
     def own_parts(self) -> list[str]:

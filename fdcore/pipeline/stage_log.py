@@ -1,38 +1,14 @@
 """Runs stages through the cache, and keeps their times."""
 
-import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fdcore.core.cache import cached, digest
+from fdcore.core.cache import cached
 
 Value = TypeVar("Value")
-
-# A random name for each own part, by its id. Holding the part keeps that id from being reused.
-_own_names: ContextVar[dict[int, tuple[object, str]] | None] = ContextVar("own", default=None)
-
-
-@contextmanager
-def sharing_own_parts() -> Iterator[None]:
-    """Let the block's evaluations share what a user's own parts compute. No later run finds it."""
-    token = _own_names.set({})
-    try:
-        yield
-    finally:
-        _own_names.reset(token)
-
-
-def own_key(key: str, parts: Iterable[object]) -> str | None:
-    """Return the key of a piece that rests on own parts, or None outside `sharing_own_parts`."""
-    if (names := _own_names.get()) is None:
-        return None
-    own = [part for part in parts if not isinstance(part, str | int | float | None)]
-    # None gets a name too, so that a part which a user listed in a table is not kept for good.
-    return digest(key, [names.setdefault(id(p), (p, secrets.token_hex()))[1] for p in (None, *own)])
 
 
 @dataclass
@@ -87,7 +63,7 @@ class StageLog:
             stage.computed += 1
             return compute(), time.perf_counter() - self._piece_start
 
-        value, seconds = timed() if key is None else cached(key, timed)
+        value, seconds = cached(key, timed)
         if stage.computed == before:
             stage.cached += 1
             stage.saved_seconds += 0 if key in self._seen else seconds

@@ -65,8 +65,10 @@ class DecompositionSearch:
         }
 
     @property
-    def is_built_in(self) -> bool:
-        return self.decomposer.is_built_in and OPTIMIZERS.is_built_in(self.settings.optimizer)
+    def parts(self) -> tuple[Any, ...]:
+        """Its stages and their settings, as `cache_key` takes them."""
+        optimizer = OPTIMIZERS.part(self.settings.optimizer)
+        return (*self.decomposer.parts, optimizer, *self.settings.options.values())
 
     def settings_at(self, point: Iterable[float]) -> dict[str, float]:
         pairs = zip(self.ranges.items(), point, strict=True)

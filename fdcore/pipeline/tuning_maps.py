@@ -15,7 +15,7 @@ from fdcore.core.cache import cached, digest
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError, SettingName
 from fdcore.core.progress import track
-from fdcore.core.stages import own_name
+from fdcore.core.stages import cache_key, own_name
 from fdcore.optimizers.landscape import Landscape, map_landscape
 from fdcore.optimizers.result import SearchResult
 from fdcore.optimizers.table import OptimizerLike
@@ -94,8 +94,9 @@ def map_decomposition(
             names=tuning.labels, value_name="Fitness", name=f"Mapping {tuning.name}",
         )  # fmt: skip
 
-    key = digest("fitness map", tuning.decomposer, sample, tuning.ranges, points)
-    return TuningMap(cached(key, draw) if tuning.decomposer.is_built_in else draw(), searches)
+    inputs = (tuning.decomposer, sample, tuning.ranges, points)
+    key = cache_key("fitness map", *inputs, parts=tuning.decomposer.parts)
+    return TuningMap(cached(key, draw), searches)
 
 
 def map_svm(

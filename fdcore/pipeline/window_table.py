@@ -12,11 +12,12 @@ from fdcore.core.cache import digest, is_cached
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
+from fdcore.core.stages import cache_key
 from fdcore.core.workers import worker_map
 from fdcore.data.recording import Recording
 from fdcore.pipeline.extractor import AddedNoise, Extractor, WindowFeatures
 from fdcore.pipeline.segments import Segment
-from fdcore.pipeline.stage_log import StageLog, own_key
+from fdcore.pipeline.stage_log import StageLog
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,6 @@ class WindowTable:
     families: tuple[str, ...]
     segments: tuple[Segment, ...]
     window_length: int
-    cacheable: bool
     values: Floats
     levels: Floats
     labels: Ints
@@ -57,7 +57,7 @@ def extract_table(
     log: StageLog,
 ) -> WindowTable:
     """Describe the windows of the segments, each of which is cached on its own."""
-    plan, cacheable = extractor.plan, extractor.is_built_in
+    plan = extractor.plan
     noises = {segment: _own_noise(noise, segment) for segment in segments}
     keys = {s: _key(s, extractor, noises[s]) for s in segments}
     counts = {s: plan.count(s) * (noise.copies + 1) for s in segments}
@@ -71,7 +71,7 @@ def extract_table(
 
     parts: list[WindowFeatures] = []
     with log.stage("features"), track("Extracting features", sum(counts.values())) as task:
-        missing = {s: None for s, key in keys.items() if key is None or not is_cached(key)}
+        missing = {s: None for s, key in keys.items() if not is_cached(key)}
         fresh = worker_map(describe, map(work, missing), size=attrgetter("n_bytes"))
         for segment in segments:
             ready = next(fresh) if segment in missing else None
@@ -88,7 +88,6 @@ def extract_table(
         families=parts[0].features.families,
         segments=tuple(segments),
         window_length=plan.length,
-        cacheable=cacheable,
         values=np.concatenate([part.features.values for part in parts]),
         levels=np.concatenate([part.levels for part in parts]),
         labels=np.repeat([classes.index(s.entry.label) for s in segments], sizes),
@@ -125,6 +124,4 @@ def _own_noise(noise: AddedNoise, segment: Segment) -> AddedNoise:
 def _key(segment: Segment, extractor: Extractor, noise: AddedNoise) -> str | None:
     entry = segment.entry
     source = (entry.digest, entry.machine, entry.units, segment.start, segment.stop)
-    key = digest("features", source, extractor, noise)
-    parts = (*extractor.decomposer.parts, *extractor.families)
-    return key if extractor.is_built_in else own_key(key, parts)
+    return cache_key("features", source, extractor, noise, parts=extractor.parts)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from sklearn.base import clone, is_classifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from fdcore.classifiers.table import CLASSIFIERS
@@ -106,20 +106,6 @@ def test_the_table_loads_without_torch():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-@pytest.mark.parametrize("name", ["svm", "views"])
-def test_in_a_pipeline_a_table_of_the_wrong_shape_is_refused(name):
-    model = CLASSIFIERS[name].build({})
-    for rows in (ROWS[:, 0], ROWS[..., None], ROWS[:-1]):
-        with pytest.raises(InputError, match="of features"):
-            model.fit(rows, CODES)
-    model.fit(ROWS, CODES)
-    for rows in (ROWS[:, :1], ROWS[0], ROWS[:0]):
-        with pytest.raises(InputError, match="features"):
-            model.predict(rows)
-
-
-@pytest.mark.parametrize("form", [np.asarray, csr_array])
-def test_in_a_pipeline_flags_and_sparse_tables_count_as_numbers(form):
-    flags, model = ROWS > 0, CLASSIFIERS["svm"].build({})
-    expected = model.fit(flags * 1.0, CODES).predict(flags * 1.0)
-    assert np.array_equal(model.fit(form(flags), CODES).predict(form(flags)), expected)
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_a_pipeline_runs_a_plain_estimator(name):
+    assert is_classifier(clone(CLASSIFIERS[name].build({})))

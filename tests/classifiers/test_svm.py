@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 from sklearn.utils import shuffle
 
 from fdcore.classifiers import pairs
-from fdcore.classifiers.checked import SVM, TunedSVM
 from fdcore.classifiers.folds import as_folds, even_sample
+from fdcore.classifiers.svm import SVM, TunedSVM
 from fdcore.classifiers.svm_objective import SvmObjective
 from fdcore.core.errors import InputError
 from tests.classifiers.blobs import blobs
@@ -155,7 +155,7 @@ def test_a_large_pair_is_narrowed_before_it_reaches_libsvm(monkeypatch, noise, i
             return super().fit(rows, *others, **settings)
 
     sizes = []
-    monkeypatch.setattr("sklearn.svm.SVC", Counting)
+    monkeypatch.setattr("fdcore.classifiers.pairs.SVC", Counting)
     rows, codes = make_circles((2400, 600), noise=noise, factor=0.5, random_state=0)
     penalties = 10 * pairs.class_weights(np.bincount(codes))[codes]
     machine = pairs.fit_pair(rows, 2.0 * codes - 1, penalties, gamma=1, max_rows=800)

@@ -6,8 +6,7 @@ from scipy.special import softmax
 from sklearn.covariance import ShrunkCovariance
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from fdcore.classifiers.checked import AveragedViews
-from fdcore.classifiers.views import MOST_EXAMPLES, _bands, _unfamiliarity
+from fdcore.classifiers.views import MOST_EXAMPLES, AveragedViews, _bands, _unfamiliarity
 from fdcore.core.errors import InputError
 
 

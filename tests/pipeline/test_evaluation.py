@@ -144,15 +144,15 @@ def test_a_second_channel_feeds_the_model():
     assert fdcore.evaluate(data, quick(search=SMALL_SEARCH)).accuracy > 0.95
 
 
-def test_own_parts_run_and_bypass_the_cache_from_their_stage_on(empty_cache):
+def test_own_parts_run_and_bypass_the_cache_at_their_stage(empty_cache):
     def crossings(window):
         return (window[1:] * window[:-1] < 0).mean()
 
     own_classifier = quick(classifier=LogisticRegression(max_iter=2000))
     own_feature = quick(features=[crossings], search=SMALL_SEARCH)
-    for recipe, always in ((own_classifier, set()), (own_feature, {"features"})):
+    for recipe, always in ((own_classifier, "classifier"), (own_feature, "features")):
         assert fdcore.evaluate(tones(), recipe, controls=False).accuracy > 0.9
-        assert computed(fdcore.evaluate(tones(), recipe, controls=False)) == {"classifier"} | always
+        assert computed(fdcore.evaluate(tones(), recipe, controls=False)) == {always}
 
 
 def test_a_cancelled_monitor_stops_the_work(empty_cache):

@@ -114,3 +114,8 @@ def test_own_parts_are_refused_by_name_when_saved(tmp_path):
 def test_a_user_s_part_that_cannot_do_its_job_is_refused(part, message):
     with pytest.raises(fdcore.InputError, match=message):
         fdcore.Recipe().replace(**part)
+
+
+def test_checking_a_recipe_writes_nothing(empty_cache):
+    fdcore.Recipe(classifier={"name": "svm", "settings": {"C": 2}})
+    assert not empty_cache.exists()

@@ -61,7 +61,15 @@ def test_a_decomposition(monkeypatch):
     assert widget(page, "Width").value == 4
 
 
-def test_a_changed_entry_never_returns_a_cached_result(monkeypatch):
+def test_a_decomposition_listed_in_the_source_may_return_an_array_and_is_cached(monkeypatch):
+    entry = Method("Smooth and rough", smooth_and_rough)
+    monkeypatch.setitem(DECOMPOSITIONS, "listed", entry)
+    monkeypatch.setitem(DECOMPOSITIONS._built_in, "listed", entry)
+    first, again = (fdcore.evaluate(tones(), quick(decomposition="listed")) for _ in range(2))
+    assert (first.accuracy, computed(again)) == (1, set())
+
+
+def test_a_changed_entry_never_returns_a_cached_result(monkeypatch, empty_cache):
     recipe = {"decomposition": "smooth"}
     for run, right in ((smooth_and_rough, True), (lambda x: 0 * x[..., None, :], False)):
         monkeypatch.setitem(DECOMPOSITIONS, "smooth", Method("Smooth", run))

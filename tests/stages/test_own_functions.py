@@ -6,13 +6,16 @@ from functools import partial
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import fdcore
 from fdcore.features.transformers import DecompositionTransformer
 from fdcore.pipeline.study import Study
 from fdcore.pipeline.tuning_maps import map_svm
-from tests.pipeline.samples import RATE, SMALL_SEARCH, computed, quick, tone, tones
+from tests.pipeline.samples import RATE, SMALL_SEARCH, quick, tone, tones
 
 SEARCH = SMALL_SEARCH | {"windows_per_class": 1}
 TUNED = {"name": "tuned-svm", "settings": {"population": 3, "iterations": 1}}
@@ -168,10 +171,15 @@ def test_a_function_edited_in_place_never_returns_a_cached_result(place):
         result, study = evaluate(recipe), Study(tones(), recipe)
         train = study.training_side(0)
         features = study.pipeline.training_table(train, study.pipeline.settle(train)[0]).values
-        assert "classifier" in computed(result)
         return result.folds[0].curves, result.folds[0].chosen, features.tobytes()
 
     before = outcomes()
     function.__defaults__ = edited.__defaults__  # As a notebook's autoreload does.
     after, function = outcomes(), edited
     assert before != after == outcomes()
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_a_reducer_may_give_flags_or_a_sparse_table(form):
+    flags = make_pipeline(StandardScaler(), FunctionTransformer(lambda rows: form(rows > 0)))
+    assert evaluate(quick(reduction=flags)).accuracy > 0.9

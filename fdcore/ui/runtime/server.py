@@ -12,8 +12,15 @@ from fdcore.ui.runtime.job_queue import JobQueue
 from fdcore.ui.runtime.streamlit_internals import set_option
 
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "::1"]
-# Imported once by one thread: plotly fails on a pandas that another thread is still importing.
-_LIBRARIES = ("pandas", "pyarrow", "fdcore.pipeline.evaluation", "fdcore.plots.results")
+# Imported once by one thread: plotly fails on a pandas that another thread is still importing,
+# and two threads that import scikit-learn by different modules can deadlock.
+_LIBRARIES = (
+    "pandas",
+    "pyarrow",
+    "sklearn.svm",
+    "fdcore.pipeline.evaluation",
+    "fdcore.plots.results",
+)
 
 
 @st.cache_resource(show_spinner=False)
