@@ -69,5 +69,6 @@ from .pipeline.recipe import load_recipe as load_recipe
 from .pipeline.result import Result as Result
 from .pipeline.study import Study as Study
 from .pipeline.tuning_maps import map_decomposition as map_decomposition
+from .signal.time_frequency import time_frequency as time_frequency
 
 __version__: str

@@ -1,11 +1,17 @@
-"""The twelve test functions of the CEC 2022 competition, computed by the `ioh` package."""
+"""The twelve test functions of the CEC 2022 competition, with the `ioh` package's data.
+
+ioh follows the competition's report, but published results come from the organisers' C code,
+which departs from it in F3, F5 and F9. Those three are computed here as that code computes them.
+"""
 
 import functools
 import threading
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats
@@ -18,6 +24,8 @@ TITLES = (
 )  # fmt: skip
 LIMIT = 100.0
 IOH_NUMBER_OFFSET = 1000
+# The report shrinks the distance from the optimum by these factors, and the organisers' code not.
+REPORTED_SHRINKING = {3: 0.005, 5: 0.0512}
 
 # Trials on several threads share each of ioh's problems, which keep state between calls.
 _lock = threading.Lock()
@@ -39,6 +47,10 @@ class CecProblem:
     def __call__(self, points: ArrayLike) -> Floats:
         x = np.atleast_1d(np.asarray(points, dtype=np.float64))
         problem = self._problem(x.shape[-1])
+        if self.number == 9:
+            return _first_composition(x)
+        if self.number in REPORTED_SHRINKING:
+            x = problem.optimum.x + (x - problem.optimum.x) / REPORTED_SHRINKING[self.number]
         with _lock:
             values = list(map(problem, x.reshape(-1, x.shape[-1]).tolist()))
         return np.reshape(values, x.shape[:-1])
@@ -70,6 +82,36 @@ class CecProblem:
 def _load(number: int, n_variables: int) -> Any:
     ioh = import_extra("ioh", extra="cec", feature="The CEC 2022 suite")
     return ioh.get_problem(IOH_NUMBER_OFFSET + number, 1, n_variables, ioh.ProblemClass.CEC2022)
+
+
+@functools.cache
+def _composition_data(n_variables: int) -> tuple[Floats, Floats]:
+    """Return the optima and the rotations of F9's five components."""
+    folder = files("ioh") / "static" / "cec_transformations" / "2022"
+    optima = np.loadtxt(str(folder / "shift_data_9.txt"))[:5, :n_variables]
+    rotations = np.loadtxt(str(folder / f"M_9_D{n_variables}.txt"))
+    return optima, rotations.reshape(-1, n_variables, n_variables)[:5]
+
+
+def _first_composition(x: Floats) -> Floats:
+    """F9. The organisers' code rotates every component but the last."""
+    n_variables = x.shape[-1]
+    optima, rotations = _composition_data(n_variables)
+    offsets = x[..., None, :] - optima
+    turned = np.einsum("kij,...kj->k...i", rotations, offsets)
+    elliptic = 1e6 ** np.linspace(0, 1, n_variables)
+    first = np.arange(n_variables) == 0
+    components = [
+        scipy.optimize.rosen(np.moveaxis(0.02048 * turned[0] + 1, -1, 0)),
+        200 + 1e-6 * turned[1] ** 2 @ elliptic,
+        300 + 1e-26 * turned[2] ** 2 @ np.where(first, 1, 1e6),
+        100 + 1e-6 * turned[3] ** 2 @ np.where(first, 1e6, 1),
+        400 + 1e-6 * offsets[..., 4, :] ** 2 @ elliptic,
+    ]
+    squares = np.maximum((offsets**2).sum(axis=-1), 1e-200)
+    widths = np.array([10, 20, 30, 40, 50])
+    logs = -squares / (2 * n_variables * widths**2) - np.log(squares) / 2
+    return 2300 + (scipy.special.softmax(logs, axis=-1) * np.stack(components, -1)).sum(axis=-1)
 
 
 CEC_2022 = {f"F{number}": CecProblem(number) for number in range(1, len(TITLES) + 1)}

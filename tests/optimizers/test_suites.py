@@ -126,6 +126,11 @@ def test_cec_functions_follow_their_formulas(ioh):
     assert {name: SUITES["cec2022"][name](x) for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("name", "value"), [("F3", 741.78), ("F5", 3843.94), ("F9", 4768.75)])
+def test_cec_functions_have_the_values_of_the_organisers_code(ioh, name, value):
+    assert SUITES["cec2022"][name](np.zeros(10)) == pytest.approx(value, abs=0.005)
+
+
 def test_the_cec_suite_races_in_one_call_and_refuses_other_sizes(ioh):
     found = compare_on_suite("cec2022", **SMALL)
     assert found.means.shape == (12, 2)

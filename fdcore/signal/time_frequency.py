@@ -1,0 +1,277 @@
+"""Images of amplitude against time and frequency: STFT, wavelet transform and synchrosqueezing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike, NDArray
+
+from fdcore.core.checks import Floats, as_signal, check_choice, check_count, check_positive
+from fdcore.core.display import Summarised
+from fdcore.core.errors import InputError
+from fdcore.core.jit import kernel
+from fdcore.core.workers import thread_map
+from fdcore.signal.framing import frame
+from fdcore.signal.spectra import NOISE_BANDWIDTH, power_spectrum
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Singles = NDArray[np.float32]
+
+TRANSFORMS = {
+    "stft": "Short-time Fourier transform",
+    "cwt": "Wavelet transform",
+    "sst": "Synchrosqueezed wavelet transform",
+}
+MIN_SAMPLES = 32
+MAX_VALUES = 500_000_000
+# Morlet's ω₀: the wavelet turns by this many radians in one standard deviation of its bell.
+MORLET = 6.0
+# The bell is cut off this many standard deviations from its centre, in time and in frequency.
+REACH = 4.0
+# Unless a range is given, the lowest frequency has this many cycles in the signal.
+FEWEST_CYCLES = 8
+SAMPLES_AT_ONCE = 2**15
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TimeFrequency(Summarised):
+    """`values` holds amplitudes as (..., frequencies, times), in single precision.
+
+    `frequencies` rise, in Hz, and `times` are the columns' centres, in seconds.
+    """
+
+    values: Singles
+    frequencies: Floats
+    times: Floats
+    title: str
+
+    def summary(self) -> dict[str, str]:
+        low, high = self.frequencies[[0, -1]]
+        return {
+            "Image": self.title,
+            "Shape": " × ".join(map(str, self.values.shape)),
+            "Frequencies": f"{low:.4g} to {high:.6g} Hz",
+        }
+
+    def plot(self) -> Figure:
+        """Draw the image of one signal, in decibels."""
+        from fdcore.plots.images import plot_images
+
+        return plot_images([self])
+
+
+def time_frequency(
+    x: ArrayLike,
+    method: str = "cwt",
+    *,
+    sample_rate: float,
+    n_frequencies: int = 64,
+    n_times: int | None = None,
+    frequency_range: tuple[float, float] | None = None,
+) -> TimeFrequency:
+    """Return how the amplitude at each frequency changes with time.
+
+    A steady sine on a row's frequency reads its own amplitude there. The signal's mean is
+    removed, and it is mirrored at both ends.
+
+    Args:
+        x: Signals, `(..., samples)`, of at least 32 samples.
+        method: "stft" takes Hann windows of `2 * n_frequencies` samples, and has evenly spaced
+            rows. "cwt" takes Morlet wavelets with ω₀ = 6, and spaces its rows by a constant
+            ratio. "sst" moves each of that transform's coefficients to the row of its own
+            instantaneous frequency, which sharpens tones. Daubechies, Lu and Wu (2011), Appl.
+            Comput. Harmon. Anal. 30, 243.
+        sample_rate: In Hz.
+        n_frequencies: The number of rows. The STFT has fewer within a `frequency_range`.
+        n_times: The number of columns, each the RMS over its stretch. By default the wavelet
+            transforms have one a sample, and the STFT one every quarter of a window.
+        frequency_range: The lowest and the highest row, in Hz. By default the highest is at half
+            the sample rate, and the lowest wavelet has eight cycles in the signal.
+
+    Example:
+        >>> x = 3 * np.sin(2 * np.pi * 125 * np.arange(1000) / 1000)
+        >>> image = time_frequency(x, "stft", sample_rate=1000, n_times=5)
+        >>> row = image.values[:, 2].argmax()
+        >>> print(image.values.shape, image.frequencies[row], image.values[row, 2].round(3))
+        (64, 5) 125.0 3.0
+    """
+    check_choice("method", method, TRANSFORMS)
+    signal = as_signal(x, min_samples=MIN_SAMPLES)
+    rate, n_samples = check_positive("sample_rate", sample_rate), signal.shape[-1]
+    n_rows = check_count("n_frequencies", n_frequencies, least=2, most=4096)
+    hop = n_rows // 2 if method == "stft" else 1
+    n_columns = check_count(
+        "n_times", math.ceil(n_samples / hop) if n_times is None else n_times, most=n_samples
+    )
+    rows = signal.reshape(-1, n_samples)
+    if len(rows) * n_rows * n_columns > MAX_VALUES:
+        raise InputError(f"The images would have over {MAX_VALUES:,} values. Lower n_times.")
+    cycles = _row_frequencies(method, n_rows, n_samples, frequency_range, rate)
+    values = np.empty((len(rows), len(cycles), n_columns), np.float32)
+
+    def fill(block: slice) -> None:
+        centred = rows[block] - rows[block].mean(axis=1, keepdims=True)
+        # At a peak of 1, squares can neither overflow nor vanish in single precision.
+        peaks = np.abs(centred).max(axis=1, keepdims=True)
+        unit = (centred / np.where(peaks > 0, peaks, 1)).astype(np.float32)
+        if method == "stft":
+            lines = _stft_rows(unit, cycles, n_rows, min(hop, n_samples // n_columns))
+        else:
+            lines = (_cwt_rows if method == "cwt" else _sst_rows)(unit, cycles, n_columns)
+        for index, amplitudes in enumerate(lines):
+            pooled = _pooled(amplitudes, n_columns)
+            np.multiply(pooled, peaks.astype(np.float32), out=values[block, index])
+
+    count = max(1, SAMPLES_AT_ONCE // n_samples)
+    list(thread_map(fill, (slice(first, first + count) for first in range(0, len(rows), count))))
+    images = values.reshape(*signal.shape[:-1], *values.shape[1:])
+    times = _column_times(n_samples, n_columns) / rate
+    return TimeFrequency(images, cycles * rate, times, TRANSFORMS[method])
+
+
+def hilbert_spectrum(modes: Floats, like: TimeFrequency, *, sample_rate: float) -> TimeFrequency:
+    """Draw each of one signal's modes at its instantaneous frequency, on the grid of an image.
+
+    Huang et al. (1998), Proc. R. Soc. Lond. A 454, 903.
+    """
+    analytic = scipy.signal.hilbert(modes)
+    hertz = np.gradient(np.unwrap(np.angle(analytic)), axis=-1) * sample_rate / (2 * np.pi)
+    rows = np.interp(hertz, like.frequencies, range(len(like.frequencies)), left=-1).round()
+    columns = np.arange(modes.shape[-1]) * len(like.times) // modes.shape[-1]
+    energy = np.histogram2d(
+        rows.ravel(),
+        np.tile(columns, len(modes)),
+        bins=[np.arange(count + 1) - 0.5 for count in like.values.shape],
+        weights=np.abs(analytic).ravel() ** 2,
+    )[0]
+    values = np.sqrt(energy / np.bincount(columns)).astype(np.float32)
+    return replace(like, values=values, title="Hilbert spectrum of the modes")
+
+
+def _pooled(amplitudes: NDArray[Any], n_columns: int) -> NDArray[Any]:
+    """Return the RMS over each of so many even stretches of the last axis."""
+    length = amplitudes.shape[-1]
+    if length == n_columns:
+        return amplitudes
+    edges = np.arange(n_columns + 1) * length // n_columns
+    return np.sqrt(np.add.reduceat(amplitudes**2, edges[:-1], axis=-1) / np.diff(edges))
+
+
+def _column_times(n_samples: int, n_columns: int) -> Floats:
+    """Return the centres of those stretches, in samples."""
+    return (np.arange(n_columns) + 0.5) * n_samples / n_columns - 0.5
+
+
+def _row_frequencies(
+    method: str, n_rows: int, n_samples: int, span: tuple[float, float] | None, rate: float
+) -> Floats:
+    """Return each row's frequency, in cycles a sample."""
+    low, high = 0.0 if method == "stft" else FEWEST_CYCLES / n_samples, 0.5
+    if span is not None:
+        slowest = 0 if method == "stft" else rate / n_samples
+        if np.shape(span) != (2,) or not slowest <= span[0] < span[1] <= rate / 2:
+            raise InputError(
+                f"frequency_range must rise, within {slowest:g} to {rate / 2:g} Hz; got {span}."
+            )
+        low, high = span[0] / rate, span[1] / rate
+    if method != "stft":
+        return np.geomspace(low, high, n_rows)
+    bins = np.arange(1, n_rows + 1) / (2 * n_rows)
+    if not (inside := (low <= bins) & (bins <= high)).any():
+        raise InputError("No row lies in frequency_range. Widen it, or raise n_frequencies.")
+    return bins[inside]
+
+
+def _stft_rows(rows: Singles, cycles: Floats, n_bins: int, hop: int) -> Iterator[Singles]:
+    n_samples, segment = rows.shape[1], 2 * n_bins
+    centres = _column_times(n_samples, math.ceil(n_samples / hop)).round().astype(np.int64)
+    mirrored: Any = np.pad(rows, ((0, 0), (n_bins, n_bins)), mode="reflect")
+    power = power_spectrum(frame(mirrored, segment, starts=centres))
+    power[..., -1] /= 4  # Half the sample rate has no mirror image.
+    for index in np.round(cycles * segment).astype(int):
+        yield np.sqrt(power[..., index] * (4 * NOISE_BANDWIDTH / segment))
+
+
+def _wavelet_bands(rows: Singles, cycles: Floats) -> Iterator[tuple[NDArray[Any], int, int, int]]:
+    """Yield each wavelet's band of the filtered spectrum, its first bin, the length that was
+    transformed and the margin at that length's start.
+
+    A short wavelet needs little mirroring, so only the few long ones pay for a long transform.
+    """
+    n_samples, margin = rows.shape[1], 0
+    for frequency in cycles:
+        deviation = MORLET / (2 * np.pi * frequency)  # Of the bell, in samples.
+        wanted = 2 ** math.ceil(math.log2(max(REACH * deviation, n_samples / 32)))
+        if wanted != margin:
+            margin = wanted
+            length = margin * scipy.fft.next_fast_len(math.ceil(n_samples / margin) + 2, real=True)
+            ends = (margin, length - n_samples - margin)
+            spectrum = scipy.fft.rfft(np.pad(rows, ((0, 0), ends), mode="reflect"), norm="forward")
+            spectrum[:, :-1] *= 2
+        centre = frequency * length
+        first = math.ceil(centre * (1 - REACH / MORLET))
+        bins = np.arange(first, min(centre * (1 + REACH / MORLET), spectrum.shape[1]))
+        bell = np.exp(-0.5 * (MORLET * (bins / centre - 1)) ** 2).astype(np.float32)
+        yield spectrum[:, first : first + len(bins)] * bell, first, length, margin
+
+
+def _inverted(band: NDArray[Any], length: int, margin: int, n_samples: int, step: int) -> Any:
+    """Return the band's signal at every `step` samples, moved down to start at 0 Hz."""
+    signal = scipy.fft.ifft(band, length // step, norm="forward")
+    return signal[:, margin // step :][:, : math.ceil(n_samples / step)]
+
+
+def _cwt_rows(rows: Singles, cycles: Floats, n_columns: int) -> Iterator[Singles]:
+    n_samples = rows.shape[1]
+    for band, _, length, margin in _wavelet_bands(rows, cycles):
+        # A narrow band changes slowly, so eight instants a column are as good as all of them.
+        most = min(length / band.shape[1], n_samples / n_columns / 8, margin)
+        step = 2 ** int(math.log2(max(most, 1)))
+        yield np.abs(_inverted(band, length, margin, n_samples, step))
+
+
+def _sst_rows(rows: Singles, cycles: Floats, _: int) -> Iterator[Singles]:
+    n_samples, spacing = rows.shape[1], math.log(cycles[1] / cycles[0])
+    squeezed = np.zeros((len(cycles), *rows.shape), np.complex64)
+    for band, first, length, margin in _wavelet_bands(rows, cycles):
+        # The coefficients of several rows are added up, so each needs its true phase.
+        spectra = np.zeros((2, len(rows), length), np.complex64)
+        place = slice(first, first + band.shape[1])
+        spectra[0, :, place] = band
+        spectra[1, :, place] = band * (np.arange(length)[place] / length).astype(np.float32)
+        signals = scipy.fft.ifft(spectra, norm="forward", overwrite_x=True)
+        ratios = np.empty(rows.shape, np.float32)
+        _instantaneous_frequencies(signals, margin, np.float32(1 / cycles[0]), ratios)
+        _add_to_rows(signals[0], margin, np.log(ratios), np.float32(1 / spacing), squeezed)
+    # What one sine's coefficients add up to, over all rows.
+    gain = np.exp(-0.5 * (MORLET * np.expm1(spacing * np.arange(-1 // spacing, 1 / spacing))) ** 2)
+    for line in squeezed:
+        yield np.abs(line) / np.float32(gain.sum())
+
+
+@kernel
+def _instantaneous_frequencies(signals: Any, margin: int, scale: Any, found: Singles) -> None:
+    """Write Re(W′/W) times `scale`, where W′ is the derivative of W over 2πi."""
+    tiny = np.float32(1e-20)
+    for row in range(len(found)):
+        plain, derivative, line = signals[0, row, margin:], signals[1, row, margin:], found[row]
+        for i in range(len(line)):
+            a, b = plain[i], derivative[i]
+            power = a.real * a.real + a.imag * a.imag + tiny
+            line[i] = max(scale * (a.real * b.real + a.imag * b.imag) / power, tiny)
+
+
+@kernel
+def _add_to_rows(signals: Any, margin: int, logs: Singles, density: Any, squeezed: Any) -> None:
+    for row in range(len(logs)):
+        for i in range(logs.shape[1]):
+            place = logs[row, i] * density + np.float32(0.5)
+            if 0 <= place < len(squeezed):
+                squeezed[int(place), row, i] += signals[row, margin + i]
