@@ -37,10 +37,9 @@ from threadpoolctl import threadpool_limits
 import fdcore
 from benchmarks.harness import Figure, cpu_seconds, real_data, run_peer
 from fdcore.core.checks import Floats
-from fdcore.decomposition.ceemdan import ceemdan
 from fdcore.decomposition.emd import emd
+from fdcore.decomposition.ensemble import ceemdan, iceemdan
 from fdcore.decomposition.ewt import ewt
-from fdcore.decomposition.iceemdan import iceemdan
 from fdcore.decomposition.lmd import lmd
 from fdcore.decomposition.mvmd import mvmd
 from fdcore.decomposition.sifting import MAX_SIFTS

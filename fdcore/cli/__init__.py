@@ -1,7 +1,5 @@
 """The `fdcore` command. Each command imports what it needs when it runs, so --help is quick."""
 
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Callable
@@ -53,9 +51,6 @@ for name, command in _COMMANDS.items():
 
 
 def main() -> None:
-    # Spares the collector a last walk over every library, which is a tenth of a cached run.
-    atexit.register(gc.freeze)
-    gc.set_threshold(50_000)  # Imports make many objects, and little garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe cannot encode every character.
             stream.reconfigure(errors="backslashreplace")

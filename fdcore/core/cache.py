@@ -2,8 +2,10 @@
 
 import functools
 import hashlib
+import math
 import os
 import pickle
+import shutil
 import sys
 import threading
 import weakref
@@ -16,7 +18,6 @@ from typing import Any, TypeVar
 import joblib
 import numpy as np
 
-from fdcore.core.cache_index import ENTRY_FILE, trim
 from fdcore.core.errors import InputError
 from fdcore.core.folders import cache_folder
 from fdcore.core.progress import check_cancelled
@@ -27,6 +28,15 @@ Value = TypeVar("Value")
 DEFAULT_LIMIT_MB = 2000
 # Trimming drops whatever looks like an entry in this folder, so it is ours alone.
 STAGES_FOLDER = "fdcore-stages"
+# joblib gives each entry a folder, named by its digest, that holds this file.
+ENTRY_FILE = "output.pkl"
+ENTRY_FOLDERS = "[0-9a-f]" * 64
+# Sizes are counted in blocks, as most disks store them. Some file systems misreport their own.
+BLOCK_BYTES = 4096
+# This file grows by a byte for each block written, so that processes share a count with no lock.
+TALLY_FILE = "written"
+# The cache is trimmed each time this share of its limit has been written, to leave that much room.
+TRIM_SHARE = 0.1
 _PRESENTATION_FOLDERS = {"plots", "export", "ui", "_app"}
 _MISSING = object()
 
@@ -118,7 +128,32 @@ def _save(key: str, value: object) -> None:
     # Entries are pickles, so nobody else may write here.
     entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     _store(entry.parent).dump_item([entry.name], (_checksum(key, pickled), pickled), verbose=0)
-    trim(entry.parent, cache_limit(), entry)
+    tally, limit = entry.with_name(TALLY_FILE), cache_limit() / BLOCK_BYTES
+    with tally.open("ab") as file:
+        file.write(bytes(_blocks(entry)))
+        is_due = file.tell() > TRIM_SHARE * limit
+    if is_due:
+        tally.unlink()
+        _trim(entry.parent, (1 - TRIM_SHARE) * limit)
+
+
+def _trim(folder: Path, blocks_left: float) -> None:
+    """Keep the most recently used entries that fit."""
+    entries = []
+    for entry in folder.glob(ENTRY_FOLDERS):
+        with suppress(OSError):  # Another process has dropped it.
+            last_use = max(path.stat().st_mtime_ns for path in (entry, *entry.iterdir()))
+            entries.append((last_use, _blocks(entry), entry))
+    for _, blocks, entry in sorted(entries, reverse=True):
+        if blocks <= blocks_left:
+            blocks_left -= blocks
+        else:
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+def _blocks(entry: Path) -> int:
+    """Count the blocks of an entry's files, and one for its folder."""
+    return 1 + sum(math.ceil(file.stat().st_size / BLOCK_BYTES) for file in entry.iterdir())
 
 
 def _checksum(key: str, pickled: bytes) -> int:

@@ -1,11 +1,15 @@
 """The one place that says how Numba kernels are compiled."""
 
 import math
-import threading
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -14,9 +18,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 CACHE_LINE = 64
 
-_helpers: list[Callable[..., Any]] = []
-_setting_up = threading.Lock()
-
 
 def kernel(function: Function) -> Function:
     """Compile a serial kernel that releases the GIL.
@@ -24,18 +25,17 @@ def kernel(function: Function) -> Function:
     Keep a kernel and its helpers in one file: Numba's disk cache misses edits elsewhere.
     Pass it the arrays it needs, since allocating inside makes it slower to compile.
     """
-    return cast(Function, _Kernel(function, FAST_MATH))
+    return cast(Function, _compiled(function, FAST_MATH))
 
 
 def exact_kernel(function: Function) -> Function:
     """Like `kernel`, where rounding decides a comparison and so must match NumPy's."""
-    return cast(Function, _Kernel(function, False))
+    return cast(Function, _compiled(function, False))
 
 
 def helper(function: Function) -> Function:
     """Like `kernel`, for what only kernels call. It compiles sooner, with no entry from Python."""
-    _helpers.append(function)
-    return function
+    return cast(Function, register_jitable(fastmath=FAST_MATH, error_model="numpy")(function))
 
 
 def aligned(
@@ -46,28 +46,27 @@ def aligned(
     return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
-class _Kernel:
-    """Stands in for Numba's dispatcher, so that a cached run need not import Numba."""
+def _compiled(function: Callable[..., Any], fastmath: set[str] | bool) -> Any:
+    compiled: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No writable folder: compile afresh in each process.
+        compiled._cache = _DiskCache(function)  # What `cache=True` does with Numba's own class.
+    return compiled
 
-    def __init__(self, function: Callable[..., Any], fastmath: set[str] | bool) -> None:
-        self._function, self._fastmath = function, fastmath
-        self._dispatcher: Any = None
 
-    def __call__(self, *arguments: Any) -> Any:
-        return (self._dispatcher or self.dispatcher)(*arguments)
+class _DiskCache(FunctionCache):
+    """Numba's cache, except that a full disk or a damaged file costs only a compilation.
 
-    @property
-    def dispatcher(self) -> Any:
-        from fdcore.core import compiling
+    Numba's own class raises an error in both cases, and has no public way to change that.
+    """
 
-        with _setting_up:
-            while _helpers:
-                compiling.register_helper(_helpers.pop(), FAST_MATH)
-            if self._dispatcher is None:
-                self._dispatcher = compiling.dispatcher(self._function, self._fastmath)
-        return self._dispatcher
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(sig, target_context)
 
-    @property
-    def _numba_type_(self) -> Any:
-        """What Numba sees when one kernel calls another."""
-        return self.dispatcher._numba_type_
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            # The index is written first, and may now point to the code of an older kernel.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()

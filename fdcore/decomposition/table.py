@@ -11,11 +11,9 @@ from fdcore.core.checks import as_signal, check_positive
 from fdcore.core.errors import InputError
 from fdcore.core.stages import Stage, Table, own_name
 from fdcore.decomposition.batches import spectral_centroids
-from fdcore.decomposition.ceemdan import ceemdan
-from fdcore.decomposition.eemd import eemd
 from fdcore.decomposition.emd import emd
+from fdcore.decomposition.ensemble import ceemdan, eemd, iceemdan
 from fdcore.decomposition.ewt import ewt
-from fdcore.decomposition.iceemdan import iceemdan
 from fdcore.decomposition.lmd import lmd
 from fdcore.decomposition.mvmd import mvmd
 from fdcore.decomposition.result import Decomposition

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from fdcore.core.cache import cached, code_version, digest, is_cached
-from fdcore.core.cache_index import INDEX_FILE
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -92,16 +91,13 @@ def test_the_computation_s_own_error_is_raised_once():
 
 def store_in_turn(*keys):
     for key in keys:
-        cached(key, lambda: bytes(300_000))
+        cached(key, lambda: bytes(280_000))
         time.sleep(0.02)  # File times are coarse.
 
 
-@pytest.mark.parametrize("harm", [None, Path.unlink, lambda index: index.write_bytes(b"x" * 999)])
-def test_the_limit_drops_the_least_recently_used(empty_cache, monkeypatch, harm):
+def test_the_limit_drops_the_least_recently_used(empty_cache, monkeypatch):
     monkeypatch.setenv("FDCORE_CACHE_MB", "1")
     store_in_turn(*"abca")
-    if harm:
-        harm(next(empty_cache.rglob(INDEX_FILE)))
     store_in_turn(*"de")
     assert [key for key in "abcde" if is_cached(key)] == list("ade")
 
@@ -111,17 +107,23 @@ def test_small_entries_count_as_the_disk_they_take(empty_cache, monkeypatch):
     monkeypatch.setenv("FDCORE_CACHE_MB", "1")
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda key: cached(str(key), lambda: bytes(2500)), range(300)))
-    assert 0.9e6 < sum(512 * path.stat().st_blocks for path in empty_cache.rglob("*")) < 1.05e6
+    assert 0.8e6 < sum(512 * path.stat().st_blocks for path in empty_cache.rglob("*")) < 1.05e6
 
 
-def test_trimming_looks_only_at_what_it_adds_and_drops(monkeypatch):
+def test_most_writes_look_at_no_other_entry(monkeypatch):
+    monkeypatch.setenv("FDCORE_CACHE_MB", "2")
+    trims = []
+    monkeypatch.setattr("fdcore.core.cache._trim", lambda *_: trims.append(1))
+    for key in range(100):  # Each takes two blocks, and all take 0.8 MB.
+        cached(str(key), lambda: 0)
+    assert len(trims) == 4
+
+
+def test_an_entry_too_large_to_keep_pushes_out_no_other(monkeypatch):
     monkeypatch.setenv("FDCORE_CACHE_MB", "1")
-    for key in range(50):
-        cached(str(key), lambda: bytes(30_000))
-    seen, stat = set(), Path.stat
-    monkeypatch.setattr(Path, "stat", lambda path, **kw: seen.add(path) or stat(path, **kw))
-    cached("one more", lambda: bytes(30_000))
-    assert 2 < len(seen) < 8
+    store_in_turn("a")
+    cached("large", lambda: bytes(2 * 10**6))
+    assert (is_cached("a"), is_cached("large")) == (True, False)
 
 
 def test_trimming_deletes_only_what_fdcore_wrote(empty_cache, monkeypatch):

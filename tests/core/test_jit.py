@@ -1,5 +1,3 @@
-import gc
-
 import numba
 import numpy as np
 import pytest
@@ -29,16 +27,10 @@ def test_a_full_disk_does_not_stop_a_first_compilation(tmp_path, monkeypatch):
 def test_compiled_code_is_kept_and_made_again_if_damaged(tmp_path):
     assert kernel(double)(2) == 4
     again = kernel(double)
-    assert (again(3), sum(again.dispatcher.stats.cache_hits.values())) == (6, 1)
+    assert (again(3), sum(again.stats.cache_hits.values())) == (6, 1)
     for file in tmp_path.rglob("*.nb?"):
         file.write_bytes(b"junk")
     assert kernel(double)(4) == 8
-
-
-def test_garbage_is_collected_again_after_a_failed_compilation():
-    with pytest.raises(numba.TypingError):
-        kernel(double)(None)
-    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

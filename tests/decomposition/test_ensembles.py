@@ -7,9 +7,7 @@ from PyEMD import EMD
 
 from fdcore import InputError, emd
 from fdcore.decomposition import ensemble
-from fdcore.decomposition.ceemdan import ceemdan
-from fdcore.decomposition.eemd import eemd
-from fdcore.decomposition.iceemdan import iceemdan
+from fdcore.decomposition.ensemble import ceemdan, eemd, iceemdan
 from tests.decomposition.naive import noisy_tones
 
 X = noisy_tones(300) - noisy_tones(300).mean()

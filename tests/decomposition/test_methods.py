@@ -14,11 +14,9 @@ import fdcore
 from fdcore import InputError
 from fdcore.core.errors import Cancelled
 from fdcore.core.progress import Monitor
-from fdcore.decomposition.ceemdan import ceemdan
-from fdcore.decomposition.eemd import eemd
 from fdcore.decomposition.emd import emd
+from fdcore.decomposition.ensemble import ceemdan, eemd, iceemdan
 from fdcore.decomposition.ewt import ewt
-from fdcore.decomposition.iceemdan import iceemdan
 from fdcore.decomposition.lmd import lmd
 from fdcore.decomposition.mvmd import mvmd
 from fdcore.decomposition.svmd import svmd
