@@ -94,15 +94,21 @@ def _examine(entry: Entry) -> list[tuple[Kind, str]]:
         return [
             (finding[0], f"{name} {finding[1]}")
             for name, signal in zip(entry.channel_names, entry.load().signals, strict=True)
-            if (finding := _flaw(signal))
+            if (finding := sensor_flaw(signal))
         ]
 
     return cached(digest("quality", entry.digest, entry.channel_names), examine)
 
 
-def _flaw(signal: Floats) -> tuple[Kind, str] | None:
+def sensor_flaw(signal: Floats) -> tuple[Kind, str] | None:
+    """Tell whether a channel is flat (dead, or frozen for a while) or clipped.
+
+    The text continues a sentence that begins with the channel's name.
+    """
     if np.ptp(signal) == 0:
         return "flat", f"is {signal[0]:.4g} throughout."
+    if _is_plainly_sound(signal):
+        return None
     counts = _outer_level_counts(signal)
     if len(counts) < min(MIN_LEVELS, len(signal) / 8):
         return "flat", f"takes only {len(counts)} different values."
@@ -117,6 +123,18 @@ def _flaw(signal: Floats) -> tuple[Kind, str] | None:
     if clipped:
         return "clipped", f"has {clipped:,} samples ({clipped / len(signal):.2%}) at its limit."
     return None
+
+
+def _is_plainly_sound(signal: Floats) -> bool:
+    """Spare most signals the sorting that counts their levels."""
+    low, high = signal.min(), signal.max()
+    rounding = 1e-9 * (high - low)
+    at_limits = (signal <= low + rounding, signal >= high - rounding)
+    return (
+        max(map(np.count_nonzero, at_limits)) < MIN_CLIPPED
+        and np.count_nonzero(signal[1:] == signal[:-1]) + 1 < DROPOUT_SHARE * len(signal)
+        and len(set(signal[:MIN_DROPOUT].tolist())) >= MIN_LEVELS
+    )
 
 
 def _outer_level_counts(signal: Floats) -> list[int]:

@@ -1,0 +1,1 @@
+"""Judging a machine's condition: the evidence, what is usual, and the verdict."""
