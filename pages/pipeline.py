@@ -25,11 +25,10 @@ with settings:
     recipe_form()
 
 with results:
-    result = runs.shown().result
     with st.container():
         runs.evaluate_if_due()
-        early = jobs.show_job(runs.EVALUATING, previews=True)
-        result = early or result
+        early = runs.watch_evaluation()
+        result = early or runs.shown().result
         if runs.is_shown_without_recordings():
             st.info(
                 "This result was shared without its recordings. Run scores the data chosen above.",

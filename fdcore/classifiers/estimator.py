@@ -5,6 +5,7 @@ import pkgutil
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from fdcore.core.checks import check_choice
@@ -35,7 +36,7 @@ class Estimator(Stage):
         with _importing:
             return pkgutil.resolve_name(f"{__package__}.{self.run}")
 
-    @property
+    @cached_property
     def signature(self) -> inspect.Signature:
         return inspect.signature(self.estimator)
 

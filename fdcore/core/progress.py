@@ -23,16 +23,12 @@ _monitor: ContextVar["Monitor | None"] = ContextVar("monitor", default=None)
 
 @dataclass(eq=False)
 class Task:
-    """One piece of counted work. `curve` holds the values that it has reported.
-
-    `preview` is a result that can be shown while the task adds to it.
-    """
+    """One piece of counted work. `curve` holds the values that it has reported."""
 
     name: str
     total: float
     done: float = 0
     curve: list[float] = field(default_factory=list)
-    preview: Any = field(default=None, repr=False)
     bar: Any = field(default=None, repr=False)
 
     def advance(self, steps: float = 1, *, value: float | None = None) -> None:
@@ -49,12 +45,14 @@ class Monitor:
     """Watches the work inside a `with` block, and lets another thread cancel it.
 
     `tasks` holds the running tasks, outermost first. Given a stream, the monitor
-    also draws progress bars on it.
+    also draws progress bars on it. `early` is the latest result that the work has
+    offered before its end, and it outlasts a cancellation.
     """
 
     def __init__(self, bars: TextIO | None = None) -> None:
         self.tasks: list[Task] = []
         self.bars = bars
+        self.early: Any = None
         self.cancelled = threading.Event()
 
     def cancel(self) -> None:
@@ -74,6 +72,12 @@ def check_cancelled() -> None:
         raise Cancelled("Cancelled.")
 
 
+def show_early(result: Any) -> None:
+    """Offer whoever is watching a result that the work will go on to improve."""
+    if monitor := _monitor.get():
+        monitor.early = result
+
+
 @contextmanager
 def track(name: str, total: float) -> Iterator[Task]:
     """Announce work of `total` steps. In Jupyter, unwatched work draws its own bar."""
@@ -90,12 +94,12 @@ def track(name: str, total: float) -> Iterator[Task]:
 
 def collect(name: str, items: Iterable[Item], total: int) -> list[Item]:
     """List the items of a lazy iterable, as tracked work with a step for each."""
-    found = []
+    collected = []
     with track(name, total) as task:
         for item in items:
-            found.append(item)
+            collected.append(item)
             task.advance()
-    return found
+    return collected
 
 
 @contextmanager

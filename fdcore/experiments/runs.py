@@ -41,7 +41,7 @@ RUNS = Store(Run, FORMAT)
 
 def save_run(result: Result, name: str = "") -> Run:
     """Keep a result where the app's Compare page and `load_run` find it."""
-    result.recipe.check_portable()
+    result.check_portable()
     return RUNS.save(result, name or f"{result.recipe.title} on {result.data.name}")
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,18 @@ from typing import Any
 import numpy as np
 import scipy
 
-from fdcore.core.cache import cached, digest
+from fdcore.core.cache import cached, digest, is_cached
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError
-from fdcore.core.progress import collect, track
+from fdcore.core.progress import collect, show_early, track
 from fdcore.core.stages import cache_key
 from fdcore.data.dataset import Dataset, unit_notes
 from fdcore.data.loading import load_dataset
 from fdcore.features.decomposer import Decomposer
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.extractor import Extractor
+from fdcore.pipeline.preview import WINDOWS_PER_CLASS, windows_per_class
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import DataInfo, FoldResult, RecordingInfo, Result, Span
 from fdcore.pipeline.segments import Segment
@@ -31,6 +33,8 @@ from fdcore.signal.resampling import BAND_LIMIT, same_rate
 LEVEL_CONTROL = "signal level alone"
 UNDECOMPOSED_CONTROL = "no decomposition"
 LEVEL_NEIGHBOURS = 5
+# With fewer windows, a preview would come little sooner than the full score.
+LONG_RUN_WINDOWS_PER_CLASS = 5 * WINDOWS_PER_CLASS
 
 
 def evaluate(
@@ -41,11 +45,20 @@ def evaluate(
     test: Dataset | str | Path | None = None,
     seed: int | None = None,
     controls: bool = True,
+    preview: bool = False,
 ) -> Result:
     """Train on part of the data, or on all of it if `test` is given, and score the rest.
 
-    `split` and `seed` override the recipe's. The controls score the signal level alone,
-    and the same features without decomposition, on the same windows.
+    Args:
+        data: A data set, or what `load_dataset` takes.
+        recipe: A recipe, the name of a built-in one, or a TOML file.
+        split: What is held out, such as "condition", in place of the recipe's choice.
+        test: A separate data set to test on.
+        seed: Takes the place of the recipe's seed.
+        controls: Whether to score two simpler methods on the same windows: the signal level
+            alone, and the same features without decomposition.
+        preview: Whether to train and test on a seeded sample of the windows. That gives a rough
+            score in a time that hardly grows with the data, and it cannot be saved or exported.
     """
     if split not in (None, "auto") and test is not None:
         raise InputError("Give either a split or a test set, not both.")
@@ -56,16 +69,32 @@ def evaluate(
 
     def run() -> Result:
         nonlocal is_fresh
-        is_fresh, result = True, _evaluate(Study(data, recipe, test), controls)
+        is_fresh, result = True, _evaluate(Study(data, recipe, test, preview=preview), controls)
         result.summary()  # Its scores are stored with it.
         return result
 
     # The whole result is cached too, so that a repeat need not load each stage's pieces.
-    inputs = (_facts(data), test and _facts(test), recipe, controls)
-    result = cached(cache_key("result", *inputs, parts=recipe.parts), run)
+    result = cached(_result_key(data, recipe, test, controls, preview), run)
     for stage in () if is_fresh else result.stages:
         stage.count_as_cached()
     return result
+
+
+def evaluate_after_preview(data: Dataset, recipe: Recipe, test: Dataset | None) -> Result:
+    """Evaluate in full. If that will take long, first hand the `Monitor` a preview to show."""
+    if not is_cached(_result_key(data, recipe, test, controls=True, preview=False)):
+        study = Study(data, recipe, test)
+        if windows_per_class(study.split.folds[0], study.plan) > LONG_RUN_WINDOWS_PER_CLASS:
+            with suppress(InputError):  # The sample may be too small for this recipe.
+                show_early(evaluate(data, recipe, test=test, controls=False, preview=True))
+    return evaluate(data, recipe, test=test)
+
+
+def _result_key(
+    data: Dataset, recipe: Recipe, test: Dataset | None, controls: bool, preview: bool
+) -> str | None:
+    inputs = (_facts(data), test and _facts(test), recipe, controls, preview)
+    return cache_key("result", *inputs, parts=recipe.parts)
 
 
 def _facts(data: Dataset) -> str:
@@ -79,9 +108,9 @@ def _evaluate(study: Study, controls: bool) -> Result:
     result = _result(study, [outcome for outcome, _ in folds])
     if not controls:
         return result
+    show_early(result)
     hits: Counter[str] = Counter()
     with study.pipeline.log.stage("controls"), track("Scoring the controls", n_folds) as task:
-        task.preview = result
         for _, control_hits in folds:
             hits.update(control_hits())
             task.advance()
@@ -104,6 +133,7 @@ def _result(study: Study, folds: Sequence[FoldResult]) -> Result:
         stages=tuple(study.pipeline.log.stages.values()),
         notes=_notes(study),
         stage_versions=study.recipe.stage_versions,
+        preview=study.preview,
     )
 
 
@@ -187,6 +217,11 @@ def _spans(segments: Sequence[Segment]) -> tuple[Span, ...]:
 
 def _notes(study: Study) -> tuple[str, ...]:
     notes = []
+    if study.preview:
+        notes.append(
+            "This is a preview, trained and tested on a sample of the windows. "
+            "The full score can differ, and is usually higher."
+        )
     if study.data.simulated or (study.test is not None and study.test.simulated):
         notes.append("The data are simulated.")
     if any(entry.window_length for entry in study.entries):
@@ -209,7 +244,8 @@ def _notes(study: Study) -> tuple[str, ...]:
     lacking = [e.name for e in study.entries if not (e.machine.rpm or e.has_tachometer)]
     if 0 < len(lacking) < len(study.entries):
         notes.append(f"No speed was used, since none is known for {listed(lacking)}.")
-    if any(len(fold.train) + len(fold.test) < len(study.entries) for fold in study.split.folds):
+    n_used = min(len(fold.train) + len(fold.test) for fold in study.split.folds)
+    if n_used < len(study.entries) and not study.preview:
         notes.append("Recordings that share samples with a fold's test side did not train in it.")
     if study.skips_tuning:
         notes.append("With one labelled window a class, the classifier was not tuned.")

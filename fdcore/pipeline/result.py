@@ -10,6 +10,7 @@ import numpy as np
 
 from fdcore.core.checks import Ints
 from fdcore.core.display import Displayable
+from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.source import Source
 from fdcore.pipeline.recipe import Recipe
@@ -96,7 +97,10 @@ class FoldResult:
 
 @dataclass(frozen=True, repr=False)
 class Result(Displayable):
-    """What `evaluate` found. The folds' test windows are pooled."""
+    """What `evaluate` found. The folds' test windows are pooled.
+
+    A `preview` rests on a sample of the windows, and cannot be saved or exported.
+    """
 
     recipe: Recipe
     data: DataInfo
@@ -110,6 +114,13 @@ class Result(Displayable):
     stages: tuple[StageTime, ...]
     notes: tuple[str, ...]
     stage_versions: dict[str, int]
+    preview: bool = False
+
+    def check_portable(self) -> None:
+        """Refuse to be saved or exported as a preview, or with a user's own code."""
+        if self.preview:
+            raise InputError("This score is only a preview. Evaluate without preview to keep it.")
+        self.recipe.check_portable()
 
     @cached_property
     def truth(self) -> Ints:
@@ -214,7 +225,7 @@ class Result(Displayable):
     def summary(self) -> dict[str, str]:
         weakest = min(self.recall, key=self.recall.__getitem__)
         return {
-            "Accuracy": f"{self.accuracy:.1%}",
+            "Accuracy": f"{self.accuracy:.1%}" + (" (preview)" if self.preview else ""),
             "95% interval": self.interval_text,
             "Balanced accuracy": f"{self.balanced_accuracy:.1%}",
             "Macro F1": f"{self.macro_f1:.1%}",
@@ -233,10 +244,11 @@ class Result(Displayable):
         import pandas as pd
 
         given = self.confusion.sum(axis=0)
+        tested = "test windows of the preview" if self.preview else "test windows"
         return pd.DataFrame(
             {
                 "class": self.classes,
-                "test windows": self.confusion.sum(axis=1),
+                tested: self.confusion.sum(axis=1),
                 "recall": [self.recall.get(label) for label in self.classes],
                 "precision": self.confusion.diagonal() / np.where(given, given, np.nan),
                 "F1": class_f1(self.confusion),
@@ -263,4 +275,7 @@ class Result(Displayable):
         """Return the confusion matrix."""
         from fdcore.plots.results import plot_confusion
 
-        return plot_confusion(self.confusion, self.classes)
+        figure = plot_confusion(self.confusion, self.classes)
+        if self.preview:
+            figure.update_layout(title="Preview, on a sample of the windows", margin_t=40)
+        return figure

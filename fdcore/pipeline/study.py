@@ -10,6 +10,7 @@ from fdcore.core.errors import InputError, SettingName
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.pipeline.chain import Pipeline
+from fdcore.pipeline.preview import sample_folds
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.segments import Segment, in_order
 from fdcore.pipeline.splits import split_dataset
@@ -19,14 +20,24 @@ FEWEST_WINDOWS_KEPT = 2
 
 
 class Study:
-    """The split, the window plan and the pipeline for each fold. Creating one is cheap."""
+    """The split, the window plan and the pipeline for each fold. Creating one is cheap.
+
+    Args:
+        data: A data set, or what `load_dataset` takes.
+        recipe: A recipe, the name of a built-in one, or a TOML file.
+        test: A separate data set to test on, in place of a split.
+        preview: Whether the split is cut down to a seeded sample of its windows.
+    """
 
     def __init__(
         self,
         data: Dataset | str | Path,
         recipe: Recipe | str | Path,
         test: Dataset | str | Path | None = None,
+        *,
+        preview: bool = False,
     ) -> None:
+        self.preview = preview
         self.recipe = recipe = load_recipe(recipe)
         self.data = data = load_dataset(data)
         self.test = test = None if test is None else load_dataset(test)
@@ -39,6 +50,10 @@ class Study:
         if recipe.split.redraw:
             folds = delay_windows(self.split.folds, self.plan, recipe.seed)
             self.split = replace(self.split, folds=folds)
+        if preview:
+            folds = sample_folds(self.split.folds, self.plan, recipe)
+            self.split = replace(self.split, folds=folds)
+            recipe = recipe.replace({"search.windows_per_class": 1})
         plain = untuned(recipe.classifier.name)
         # With one window a class, none can be spared to validate on.
         self.skips_tuning = recipe.split.labels_per_class == 1 and plain is not None

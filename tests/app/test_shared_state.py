@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import fdcore
-from fdcore.core.progress import check_cancelled
+from fdcore.core.progress import check_cancelled, show_early
 from fdcore.ui.runtime.job_queue import Job
 from fdcore.ui.runtime.server import job_queue
 from fdcore.ui.views.runs import RunState
@@ -25,14 +25,15 @@ def shown_result(app):
     return app.kept.pages[RunState].result
 
 
-def add_endless_job(app, name, *, unasked):
-    def work():
-        while True:
-            check_cancelled()
-            time.sleep(0.01)
+def work_for_ever():
+    while True:
+        check_cancelled()
+        time.sleep(0.01)
 
+
+def add_endless_job(app, name, *, unasked):
     job = app.kept.jobs[name] = Job(name, page="Tune", unasked=unasked)
-    job_queue().submit(job, work)
+    job_queue().submit(job, work_for_ever)
     return job
 
 
@@ -94,6 +95,22 @@ def test_in_a_classroom_a_fourth_job_is_refused_unless_an_unasked_one_can_give_w
     scored.click("Run")
     assert [job.monitor.cancelled.is_set() for job in jobs] == [False, True, False]
     assert "You have 3 jobs going" not in scored.text
+
+
+@pytest.mark.parametrize("is_preview", [True, False])
+def test_cancel_keeps_the_score_on_screen(scored, monkeypatch, is_preview):
+    early = fdcore.evaluate(tone_data(), QUICK, seed=7, controls=False, preview=is_preview)
+
+    def evaluate(*_):
+        show_early(early)
+        work_for_ever()
+
+    monkeypatch.setattr("fdcore.ui.views.runs.evaluate_after_preview", evaluate)
+    scored.set("Seed", 7).click("Run").click("Cancel").finished()
+    assert "cancelled" in scored.text
+    assert "Out of date" not in scored.text
+    assert scored.test.metric[0].label == ("Accuracy (preview)" if is_preview else "Accuracy")
+    assert (shown_result(scored) is early) == ("Save run" in scored.widgets()) == (not is_preview)
 
 
 def test_the_first_page_introduces_itself(app):

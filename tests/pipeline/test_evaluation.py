@@ -183,7 +183,7 @@ def test_the_score_can_be_shown_before_the_controls_are_done():
     previews = []
 
     def spread(window):
-        previews.append(next((task.preview for task in monitor.tasks if task.preview), None))
+        previews.append(monitor.early)
         return window.std()
 
     with fdcore.Monitor() as monitor:

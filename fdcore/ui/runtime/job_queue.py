@@ -37,11 +37,6 @@ class Job:
         return not self.future.done()
 
     @property
-    def preview(self) -> Any:
-        """What can be shown of the value already, if anything."""
-        return next((task.preview for task in list(self.monitor.tasks) if task.preview), None)
-
-    @property
     def error(self) -> BaseException | None:
         """Why a job that has ended gave no value."""
         return Cancelled("Cancelled.") if self.future.cancelled() else self.future.exception()

@@ -152,26 +152,27 @@ def collect_finished(*names: str) -> None:
                     job.then(job.future.result())
 
 
-def show_job(name: str, *, previews: bool = False) -> Any:
+def show_job(name: str, *, shows_early: bool = False) -> Any:
     """Draw the job's progress, live curve and Cancel, or why it gave nothing.
 
-    For a page that `previews`, return what can be shown of the job's value already.
+    For a page that `shows_early`, return the result that the job has offered so far. Cancelling
+    the job keeps it.
     """
     workspace().screen.drawn.add(name)
     job = workspace().jobs.get(name)
     if job is None:
         return None
-    preview = job.preview
+    early = job.monitor.early
     if not job.active and isinstance(job.error, Cancelled):
         st.info(f"{literal(job.title)}: cancelled.", icon=":material/stop_circle:")
     elif not job.active and job.error is not None:
         show_error(job.error)
+        return None
+    elif not job.active:
+        st.rerun()
     else:
-        if not job.active:
-            st.rerun()
-        _watch(name, job, awaits_preview=previews and not preview)
-        return preview
-    return None
+        _watch(name, job, is_outdated=lambda: shows_early and job.monitor.early is not early)
+    return early
 
 
 def show_out_of_date(reason: str = "The settings or data have changed.") -> None:
@@ -186,8 +187,8 @@ def show_other_pages_jobs() -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _watch(name: str, job: Job, *, awaits_preview: bool) -> None:
-    if not job.active or (awaits_preview and job.preview):
+def _watch(name: str, job: Job, *, is_outdated: Callable[[], bool]) -> None:
+    if not job.active or is_outdated():
         st.rerun()
     tasks = list(job.monitor.tasks)
     with st.container(border=True, key=f"job-{name}"):

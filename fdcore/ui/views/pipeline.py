@@ -38,9 +38,9 @@ sides. K, α, the scaling and the classifier are settled on each fold's training
 
 
 def early_view(result: Result) -> None:
-    """Show a score whose controls are still being computed."""
-    _headline(result, runs.shown().result)
-    chart(figures.plot_confusion(result.confusion, result.classes), key="early-confusion")
+    """Show a preview, or a score whose controls are still being computed."""
+    _headline(result, None if result.preview else runs.shown().result)
+    chart(result.plot(), key="early-confusion")
 
 
 def result_view(result: Result) -> None:
@@ -137,7 +137,8 @@ def _headline(result: Result, previous: Result | None) -> None:
             "delta_description": f"previous run {previous.accuracy:.1%}",
             "help": literal("Since the previous run. " + "; ".join(differences or ["No change."])),
         }
-    score.container(key="accuracy").metric("Accuracy", f"{result.accuracy:.1%}", **change)
+    title = "Accuracy (preview)" if result.preview else "Accuracy"
+    score.container(key="accuracy").metric(title, f"{result.accuracy:.1%}", **change)
     label = min(result.recall, key=result.recall.__getitem__)
     which = f": {label}" if result.recall[label] < 1 else ""
     weakest.metric(literal(f"Lowest recall{which}"), f"{result.recall[label]:.1%}")

@@ -13,7 +13,7 @@ from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN, load_dataset
 from fdcore.experiments.comparison import Comparison
 from fdcore.experiments.runs import RUNS, Run, delete_run, list_runs, load_run, save_run
-from fdcore.pipeline.evaluation import evaluate
+from fdcore.pipeline.evaluation import evaluate_after_preview
 from fdcore.pipeline.result import DataInfo, Result
 from fdcore.ui.labels import changes_text, data_title
 from fdcore.ui.messages import show_error, showing_errors
@@ -65,9 +65,22 @@ def evaluate_if_due() -> None:
     tried = own.tried_data == state.data_key() and (own.result or EVALUATING in kept.jobs)
     if own.asked or not (tried or kept.lost or jobs.is_running(LOADING)):
         unasked, own.asked, own.tried_data = not own.asked, False, state.data_key()
-        work = partial(evaluate, state.dataset(), state.recipe(), test=state.test_set())
+        work = partial(evaluate_after_preview, state.dataset(), state.recipe(), state.test_set())
         title = "Training and testing"
         jobs.start_job(EVALUATING, work, title=title, then=show_result, unasked=unasked)
+
+
+def watch_evaluation() -> Result | None:
+    """Show the evaluation's progress, and return its preview or its score without controls.
+
+    A full score whose controls were cancelled becomes the page's result, and can be saved.
+    """
+    early: Result | None = jobs.show_job(EVALUATING, shows_early=True)
+    if early is None or early.preview or jobs.is_running(EVALUATING):
+        return early
+    if shown().result is not early:
+        show_result(early)
+    return None
 
 
 def show_result(result: Result, run: Run | None = None) -> None:
