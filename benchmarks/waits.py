@@ -72,7 +72,7 @@ def _commands(folder: Path) -> Measured:
         "evaluate, robust, gearbox": command("evaluate", large),
         "evaluate, olgto-vmd-svm, gearbox": command("evaluate", large, "--recipe=olgto-vmd-svm"),
         "train, robust, cwru-0hp": command("train", small, "-o", model),
-        "The first notebook": partial(_notebook, ROOT / "notebooks" / "1-first-diagnosis.ipynb"),
+        "The first notebook": partial(_notebook, ROOT / "notebooks" / "4-first-diagnosis.ipynb"),
     }
     waits = {}
     for index, (name, work) in enumerate(cached.items()):

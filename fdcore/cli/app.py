@@ -1,12 +1,9 @@
 """The command that starts the app."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
-
-import fdcore
 
 
 def app(
@@ -26,7 +23,4 @@ def app(
 
     if classroom:
         os.environ["FDCORE_CLASSROOM"] = "1"
-    package = Path(fdcore.__file__).parent
-    # A wheel carries the app inside the package, and a checkout beside it.
-    folder = package / "_app" if (package / "_app").is_dir() else package.parent
-    launch(folder / "app.py", address=address, port=port, browser=browser)
+    launch(address=address, port=port, browser=browser)

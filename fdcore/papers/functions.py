@@ -27,9 +27,11 @@ IDBO_RIVALS: dict[str, Variant] = {
     "IDBO": ("idbo", {"start": CUBIC_START}),
     **{name: (name.lower(), {}) for name in ("DBO", "GWO", "SSA")},
 }
-OLGTO_BUDGET = {"population": 100, "iterations": 1000, "trials": 5}
-IDBO_BUDGET = {"population": 30, "iterations": 500, "trials": 10}
-QUICK_BUDGET = {"population": 15, "iterations": 40, "trials": 2}
+OLGTO_BUDGET = {"variables": N_VARIABLES, "population": 100, "iterations": 1000, "trials": 5}
+IDBO_BUDGET = {"variables": N_VARIABLES, "population": 30, "iterations": 500, "trials": 10}
+# In 30 variables, a short race ends before OLGTO has overtaken the fast starters.
+OLGTO_QUICK = {"variables": 10, "population": 30, "iterations": 100, "trials": 3}
+IDBO_QUICK = {"variables": N_VARIABLES, "population": 15, "iterations": 40, "trials": 2}
 SHIFT_NOTE = (
     "A shifted function has its optimum moved away from the origin and the diagonal, "
     "towards which many swarms drift whatever they are minimising."
@@ -37,7 +39,7 @@ SHIFT_NOTE = (
 
 
 def olgto_functions(quick: bool, seed: int) -> Outputs:
-    budget = QUICK_BUDGET if quick else OLGTO_BUDGET
+    budget = OLGTO_QUICK if quick else OLGTO_BUDGET
     equal_cost = budget | {"max_evaluations": budget["population"] * (budget["iterations"] + 1)}
     found, summaries = Outputs(), []
     races = {
@@ -65,7 +67,7 @@ def olgto_functions(quick: bool, seed: int) -> Outputs:
 
 
 def idbo_functions(quick: bool, seed: int) -> Outputs:
-    budget = QUICK_BUDGET if quick else IDBO_BUDGET
+    budget = IDBO_QUICK if quick else IDBO_BUDGET
     printed = pd.DataFrame(
         [
             (number, method, *values)
@@ -142,8 +144,9 @@ def _race_set(
             table = race.table().reset_index()
             table.insert(0, "function", f"{number} {TEST_FUNCTIONS[key].title}")
             tables.append(table)
+            minimum = problem.minimum(budget["variables"])
             sketches[f"{figure}: {number}, {variant}"] = Sketch(
-                "comparison", race, minimum=problem.minimum(N_VARIABLES), caption=problem.title
+                "comparison", race, minimum=minimum, caption=problem.title
             )
             task.advance()
     return Outputs({variant: pd.concat(tables, ignore_index=True)}, sketches)
@@ -152,9 +155,10 @@ def _race_set(
 def _race(
     problem: Problem, rivals: Mapping[str, Variant], budget: Mapping[str, Any], seed: int
 ) -> Comparison:
-    bounds = problem.bounds(N_VARIABLES)
+    settings = dict(budget)
+    bounds = problem.bounds(settings.pop("variables"))
     run = partial(
-        compare_optimizers, problem, bounds, methods=rivals, seed=seed, vectorized=True, **budget
+        compare_optimizers, problem, bounds, methods=rivals, seed=seed, vectorized=True, **settings
     )
     return cached(digest("race", problem.title, rivals, budget, seed), run)
 
@@ -179,6 +183,6 @@ def _function_table() -> pd.DataFrame:
 
 def _budget_note(budget: Mapping[str, int]) -> str:
     return (
-        f"Each method runs {budget['trials']} times in {N_VARIABLES} variables, with "
+        f"Each method runs {budget['trials']} times in {budget['variables']} variables, with "
         f"{budget['population']} members and {budget['iterations']:,} iterations."
     )

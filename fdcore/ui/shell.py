@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from fdcore.ui.lessons.course import load_lesson
 from fdcore.ui.messages import showing_errors
 from fdcore.ui.runtime import classroom, jobs, state
 from fdcore.ui.runtime.server import libraries
@@ -19,21 +20,26 @@ class PageInfo:
     title: str
     group: str
     icon: str
-    notebook: str
+    lessons: tuple[str, ...]
     uses_data: bool = True
+
+    @property
+    def file(self) -> str:
+        return f"pages/{self.title.lower()}.py"
 
 
 PAGES = (
-    PageInfo("Pipeline", "Work", "account_tree", "1-first-diagnosis"),
-    PageInfo("Data", "Work", "folder_open", "7-your-own-data"),
-    PageInfo("Decompose", "Work", "airwave", "2-vmd"),
-    PageInfo("Tune", "Work", "tune", "3-optimizers"),
-    PageInfo("Features", "Work", "scatter_plot", "1-first-diagnosis"),
-    PageInfo("Compare", "Work", "leaderboard", "6-leaks 9-comparing-methods"),
-    PageInfo("Diagnose", "Work", "stethoscope", "7-your-own-data"),
-    PageInfo("Trend", "Work", "monitoring", "10-watching-a-machine", uses_data=False),
-    PageInfo("Optimizers", "Learn", "flag", "3-optimizers 8-your-own-optimizer", uses_data=False),
-    PageInfo("Papers", "Learn", "menu_book", "4-olgto-paper 5-idbo-paper 6-leaks"),
+    PageInfo("Pipeline", "Work", "account_tree", ("first-diagnosis",)),
+    PageInfo("Data", "Work", "folder_open", ("sampling-and-spectra", "your-own-data")),
+    PageInfo("Decompose", "Work", "airwave", ("vmd",)),
+    PageInfo("Tune", "Work", "tune", ("optimizers",)),
+    PageInfo("Features", "Work", "scatter_plot", ("first-diagnosis",)),
+    PageInfo("Compare", "Work", "leaderboard", ("leaks", "comparing-methods")),
+    PageInfo("Diagnose", "Work", "stethoscope", ("bearing-faults", "rotor-faults")),
+    PageInfo("Trend", "Work", "monitoring", ("watching-a-machine",), uses_data=False),
+    PageInfo("Lessons", "Learn", "school", (), uses_data=False),
+    PageInfo("Optimizers", "Learn", "flag", ("optimizers",), uses_data=False),
+    PageInfo("Papers", "Learn", "menu_book", ("olgto-paper", "idbo-paper", "leaks")),
 )
 
 
@@ -42,7 +48,7 @@ def show_app(folder: Path) -> None:
     menu: dict[str, list[st.Page]] = {}
     for info in PAGES:
         page = st.Page(
-            folder / f"{info.title.lower()}.py",
+            folder.parent / info.file,
             title=info.title,
             icon=f":material/{info.icon}:",
             default=info is PAGES[0],
@@ -77,6 +83,11 @@ def show_app(folder: Path) -> None:
         page.run()
 
 
+def lesson_link(name: str, prefix: str) -> None:
+    label = prefix + load_lesson(name).title
+    st.page_link("pages/lessons.py", label=label, query_params={"lesson": name})
+
+
 def _show_frame(info: PageInfo) -> None:
     title, choices = st.columns([26, 74], gap="medium", vertical_alignment="bottom")
     title.title(info.title, anchor=False)
@@ -101,8 +112,9 @@ def _show_frame(info: PageInfo) -> None:
         with recipe:
             pickers.recipe_picker()
     with st.sidebar:
-        notebooks = "  \n".join(f"{name}.ipynb" for name in info.notebook.split())
-        st.caption(f"**In Jupyter,** in notebooks/  \n{notebooks}")
+        with st.container(gap=None, key="page-lessons"):
+            for name in info.lessons:
+                lesson_link(name, "Lesson ")
         if classroom.in_classroom():
             st.badge("Classroom", icon=":material/school:", help=_CLASSROOM_LIMITS)
         jobs.show_other_pages_jobs()

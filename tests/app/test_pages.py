@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import fdcore
 from fdcore.pipeline.exploring import explore_features
 from fdcore.pipeline.study import Study
+from fdcore.ui.lessons.course import load_lesson
 from fdcore.ui.shell import PAGES
 from tests.app import steps
 from tests.app.driving import Tab
@@ -56,7 +57,8 @@ def test_each_control_shows_what_is_computed_after_data_and_recipe_change(
 ):
     tab.open(info.title.lower() + workspace)
     expect(tab.main.locator("h1")).to_have_text(info.title)
-    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(info.notebook.split()[0])
+    for name in info.lessons:
+        expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(load_lesson(name).title)
     if info.uses_data:
         tab.select("recipe", "quick").select("data", "two loads")
     assert tab.finished().errors() == []

@@ -1,0 +1,1 @@
+"""The notebooks that ship with fdcore, and running their cells outside Jupyter."""

@@ -1,0 +1,40 @@
+"""Running a lesson as the app does, and reading what its answers promise."""
+
+import ast
+import re
+
+from fdcore.ui.lessons.running import run_cell
+
+ANSWER = re.compile(r"<details><summary>Answer</summary>(.+?)</details>", re.DOTALL)
+
+
+class Reader:
+    """One person's way through a lesson. As in the app, a cell reruns only if it must."""
+
+    def __init__(self, lesson):
+        self.lesson, self.kept = lesson, {}
+
+    def runs(self, **values):
+        runs = {}
+        for index, cell in enumerate(self.lesson.cells):
+            if cell.is_code:
+                program = self.lesson.program(index, values)
+                if program not in self.kept:
+                    self.kept[program] = run_cell(program[-1], [runs[i] for i in cell.needs])
+                runs[index] = self.kept[program]
+        return runs
+
+    def printed(self, **values):
+        return "".join(run.printed for run in self.runs(**values).values())
+
+    def variables(self):
+        return {name: one for run in self.runs().values() for name, one in run.variables.items()}
+
+
+def promises(answer):
+    """Yield the settings and text of each "With `x = 1`, it prints `text`"."""
+    settings = {}
+    for before, text in re.findall(r"(.*?)prints `(.+?)`", answer, re.DOTALL):
+        given = re.findall(r"`(\w+) = (.+?)`", before)
+        settings = {name: ast.literal_eval(value) for name, value in given} or settings
+        yield settings, text
