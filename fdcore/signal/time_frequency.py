@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -37,7 +37,23 @@ MORLET = 6.0
 REACH = 4.0
 # Unless a range is given, the lowest frequency has this many cycles in the signal.
 FEWEST_CYCLES = 8
-SAMPLES_AT_ONCE = 2**15
+INSTANTS_A_DEVIATION, INSTANTS_A_COLUMN = 2.5, 8
+SAMPLES_AT_ONCE = {"stft": 2**17, "cwt": 2**17, "sst": 2**15}
+
+
+class _Band(NamedTuple):
+    """The `values` of a spectrum that a wavelet's `bell` covers, from the bin `first` on.
+
+    The spectrum is of `length` samples, whose first `margin` are mirrored. `deviation` is that of
+    the wavelet in time, in samples.
+    """
+
+    values: NDArray[np.complex64]
+    bell: NDArray[np.complex64]
+    first: int
+    length: int
+    margin: int
+    deviation: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,18 +134,18 @@ def time_frequency(
 
     def fill(block: slice) -> None:
         centred = rows[block] - rows[block].mean(axis=1, keepdims=True)
-        # At a peak of 1, squares can neither overflow nor vanish in single precision.
-        peaks = np.abs(centred).max(axis=1, keepdims=True)
-        unit = (centred / np.where(peaks > 0, peaks, 1)).astype(np.float32)
+        # Far from 1, powers of the samples would overflow or vanish in single precision.
+        peaks = np.abs(centred).max(axis=1)
+        extreme = (peaks > 1e6) | ((peaks > 0) & (peaks < 1e-3))
+        centred[extreme] /= peaks[extreme, None]
+        images = values[block]
         if method == "stft":
-            lines = _stft_rows(unit, cycles, n_rows, min(hop, n_samples // n_columns))
+            _stft(centred.astype(np.float32), cycles, n_rows, images)
         else:
-            lines = (_cwt_rows if method == "cwt" else _sst_rows)(unit, cycles, n_columns)
-        for index, amplitudes in enumerate(lines):
-            pooled = _pooled(amplitudes, n_columns)
-            np.multiply(pooled, peaks.astype(np.float32), out=values[block, index])
+            (_cwt if method == "cwt" else _sst)(centred.astype(np.float32), cycles, images)
+        images[extreme] *= peaks[extreme, None, None]
 
-    count = max(1, SAMPLES_AT_ONCE // n_samples)
+    count = max(1, SAMPLES_AT_ONCE[method] // n_samples)
     list(thread_map(fill, (slice(first, first + count) for first in range(0, len(rows), count))))
     images = values.reshape(*signal.shape[:-1], *values.shape[1:])
     times = _column_times(n_samples, n_columns) / rate
@@ -189,25 +205,25 @@ def _row_frequencies(
     return bins[inside]
 
 
-def _stft_rows(rows: Singles, cycles: Floats, n_bins: int, hop: int) -> Iterator[Singles]:
-    n_samples, segment = rows.shape[1], 2 * n_bins
-    centres = _column_times(n_samples, math.ceil(n_samples / hop)).round().astype(np.int64)
+def _stft(rows: Singles, cycles: Floats, n_bins: int, images: Singles) -> None:
+    n_samples, segment, n_columns = rows.shape[1], 2 * n_bins, images.shape[-1]
+    n_frames = n_columns * math.ceil(n_samples / (segment // 4) / n_columns)
+    centres = _column_times(n_samples, n_frames).round().astype(np.int64)
     mirrored: Any = np.pad(rows, ((0, 0), (n_bins, n_bins)), mode="reflect")
     power = power_spectrum(frame(mirrored, segment, starts=centres))
     power[..., -1] /= 4  # Half the sample rate has no mirror image.
-    for index in np.round(cycles * segment).astype(int):
-        yield np.sqrt(power[..., index] * (4 * NOISE_BANDWIDTH / segment))
+    kept = power[..., np.round(cycles * segment).astype(int)].swapaxes(1, 2)
+    images[:] = _pooled(np.sqrt(kept * (4 * NOISE_BANDWIDTH / segment)), n_columns)
 
 
-def _wavelet_bands(rows: Singles, cycles: Floats) -> Iterator[tuple[NDArray[Any], int, int, int]]:
-    """Yield each wavelet's band of the filtered spectrum, its first bin, the length that was
-    transformed and the margin at that length's start.
+def _wavelet_bands(rows: Singles, cycles: Floats) -> Iterator[_Band]:
+    """Yield each wavelet's band of the rows' spectra.
 
     A short wavelet needs little mirroring, so only the few long ones pay for a long transform.
     """
     n_samples, margin = rows.shape[1], 0
     for frequency in cycles:
-        deviation = MORLET / (2 * np.pi * frequency)  # Of the bell, in samples.
+        deviation = MORLET / (2 * np.pi * frequency)
         wanted = 2 ** math.ceil(math.log2(max(REACH * deviation, n_samples / 32)))
         if wanted != margin:
             margin = wanted
@@ -217,61 +233,92 @@ def _wavelet_bands(rows: Singles, cycles: Floats) -> Iterator[tuple[NDArray[Any]
             spectrum[:, :-1] *= 2
         centre = frequency * length
         first = math.ceil(centre * (1 - REACH / MORLET))
-        bins = np.arange(first, min(centre * (1 + REACH / MORLET), spectrum.shape[1]))
-        bell = np.exp(-0.5 * (MORLET * (bins / centre - 1)) ** 2).astype(np.float32)
-        yield spectrum[:, first : first + len(bins)] * bell, first, length, margin
+        bins = np.arange(first, min(math.ceil(centre * (1 + REACH / MORLET)), spectrum.shape[1]))
+        bell = np.exp(-0.5 * (MORLET * (bins / centre - 1)) ** 2).astype(np.complex64)
+        yield _Band(spectrum[:, first : first + len(bins)], bell, first, length, margin, deviation)
 
 
-def _inverted(band: NDArray[Any], length: int, margin: int, n_samples: int, step: int) -> Any:
-    """Return the band's signal at every `step` samples, moved down to start at 0 Hz."""
-    signal = scipy.fft.ifft(band, length // step, norm="forward")
-    return signal[:, margin // step :][:, : math.ceil(n_samples / step)]
+def _cwt(rows: Singles, cycles: Floats, images: Singles) -> None:
+    """A narrow band, moved down to 0 Hz, changes slowly. It is inverted at few instants, and a
+    cubic through them fills in the rest to within about 0.1%.
+    """
+    n_samples, n_columns = rows.shape[1], images.shape[-1]
+    for index, band in enumerate(_wavelet_bands(rows, cycles)):
+        step = 2 ** int(math.log2(max(1, band.deviation / INSTANTS_A_DEVIATION)))
+        below = round(cycles[index] * band.length) - band.first
+        moved = np.zeros((len(rows), band.length // step), np.complex64)
+        lower, upper = moved[:, -below:], moved[:, : len(band.bell) - below]
+        np.multiply(band.values[:, :below], band.bell[:below], out=lower)
+        np.multiply(band.values[:, below:], band.bell[below:], out=upper)
+        signals = scipy.fft.ifft(moved, norm="forward", overwrite_x=True)
+        start, count = band.margin // step, math.ceil(n_samples / step)
+        if step == 1 or count >= INSTANTS_A_COLUMN * n_columns:
+            images[:, index] = _pooled(np.abs(signals[:, start : start + count]), n_columns)
+        else:
+            amplitudes = np.empty((len(rows), count, step), np.float32)
+            _fill_amplitudes(signals, start, np.empty(count, np.float32), amplitudes)
+            images[:, index] = _pooled(amplitudes.reshape(len(rows), -1)[:, :n_samples], n_columns)
 
 
-def _cwt_rows(rows: Singles, cycles: Floats, n_columns: int) -> Iterator[Singles]:
-    n_samples = rows.shape[1]
-    for band, _, length, margin in _wavelet_bands(rows, cycles):
-        # A narrow band changes slowly, so eight instants a column are as good as all of them.
-        most = min(length / band.shape[1], n_samples / n_columns / 8, margin)
-        step = 2 ** int(math.log2(max(most, 1)))
-        yield np.abs(_inverted(band, length, margin, n_samples, step))
-
-
-def _sst_rows(rows: Singles, cycles: Floats, _: int) -> Iterator[Singles]:
-    n_samples, spacing = rows.shape[1], math.log(cycles[1] / cycles[0])
-    squeezed = np.zeros((len(cycles), *rows.shape), np.complex64)
-    for band, first, length, margin in _wavelet_bands(rows, cycles):
+def _sst(rows: Singles, cycles: Floats, images: Singles) -> None:
+    spacing = math.log(cycles[1] / cycles[0])
+    # Rows that lay a power of two apart would compete for the same lines of the CPU's cache.
+    squeezed = np.zeros((len(rows), len(cycles), rows.shape[1] + 8), np.complex64)
+    ratios = np.empty(rows.shape, np.float32)
+    for band in _wavelet_bands(rows, cycles):
         # The coefficients of several rows are added up, so each needs its true phase.
-        spectra = np.zeros((2, len(rows), length), np.complex64)
-        place = slice(first, first + band.shape[1])
-        spectra[0, :, place] = band
-        spectra[1, :, place] = band * (np.arange(length)[place] / length).astype(np.float32)
+        spectra = np.zeros((len(rows), band.length), np.complex64)
+        spectra[:, band.first : band.first + len(band.bell)] = band.values * band.bell
         signals = scipy.fft.ifft(spectra, norm="forward", overwrite_x=True)
-        ratios = np.empty(rows.shape, np.float32)
-        _instantaneous_frequencies(signals, margin, np.float32(1 / cycles[0]), ratios)
-        _add_to_rows(signals[0], margin, np.log(ratios), np.float32(1 / spacing), squeezed)
+        _phase_steps(signals, band.margin, np.float32(1 / (2 * np.pi * cycles[0])), ratios)
+        np.log(ratios, out=ratios)
+        _add_to_rows(signals, band.margin, ratios, np.float32(1 / spacing), squeezed)
     # What one sine's coefficients add up to, over all rows.
     gain = np.exp(-0.5 * (MORLET * np.expm1(spacing * np.arange(-1 // spacing, 1 / spacing))) ** 2)
-    for line in squeezed:
-        yield np.abs(line) / np.float32(gain.sum())
+    np.divide(_pooled(np.abs(squeezed[..., :-8]), images.shape[-1]), float(gain.sum()), out=images)
 
 
 @kernel
-def _instantaneous_frequencies(signals: Any, margin: int, scale: Any, found: Singles) -> None:
-    """Write Re(W′/W) times `scale`, where W′ is the derivative of W over 2πi."""
-    tiny = np.float32(1e-20)
-    for row in range(len(found)):
-        plain, derivative, line = signals[0, row, margin:], signals[1, row, margin:], found[row]
-        for i in range(len(line)):
-            a, b = plain[i], derivative[i]
-            power = a.real * a.real + a.imag * a.imag + tiny
-            line[i] = max(scale * (a.real * b.real + a.imag * b.imag) / power, tiny)
+def _fill_amplitudes(signals: Any, start: int, line: Singles, amplitudes: Singles) -> None:
+    """Write the magnitudes of Lagrange's cubic as (rows, instants, places between instants)."""
+    for row in range(len(signals)):
+        x = signals[row, start - 1 :]
+        for place in range(amplitudes.shape[2]):
+            t = place / amplitudes.shape[2]
+            a, b = np.float32(t * (1 - t) * (t - 2) / 6), np.float32((1 - t * t) * (2 - t) / 2)
+            c, d = np.float32(t * (1 + t) * (2 - t) / 2), np.float32(t * (t * t - 1) / 6)
+            # Numba vectorises a loop only if it writes to neighbouring places.
+            for i in range(len(line)):
+                real = a * x[i].real + b * x[i + 1].real + c * x[i + 2].real + d * x[i + 3].real
+                imag = a * x[i].imag + b * x[i + 1].imag + c * x[i + 2].imag + d * x[i + 3].imag
+                line[i] = math.sqrt(real * real + imag * imag)
+            for i in range(len(line)):
+                amplitudes[row, i, place] = line[i]
+
+
+@kernel
+def _phase_steps(signals: Any, start: int, scale: Any, steps: Singles) -> None:
+    """Write `scale` times the angle by which the phase turns in one sample."""
+    tiny, one = np.float32(1e-30), np.float32(1)
+    a, b, c, d = np.float32(105), np.float32(55), np.float32(90), np.float32(9)
+    for row in range(len(steps)):
+        x = signals[row, start - 1 :]
+        for i in range(steps.shape[1]):
+            turn = x[i + 2] * x[i + 1].conjugate() + x[i + 1] * x[i].conjugate()
+            size = math.sqrt(turn.real * turn.real + turn.imag * turn.imag) + tiny
+            # Unlike `atan2`, Padé's arctangent vectorises. A quarter of the angle keeps it close.
+            half = min(turn.imag / (size + turn.real + tiny), np.float32(1e9))
+            quarter = half / (one + math.sqrt(one + half * half))
+            square = quarter * quarter
+            angle = np.float32(4) * quarter * (a + b * square) / (a + square * (c + d * square))
+            steps[row, i] = max(scale * angle, tiny)
 
 
 @kernel
 def _add_to_rows(signals: Any, margin: int, logs: Singles, density: Any, squeezed: Any) -> None:
     for row in range(len(logs)):
-        for i in range(logs.shape[1]):
-            place = logs[row, i] * density + np.float32(0.5)
-            if 0 <= place < len(squeezed):
-                squeezed[int(place), row, i] += signals[row, margin + i]
+        x, image, places = signals[row, margin:], squeezed[row], logs[row]
+        for i in range(len(places)):
+            place = np.uint64(np.int64(places[i] * density + np.float32(1.5)) - 1)
+            if place < len(image):  # A negative place has wrapped round to a huge one.
+                image[place, i] += x[i]

@@ -17,6 +17,8 @@ from fdcore.pipeline.excerpts import (
     waveform_table,
 )
 from fdcore.plots import decomposition as plots
+from fdcore.plots.images import plot_images
+from fdcore.signal.time_frequency import TRANSFORMS, hilbert_spectrum, time_frequency
 from fdcore.ui.messages import explain, note, showing_errors
 from fdcore.ui.runtime import state
 from fdcore.ui.views import equations
@@ -29,6 +31,7 @@ from fdcore.ui.widgets.zoom import Zoom
 # An envelope spectrum reaches a little past this harmonic of the highest marked line.
 HARMONICS_SHOWN = 3.3
 ORDERS_SHOWN = 12
+IMAGE_ROWS, IMAGE_COLUMNS = 96, 256
 KNOWN_PARTS = "Known parts"
 
 
@@ -117,6 +120,14 @@ def _envelopes(panel: Panel) -> None:
     panel.zoom.chart(figure, key=f"{panel.name}-envelopes", axes=["envelope"])
 
 
+def _images(panel: Panel) -> None:
+    found, rate = panel.found, panel.found.sample_rate or 1.0
+    size = {"n_frequencies": IMAGE_ROWS, "n_times": min(IMAGE_COLUMNS, found.signal.size)}
+    images = [time_frequency(found.signal, name, sample_rate=rate, **size) for name in TRANSFORMS]
+    images.append(hilbert_spectrum(found.modes, images[-1], sample_rate=rate))
+    chart(plot_images(images, columns=2 if panel.alone else 1), key=f"{panel.name}-images")
+
+
 def _convergence(panel: Panel) -> None:
     if panel.found.center_history is None:
         st.info(f"{panel.found.method} keeps no paths of centre frequencies. VMD does.")
@@ -175,6 +186,12 @@ VIEWS = {
         "dotted lines, drawn where its geometry and speed are known. A greater Length sharpens "
         "the peaks.",
         equations.ENVELOPE,
+    ),
+    "Images": View(
+        _images,
+        "Amplitude against time and frequency. A tone is a level line, and an impact an upright "
+        "one. The first three need no modes. The last draws each mode at its frequency of the "
+        "moment, so it is sharp only where the modes have parted the signal well.",
     ),
     "Convergence": View(
         _convergence,
