@@ -8,9 +8,9 @@ from fdcore.core.stages import Table
 REDUCERS = Table(
     "reduction",
     {
-        "tsne": Estimator("t-SNE", "tsne.TSNEReducer"),
-        "pca": Estimator("PCA", "pca.PCAReducer"),
-        "lle": Estimator("LLE", "lle.LLEReducer"),
+        "tsne": Estimator("t-SNE", "tsne.TSNEReducer", citation="van der Maaten and Hinton, 2008"),
+        "pca": Estimator("PCA", "pca.PCAReducer", citation="Pearson, 1901"),
+        "lle": Estimator("LLE", "lle.LLEReducer", citation="Roweis and Saul, 2000"),
     },
     wrap=partial(OwnEstimator.of, method="transform"),
 )

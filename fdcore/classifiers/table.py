@@ -1,23 +1,43 @@
 """Every classifier by name. One that is listed here is offered by recipes and pages."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from fdcore.classifiers.estimator import Estimator, OwnEstimator
 from fdcore.core.stages import Table
+from fdcore.optimizers.table import OLGTO_PAPER, OPTIMIZERS
+
+
+def _tuned_svm_source(settings: Mapping[str, Any]) -> str:
+    return f"Cortes and Vapnik, 1995; tuned by {OPTIMIZERS.find(settings['optimizer']).cited({})}"
+
 
 CLASSIFIERS = Table(
     "classifier",
     {
-        "svm": Estimator("SVM, fixed C and gamma", "svm.SVM"),
-        "tuned-svm": Estimator("SVM, tuned C and gamma", "svm.TunedSVM"),
-        "knn": Estimator("Nearest neighbours", "knn.NearestNeighbors"),
-        "forest": Estimator("Random forest", "forest.Forest"),
-        "elm": Estimator("Extreme learning machine", "elm.ELM"),
-        "bp": Estimator("BP network", "bp.BPNetwork"),
-        "cnn-bilstm": Estimator("CNN-BiLSTM", "cnn_bilstm.CnnBiLstm"),
-        "wdcnn": Estimator("WDCNN, on raw windows", "window_networks.WDCNN", takes_windows=True),
+        "svm": Estimator("SVM, fixed C and gamma", "svm.SVM", citation="Cortes and Vapnik, 1995"),
+        "tuned-svm": Estimator(
+            "SVM, tuned C and gamma", "svm.TunedSVM", citation=_tuned_svm_source
+        ),
+        "knn": Estimator(
+            "Nearest neighbours", "knn.NearestNeighbors", citation="Cover and Hart, 1967"
+        ),
+        "forest": Estimator("Random forest", "forest.Forest", citation="Breiman, 2001"),
+        "elm": Estimator("Extreme learning machine", "elm.ELM", citation="Huang et al., 2006"),
+        "bp": Estimator("BP network", "bp.BPNetwork", citation="Hagan and Menhaj, 1994"),
+        "cnn-bilstm": Estimator("CNN-BiLSTM", "cnn_bilstm.CnnBiLstm", citation=OLGTO_PAPER),
+        "wdcnn": Estimator(
+            "WDCNN, on raw windows",
+            "window_networks.WDCNN",
+            takes_windows=True,
+            citation="Zhang et al., 2017",
+        ),
         "resnet": Estimator(
-            "1-D ResNet, on raw windows", "window_networks.ResNet", takes_windows=True
+            "1-D ResNet, on raw windows",
+            "window_networks.ResNet",
+            takes_windows=True,
+            citation="He et al., 2016",
         ),
         "views": Estimator("Averaged views", "views.AveragedViews"),
     },

@@ -24,12 +24,14 @@ _own_names: ContextVar[dict[int, tuple[object, str]] | None] = ContextVar("own",
 class Stage:
     """A way to do one step of a recipe. Its settings are those that `run` declares.
 
-    Saved models record `version`. Raise it whenever the stage's numbers change.
+    Saved models record `version`. Raise it whenever the stage's numbers change. `citation` credits
+    the method's source, and is a function of the settings where they change the method.
     """
 
     title: str
     run: Callable[..., Any]
     version: int = field(default=1, kw_only=True)
+    citation: str | Callable[[Mapping[str, Any]], str] = field(default="", kw_only=True)
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -42,6 +44,13 @@ class Stage:
     @property
     def defaults(self) -> dict[str, Any]:
         return {name: declared.default for name, declared in self.settings.model_fields.items()}
+
+    def cited(self, settings: Mapping[str, Any]) -> str:
+        """Return the title, with the source of the method that these settings run."""
+        source = self.citation
+        if callable(source):
+            source = source(self.defaults | dict(settings))
+        return f"{self.title} [{source}]" if source else self.title
 
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return the given settings in their declared types, or raise pydantic's error."""

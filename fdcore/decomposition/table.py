@@ -70,26 +70,71 @@ def _own(function: Callable[..., Any]) -> Method:
 DECOMPOSITIONS: Table[Method] = Table(
     "decomposition",
     {
-        "vmd": Method("VMD", vmd, **_VMD),
+        "vmd": Method(
+            "VMD",
+            vmd,
+            **_VMD,
+            citation="Dragomiretskiy and Zosso, 2014, doi:10.1109/TSP.2013.2288675",
+        ),
         # Saved recipes with EMD may have their search switched on, and mean no search by it.
-        "emd": Method("EMD", emd, ranges={"max_sifts": (1, 50)}),
-        "eemd": Method("EEMD", eemd, **_ENSEMBLE),
-        "ceemdan": Method("CEEMDAN", ceemdan, **_ENSEMBLE),
-        "iceemdan": Method("ICEEMDAN", iceemdan, **_ENSEMBLE),
-        "ewt": Method("EWT", ewt, ("n_modes", "separation"), {"separation": (0.0, 0.1)}),
-        "wavelet_packet": Method("Wavelet packet", wavelet_packet, ("n_modes",)),
+        "emd": Method(
+            "EMD",
+            emd,
+            ranges={"max_sifts": (1, 50)},
+            citation="Huang et al., 1998, doi:10.1098/rspa.1998.0193",
+        ),
+        "eemd": Method(
+            "EEMD", eemd, **_ENSEMBLE, citation="Wu and Huang, 2009, doi:10.1142/S1793536909000047"
+        ),
+        "ceemdan": Method(
+            "CEEMDAN",
+            ceemdan,
+            **_ENSEMBLE,
+            citation="Torres et al., 2011, doi:10.1109/ICASSP.2011.5947265",
+        ),
+        "iceemdan": Method(
+            "ICEEMDAN",
+            iceemdan,
+            **_ENSEMBLE,
+            citation="Colominas et al., 2014, doi:10.1016/j.bspc.2014.06.009",
+        ),
+        "ewt": Method(
+            "EWT",
+            ewt,
+            ("n_modes", "separation"),
+            {"separation": (0.0, 0.1)},
+            citation="Gilles, 2013, doi:10.1109/TSP.2013.2265222",
+        ),
+        "wavelet_packet": Method(
+            "Wavelet packet",
+            wavelet_packet,
+            ("n_modes",),
+            citation="Coifman and Wickerhauser, 1992, doi:10.1109/18.119732",
+        ),
         "lmd": Method(
-            "LMD", lmd, ("n_modes", "envelope_tolerance"),
+            "LMD",
+            lmd,
+            ("n_modes", "envelope_tolerance"),
             {"envelope_tolerance": (0.001, 0.1), "max_sifts": (1, 50)},
+            citation="Smith, 2005, doi:10.1098/rsif.2005.0058",
         ),
         "svmd": Method(
-            "SVMD", svmd, ("n_modes", "max_alpha"),
+            "SVMD",
+            svmd,
+            ("n_modes", "max_alpha"),
             {"max_alpha": (1e3, 1e5), "tolerance": (1e-8, 1e-3), "max_sweeps": (10, 300)},
+            citation="Nazari and Sakhaei, 2020, doi:10.1016/j.sigpro.2020.107610",
         ),
-        "mvmd": Method("MVMD", mvmd, joins_channels=True, **_VMD),
+        "mvmd": Method(
+            "MVMD",
+            mvmd,
+            joins_channels=True,
+            **_VMD,
+            citation="ur Rehman and Aftab, 2019, doi:10.1109/TSP.2019.2951223",
+        ),
     },
     wrap=_own,
-)  # fmt: skip
+)
 
 
 def decompose(

@@ -13,7 +13,7 @@ from fdcore.decomposition.result import Decomposition
 from fdcore.decomposition.settings import ModeCount
 
 # PyWavelets' orthogonal families, listed here because importing it is slow.
-_ORDERS = {"db": range(2, 21), "sym": range(2, 21), "coif": range(1, 6)}
+_ORDERS = {"db": range(1, 21), "sym": range(2, 21), "coif": range(1, 6)}
 WAVELETS = ["haar", *(f"{family}{order}" for family in _ORDERS for order in _ORDERS[family])]
 Wavelet = Annotated[
     str,
@@ -42,7 +42,7 @@ def wavelet_packet(
     Args:
         x: Signals, `(..., samples)`, in any unit, of at least 4 samples.
         n_modes: From 1 to 64. The modes are `(..., n_modes, samples)`, lowest band first.
-        wavelet: "haar", "db2" to "db20", "sym2" to "sym20", or "coif1" to "coif5".
+        wavelet: "haar", "db1" (the same) to "db20", "sym2" to "sym20", or "coif1" to "coif5".
             A higher number gives sharper bands and blurs impacts more.
         sample_rate: In Hz. Without it, frequencies are in cycles a sample.
 

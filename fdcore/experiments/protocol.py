@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fdcore.core.multiple_tests import SIGNIFICANCE
-from fdcore.core.stages import Stage
 from fdcore.experiments.ablations import ablations_of
 from fdcore.experiments.design import TEST_SET, TRANSFER
-from fdcore.pipeline.fields import settings_in_effect
+from fdcore.pipeline.fields import settings_in_effect, stage_settings
 from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.scores import MIN_UNITS
 from fdcore.pipeline.splits import ONE_AT_A_TIME
 
 if TYPE_CHECKING:
     from fdcore.experiments.comparison import Comparison
-
-# Stages credit their source in their docstrings.
-_AUTHORS = re.compile(r"((?:van der |ur )?[A-Z][\w-]+(?: and [A-Z][\w-]+| et al\.)?) \((\d{4})\)")
-_DOI = re.compile(r"doi:\S+\w")
 
 
 def verdict(comparison: Comparison) -> str:
@@ -127,9 +121,12 @@ def _how_it_was_judged(comparison: Comparison) -> Iterator[str]:
             "partly right."
         )
     if any(np.isfinite(p) for p, _ in comparison.p_values.values()):
+        repeated = comparison.design.repeats > 1
         yield (
-            "Accuracies were compared by paired, two-sided permutation tests over the units"
-            + ", widened by the spread over the repeats" * (comparison.design.repeats > 1)
+            "We tested the hypothesis that two methods have the same mean accuracy over such units"
+            + " and seeds" * repeated
+            + ", by a paired, two-sided permutation test over the units"
+            + " and by the min F′ of Clark (1973), taking the larger p-value" * repeated
             + ". The correction of Holm (1979) covered all tasks and pairs of methods"
             + ", with the single transfers as a family of their own" * comparison.design.transfer
             + "."
@@ -173,21 +170,9 @@ def _described(recipe: Recipe) -> str:
     acting = {name.partition(".")[0] for name in settings_in_effect(recipe)}
     for table, choice in recipe.stages():
         if table.kind in acting or table.kind not in ("features", "reduction"):
-            by_kind.setdefault(table.kind, []).append(_cited(table.find(choice)))
+            cited = table.find(choice).cited(stage_settings(recipe, table, choice))
+            by_kind.setdefault(table.kind, []).append(cited)
     return "; ".join(f"{kind}: {', '.join(titles)}" for kind, titles in by_kind.items())
-
-
-def _cited(stage: Stage) -> str:
-    run: Any = getattr(stage, "estimator", stage.run)
-    text = " ".join((run.__doc__ or "").split()) if _is_ours(run) else ""
-    authors, doi = _AUTHORS.search(text), _DOI.search(text)
-    if not authors:
-        return stage.title
-    return f"{stage.title} [{authors[1]}, {authors[2]}{f', {doi[0]}' if doi else ''}]"
-
-
-def _is_ours(run: object) -> bool:
-    return str(getattr(run, "__module__", "")).startswith("fdcore.")
 
 
 def _joined(texts: Iterable[str], word: str = "and") -> str:

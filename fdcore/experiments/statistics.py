@@ -47,27 +47,40 @@ class Tally:
 
 
 def paired_p_value(first: Tally, second: Tally) -> float:
-    """Test for equal accuracy by flipping the signs of the units' differences. NaN if too few.
+    """Test that two methods have the same mean accuracy over units and seeds. NaN if too few units.
 
-    With repeats, Student's t of their mean difference is added to the flipped differences.
+    One repeat allows only a permutation test, which flips the signs of the units' differences.
+    With more, Clark's min F′ must reject too, which takes both units and repeats as random.
     """
-    from scipy.stats import permutation_test, t
+    from scipy.stats import permutation_test
 
     if len(first.weights) < MIN_UNITS:
         return np.nan
     gaps = (first.unit_scores - second.unit_scores) * (first.weights + second.weights) / 2
     # Ties change no sum. Sorting keeps the order of the recordings out of a sampled p-value.
-    gaps = np.sort(gaps[np.abs(gaps) > 1e-12])
-    if len(gaps) < 2:
+    untied = np.sort(gaps[np.abs(gaps) > 1e-12])
+    if len(untied) < 2:
         return 1.0
-    found = permutation_test(
-        (gaps,), np.sum, permutation_type="samples", n_resamples=SIGN_PATTERNS, batch=1000, rng=0
+    flipped = permutation_test(
+        (untied,), np.sum, permutation_type="samples", n_resamples=SIGN_PATTERNS, batch=1000, rng=0
     )
-    luck = np.sqrt(_variance_of_mean(first.accuracies - second.accuracies))
-    if luck == 0:
-        return float(found.pvalue)
-    tails = t.sf((abs(found.statistic) - found.null_distribution) / luck, len(first.right) - 1)
-    return float(np.clip(2 * tails.mean(), found.pvalue, 1))
+    by_repeat = first.accuracies - second.accuracies
+    if _variance_of_mean(by_repeat) < 1e-24:  # The seed has no say.
+        return float(flipped.pvalue)
+    return max(float(flipped.pvalue), min_f_p_value(len(gaps) * gaps, by_repeat))
+
+
+def min_f_p_value(by_unit: Floats, by_repeat: Floats) -> float:
+    """Test that a mean difference is zero, given its means in each unit and in each repeat.
+
+    With F₁ and F₂ the squares of Student's t over each, min F′ is F₁F₂ / (F₁ + F₂), and its degrees
+    of freedom are Satterthwaite's. Clark (1973), J. Verbal Learn. Verbal Behav. 12, 335.
+    """
+    from scipy.stats import f
+
+    variances = np.array([_variance_of_mean(by_unit), _variance_of_mean(by_repeat)])
+    freedom = variances.sum() ** 2 / (variances**2 / [len(by_unit) - 1, len(by_repeat) - 1]).sum()
+    return float(f.sf(by_unit.mean() ** 2 / variances.sum(), 1, freedom))
 
 
 def _variance_of_mean(values: Floats) -> float:

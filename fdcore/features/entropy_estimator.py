@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, as_signal
+from fdcore.core.errors import InputError
 from fdcore.core.progress import check_cancelled
 from fdcore.features.scaling import unit_scaled
 
@@ -33,9 +34,16 @@ class EntropyEstimator:
         return self.pooled(rows[:, None, None], radii).reshape(signal.shape[:-1])[()]
 
     def by_scale(self, x: ArrayLike, scales: int, form: Form) -> Floats:
-        """Return (..., scales). A scale that leaves too few samples gives 0."""
+        """Return (..., scales)."""
         signal = as_signal(x, min_samples=2)
         n_samples = signal.shape[-1]
+        # One pattern alone has no entropy, and a later start leaves fewer samples.
+        needed = (self.min_samples + 1) * scales + (0 if form == "plain" else scales - 1)
+        if n_samples < needed:
+            raise InputError(
+                f"An entropy at {scales} scales needs at least {needed} samples; got {n_samples}. "
+                "Lower scales, or use longer windows."
+            )
         rows, radii = self.prepared(signal.reshape(-1, n_samples))
         entropies = np.zeros((len(rows), scales))
         sums = np.zeros_like(rows)
@@ -43,8 +51,6 @@ class EntropyEstimator:
             check_cancelled()
             shifts = 1 if form == "plain" else scale
             length = (n_samples - shifts + 1) // scale
-            if length < self.min_samples:
-                break
             # Unlike differences of a cumulative sum, these keep a constant exactly constant.
             sums[:, : n_samples - scale + 1] += rows[:, scale - 1 :]
             blocks = sums[:, : length * scale].reshape(len(rows), length, scale)

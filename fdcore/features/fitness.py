@@ -23,6 +23,7 @@ from fdcore.features.statistics import kurtosis
 from fdcore.features.strongest_line import PARTS
 from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.envelope import envelope
+from fdcore.optimizers.table import OLGTO_PAPER
 
 # Useful modes score about 1. An empty mode must lose to them, though its entropy is 0.
 WORST_PE_MI = 100.0
@@ -185,7 +186,9 @@ _MACHINE: tuple[Need, ...] = ("rate", "speed", "bearing")
 FITNESS: Table[Fitness] = Table(
     "fitness",
     {
-        "pe_mi": Fitness("Permutation entropy over mutual information", pe_mi),
+        "pe_mi": Fitness(
+            "Permutation entropy over mutual information", pe_mi, citation=OLGTO_PAPER
+        ),
         "envelope_entropy": Fitness("Envelope entropy", lambda modes, _: envelope_entropy(modes)),
         "kurtosis": Fitness("Kurtosis, negated", lambda modes, _: -kurtosis(modes)),
         "fault_lines": Fitness("Fault-line strength", fault_lines, _MACHINE),

@@ -7,10 +7,11 @@ what is done with the s places where the first block could start:
 - "composite" averages the entropies of all. Wu et al. (2013), Entropy 15, 1069.
 - "refined" pools their counts, and takes one entropy. Wu et al. (2014), Phys. Lett. A 378, 1369.
 
-A scale that leaves too few samples for the entropy gives 0.
+A signal that is too short for its last scale is refused.
 """
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from numpy.typing import ArrayLike
 
@@ -29,11 +30,24 @@ from fdcore.features.patterns import Dispersions, Orderings
 from fdcore.features.templates import Matches, Similarities
 
 FORMS = {"plain": "Multiscale", "composite": "Composite", "refined": "Refined composite"}
+FORM_SOURCES = {
+    "plain": "Costa et al., 2002",
+    "composite": "Wu et al., 2013",
+    "refined": "Wu et al., 2014",
+}
 
 Scales = Annotated[int, setting("Scales", "The longest block of samples to average.", ge=1, le=100)]
 ScaleForm = Annotated[
     Form, setting("Form", "The composite forms are steadier on short windows."), Choices(FORMS)
 ]
+
+
+def citation(entropy_source: str, settings: Mapping[str, Any]) -> str:
+    """Credit the entropy, and the coarse-graining that these settings choose."""
+    # Azami's method has fixed classes, and no composite form.
+    if settings.get("fixed_classes") and settings["form"] != "composite":
+        return f"{entropy_source}; Azami et al., 2017"
+    return f"{entropy_source}; {FORM_SOURCES[settings['form']]}"
 
 
 def multiscale_permutation_entropy(

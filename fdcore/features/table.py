@@ -30,12 +30,21 @@ from fdcore.features.statistics import (
 )
 from fdcore.features.strongest_line import STRONGEST_LINE, strongest_line
 
+ENTROPY_SOURCES = {
+    "permutation": "Bandt and Pompe, 2002",
+    "sample": "Richman and Moorman, 2000",
+    "fuzzy": "Chen et al., 2007",
+    "dispersion": "Rostaghi and Azami, 2016",
+}
+
 
 def _columns(features: dict[str, Floats]) -> Columns:
     return Columns(tuple(features), np.column_stack(list(features.values())))
 
 
-def _of_samples(title: str, function: Callable[..., Any], column: str = "") -> Family:
+def _of_samples(
+    title: str, function: Callable[..., Any], column: str = "", citation: str = ""
+) -> Family:
     """List a function of the samples alone, which gives named columns or one `column`."""
 
     @functools.wraps(function)  # So its settings are the function's.
@@ -43,7 +52,7 @@ def _of_samples(title: str, function: Callable[..., Any], column: str = "") -> F
         found = function(windows, **settings)
         return _columns({column: found} if column else found)
 
-    return Family(title, run)
+    return Family(title, run, citation=citation)
 
 
 def _of_scales(entropy: str, function: Callable[..., Floats]) -> Family:
@@ -55,7 +64,13 @@ def _of_scales(entropy: str, function: Callable[..., Floats]) -> Family:
         name = f"{multiscale.FORMS[settings.get('form', 'plain')].lower()} {entropy} entropy"
         return Columns(tuple(f"{name} at scale {i + 1}" for i in range(values.shape[1])), values)
 
-    return Family(f"Multiscale {entropy} entropy", run)
+    citation = functools.partial(multiscale.citation, ENTROPY_SOURCES[entropy])
+    return Family(f"Multiscale {entropy} entropy", run, citation=citation)
+
+
+def _of_entropy(entropy: str, function: Callable[..., Floats]) -> Family:
+    column = f"{entropy} entropy"
+    return _of_samples(column.capitalize(), function, column, ENTROPY_SOURCES[entropy])
 
 
 def _energy_share(rows: Floats, context: Context) -> Columns:
@@ -83,14 +98,10 @@ FEATURES = Table(
         "shape": _of_samples("Skewness and amplitudes", shape_features),
         "peak_factors": _of_samples("Peak and textbook crest factors", peak_factors),
         "frequency": Family("Five spectrum statistics", _frequency, ("rate",)),
-        "permutation_entropy": _of_samples(
-            "Permutation entropy", permutation_entropy, "permutation entropy"
-        ),
-        "sample_entropy": _of_samples("Sample entropy", sample_entropy, "sample entropy"),
-        "fuzzy_entropy": _of_samples("Fuzzy entropy", fuzzy_entropy, "fuzzy entropy"),
-        "dispersion_entropy": _of_samples(
-            "Dispersion entropy", dispersion_entropy, "dispersion entropy"
-        ),
+        "permutation_entropy": _of_entropy("permutation", permutation_entropy),
+        "sample_entropy": _of_entropy("sample", sample_entropy),
+        "fuzzy_entropy": _of_entropy("fuzzy", fuzzy_entropy),
+        "dispersion_entropy": _of_entropy("dispersion", dispersion_entropy),
         "multiscale_permutation_entropy": _of_scales(
             "permutation", multiscale.multiscale_permutation_entropy
         ),

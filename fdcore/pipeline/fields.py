@@ -92,6 +92,12 @@ def settings_in_effect(recipe: Recipe) -> dict[str, Setting]:
     return {name: setting for name, setting in settings.items() if acts.get(name, True)}
 
 
+def stage_settings(recipe: Recipe, table: Table[Any], choice: Any) -> dict[str, Any]:
+    """Return the settings that the recipe gives one of its stages, by their own names."""
+    prefix, settings = _prefix(table, choice), recipe.settings().items()
+    return {name.removeprefix(prefix): value for name, value in settings if name.startswith(prefix)}
+
+
 def _of_search(method: Method, search: SearchSettings) -> dict[str, Setting]:
     """Return the search's settings that depend on the decomposition."""
     titles = {name: method.title_of(name) for name in method.numeric}

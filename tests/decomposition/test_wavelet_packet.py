@@ -26,3 +26,8 @@ def test_the_lowest_bands_are_the_narrowest(sixteenths):
         found = wavelet_packet(x, len(sixteenths), wavelet="db20")
         assert found.modes[index].var() > 0.8 * x.var()
         assert_allclose(found.center_frequencies, np.divide(sixteenths, 32), atol=1e-4)
+
+
+def test_db1_is_haar():
+    x = np.random.default_rng(0).normal(size=100)
+    assert_allclose(*(wavelet_packet(x, 3, wavelet=name).modes for name in ("db1", "haar")))

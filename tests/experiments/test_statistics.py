@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest, norm
+from scipy.stats import binomtest, f, norm, ttest_1samp
 
+from benchmarks.paired_test import EQUAL_METHODS, POWER_CASE, simulated_pair, told_apart
 from fdcore.core.multiple_tests import holm
-from fdcore.experiments.statistics import Tally, paired_p_value
+from fdcore.experiments.statistics import Tally, min_f_p_value, paired_p_value
 
 TRIALS = 300
 
@@ -15,22 +16,10 @@ def tally(right, tested):
     )
 
 
-def simulated_pair(random, n_units, repeats, level, scatter, luck, lead=0.0):
-    """Two methods on unequal recordings, whose windows tend to be right or wrong together.
-
-    A recording has a difficulty for both methods and one for each. A repeat has its luck.
-    """
-    windows = random.integers(10, 80, n_units)
-    shared = level + scatter * random.normal(size=n_units)
-    logits = shared + scatter * random.normal(size=(2, 1, n_units))
-    logits = logits + luck * random.normal(size=(2, repeats, 1)) + [[[lead]], [[0]]]
-    return [tally(random.binomial(windows, expit(own)), windows) for own in logits]
-
-
 @pytest.mark.parametrize(
     ("n_units", "repeats", "level", "scatter", "luck"),
-    [(8, 1, 1.0, 1.0, 0), (8, 5, 6.0, 3.0, 0), (9, 5, 1.0, 0.2, 0.5), (16, 3, 2.0, 1.5, 0.3)],
-    ids=["ordinary", "nearly perfect", "lucky draws", "more units"],
+    EQUAL_METHODS.values(),
+    ids=EQUAL_METHODS,
 )
 def test_equal_methods_are_seldom_told_apart_and_intervals_cover_the_truth(
     n_units, repeats, level, scatter, luck, monkeypatch
@@ -43,14 +32,21 @@ def test_equal_methods_are_seldom_told_apart_and_intervals_cover_the_truth(
     rejected = np.mean([paired_p_value(*pair) < 0.05 for pair in pairs])
     low, high = np.transpose([one.interval for pair in pairs for one in pair])
     covered = np.mean((low <= truth) & (truth <= high))
-    assert rejected <= 0.07
+    assert rejected <= 0.05
     assert covered >= 0.9
 
 
-def test_a_real_difference_is_usually_found():
-    random = np.random.default_rng(0)
-    pairs = [simulated_pair(random, 9, 5, 0.0, 0.5, 0.1, lead=1.5) for _ in range(40)]
-    assert np.mean([paired_p_value(*pair) < 0.05 for pair in pairs]) > 0.8
+def test_a_real_difference_is_found_and_a_further_repeat_costs_little_power():
+    once, twice, five = (told_apart(9, repeats, *POWER_CASE, trials=60) for repeats in (1, 2, 5))
+    assert twice > once - 0.2
+    assert five > max(once, 0.85)
+
+
+def test_min_f_is_clarks():
+    by_unit, by_repeat = np.array([0.0, 1, 2, 3, 4, 8]), np.array([1.0, 3, 5])
+    f1, f2 = (ttest_1samp(means, 0).statistic ** 2 for means in (by_unit, by_repeat))
+    freedom = (f1 + f2) ** 2 / (f1**2 / 2 + f2**2 / 5)
+    assert min_f_p_value(by_unit, by_repeat) == pytest.approx(f.sf(f1 * f2 / (f1 + f2), 1, freedom))
 
 
 def test_units_that_are_all_right_or_all_wrong_give_the_exact_mcnemar_test():

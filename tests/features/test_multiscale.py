@@ -93,13 +93,18 @@ def test_scale_one_is_the_entropy_itself_in_any_batch_and_unit(name, form):
 
 
 @pytest.mark.filterwarnings("error")
-@given(st.sampled_from([*FUNCTIONS]), st.sampled_from([*multiscale.FORMS]), st.integers(2, 70))
+@given(st.sampled_from([*FUNCTIONS]), st.sampled_from([*multiscale.FORMS]), st.integers(17, 70))
 def test_silence_and_short_windows_are_finite(name, form, length):
     rows = [np.zeros(length), np.full(length, 0.1), np.eye(length)[1], X[:length]]
-    found = FUNCTIONS[name](rows, form=form)
+    found = FUNCTIONS[name](rows, scales=3, form=form)
     assert np.isfinite(found).all()
     assert not found[:2].any()
-    assert not found[:, length // 2 :].any()
+
+
+@every_entropy
+def test_a_signal_too_short_for_its_scales_is_refused(name):
+    with pytest.raises(InputError, match=r"20 scales needs at least \d+ samples; got 18"):
+        FUNCTIONS[name](X[:18])
 
 
 def test_a_family_names_its_form_and_scales():
