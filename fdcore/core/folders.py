@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
+            if path.exists():
+                shutil.copymode(path, scratch)
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ class Store(Generic[Saved]):
     """`record` is a dataclass of an id, a name, the time of saving and the thing itself."""
 
     def __init__(self, record: type[Saved], format: Format) -> None:
-        self._record, self._format, self._kind = record, format, format.kind
+        self._record, self._format, self.kind = record, format, format.kind
 
     def save(self, thing: object, name: str) -> Saved:
         saved = self._record(secrets.token_hex(16), name, datetime.now(UTC), thing)
@@ -38,13 +38,13 @@ class Store(Generic[Saved]):
         try:
             text = self._path(saved_id).read_bytes()
         except OSError:
-            raise InputError(f"No {self._kind} is saved under that id.") from None
+            raise InputError(f"No {self.kind} is saved under that id.") from None
         try:
             return self._adapter.validate_python(self._format.upgraded(json.loads(text)))
         except InputError:
             raise
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"The file of {self._kind} {saved_id} is damaged.") from None
+            raise InputError(f"The file of {self.kind} {saved_id} is damaged.") from None
 
     def load_all(self) -> list[Saved]:
         """Return those that open, newest first. `load` says why another does not."""
@@ -69,9 +69,9 @@ class Store(Generic[Saved]):
 
     @property
     def _folder(self) -> Path:
-        return home_folder() / f"{self._kind}s"
+        return home_folder() / f"{self.kind}s"
 
     def _path(self, saved_id: str) -> Path:
         if not _ID.fullmatch(saved_id):
-            raise InputError(f"A {self._kind}'s id is 32 hexadecimal digits, as in its link.")
+            raise InputError(f"A {self.kind}'s id is 32 hexadecimal digits, as in its link.")
         return self._folder / f"{saved_id}.json"

@@ -110,7 +110,15 @@ def sweep(
 
 
 def applicable(base: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the settings of a stage that the other changes replace, such as C for kNN."""
+    """Return the changes that make a point of a sweep, with all else as it was.
+
+    The search goes on over the settings that are not swept. The settings of a stage that the
+    other changes replace, such as C for kNN, are left out.
+    """
+    still_searched = [name for name in base.searched if f"decomposition.{name}" not in changes]
+    keeps_method = changes.keys().isdisjoint({"decomposition", "decomposition.method"})
+    if keeps_method and 0 < len(still_searched) < len(base.searched):
+        changes = {"search.enabled": True, "search.variables": still_searched} | changes
     own = [name for name in changes if name.startswith(_OF_A_CHOICE) and setting_named(name)]
     if own and len(own) < len(changes):
         with suppress(InputError):  # The point's own trial will report it.
@@ -131,18 +139,22 @@ def acting_settings(recipe: Recipe, split: str) -> dict[str, Setting]:
     return {name: one for name, one in settings_in_effect(recipe).items() if acts.get(name, True)}
 
 
-def typed_numbers(text: str, what: str, *, whole: bool = False) -> list[Any]:
+def typed_numbers(text: str, what: str, *, whole: bool = False, optional: bool = True) -> list[Any]:
     """Read numbers with commas, semicolons or spaces between them.
+
+    If they are `optional`, "none", "no noise" and "all" stand for None.
 
     >>> typed_numbers("2,4,6", "K", whole=True), typed_numbers("−4; 0.5", "SNR")
     ([2, 4, 6], [-4.0, 0.5])
     """
-    words = re.split(r"[,;\s]+", text.replace("−", "-").strip(" ,;"))
+    plain = text.lower().replace("no noise", "none").replace("−", "-")
+    words = re.split(r"[,;\s]+", plain.strip(" ,;"))
+    blanks, number = ("none", "all") if optional else (), int if whole else float
     # In "0,5; 1,5" the commas are decimal marks, and in "1,000, 2,000" they group digits.
     two_roles = re.search(r"\d,\d", text) and re.search(r"[;\s]", text.strip(" ,;"))
     with suppress(ValueError):
         if not two_roles:
-            return list(dict.fromkeys(map(int if whole else float, words)))
+            return list(dict.fromkeys(None if word in blanks else number(word) for word in words))
     example = "whole numbers, such as 2, 4, 6" if whole else "a point for decimals, as in 0.5, 1, 2"
     raise InputError(f"{what} takes {example}; got {text!r}.")
 

@@ -251,6 +251,8 @@ class Recipe(Settings):
             settings = tomllib.loads(text if isinstance(text, str) else text.decode("utf-8-sig"))
         except ValueError as error:
             raise InputError(f"The recipe is not TOML in UTF-8: {error}") from None
+        if not settings:
+            raise InputError("The recipe file is empty: it holds no settings.")
         return cls(**FORMAT.upgraded(settings))
 
 

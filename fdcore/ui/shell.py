@@ -81,6 +81,8 @@ def show_app(folder: Path) -> None:
     _show_frame(info)
     with showing_errors():
         page.run()
+    with st.sidebar:
+        jobs.show_other_pages_jobs()
 
 
 def lesson_link(name: str, prefix: str) -> None:
@@ -117,7 +119,6 @@ def _show_frame(info: PageInfo) -> None:
                 lesson_link(name, "Lesson ")
         if classroom.in_classroom():
             st.badge("Classroom", icon=":material/school:", help=_CLASSROOM_LIMITS)
-        jobs.show_other_pages_jobs()
 
 
 def _show_loss() -> None:

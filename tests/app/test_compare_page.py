@@ -7,6 +7,7 @@ import fdcore
 from fdcore.experiments.comparing import compare
 from fdcore.experiments.runs import delete_run
 from fdcore.experiments.saved_comparisons import COMPARISONS, save_comparison
+from fdcore.export.tables import csv_bytes
 from fdcore.ui.storage.run_access import Access, write_access
 from tests.app import steps
 from tests.app.samples import QUICK, RATE, class_files, write_files
@@ -60,12 +61,11 @@ def test_a_sweep_offers_only_what_acts_and_shows_what_each_point_ran_with(page):
     page.kept.recipe = quick(search=SMALL_SEARCH)
     page.kept.inputs["sweep-decomposition.n_modes"] = "2,3"
     sweeping(page, "decomposition.n_modes", sweep_second="search.enabled")
-    assert "Optimizer" not in page.widgets()["Second setting"].options
     shown = page.tables[0]
-    assert shown.iloc[:, :2].to_numpy().tolist() == [["2", "off"], ["searched", "on"], ["3", "off"]]
-    assert "K" in shown["Chosen in each fold"][1]
+    assert shown.iloc[:, :2].to_numpy().tolist() == [[k, on] for k in "23" for on in ("off", "on")]
+    assert shown["Chosen in each fold"][1].startswith("α")
     page.set("Setting", "search.optimizer")
-    assert "Modes K" not in page.widgets()["Second setting"].options
+    assert "Modes K" in page.widgets()["Second setting"].options
     assert "Hold out" in page.widgets()["Setting"].options
     page.kept.test = tones(seed=9)
     assert not {"Hold out", "Most folds"} & set(page.draw().widgets()["Setting"].options)
@@ -83,7 +83,31 @@ def test_the_offered_values_run(page, name):
 def test_an_impossible_value_costs_only_itself(page):
     sweeping(page, "windows.length", **{"sweep-windows.length": "256,512,999999"})
     assert page.tables[0]["Window length"].tolist() == ["256", "512"]
-    assert "No score for 999999." in page.text
+    assert "No score for Window length = 999999." in page.text
+
+
+def test_a_sweeps_csv_holds_numbers(page, monkeypatch):
+    files = []
+    module = "fdcore.ui.views.compare.sweeps"
+    monkeypatch.setattr(f"{module}.download_csv", lambda _, make, name: files.append(make()))
+    sweeping(page, "noise.test_snr_db").set("Values", "none, -4").click("Sweep").finished()
+    lines = csv_bytes(files[-1]).decode().splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == ["-4.0", '"no noise"']
+
+
+def test_a_refused_number_starts_nothing_and_no_noise_is_a_level(page):
+    page.go("Compare", compare_view="Methods", compared_methods=["current"])
+    assert "Repeats must be at most 100; got 200." in page.set("Repeats", 200).text
+    assert (page.widgets()["Repeats"].value, "Compare" in page.widgets()) == (200, False)
+    page.set("Repeats", 1).set("Test noise, SNR (dB)", "0, none").click("Compare").finished()
+    design = page.kept.results["comparison"].value.design
+    assert (design.repeats, design.snr_db) == (1, (0, None))
+
+
+def test_an_error_goes_with_the_settings_that_caused_it(page):
+    sweeping(page, "windows.length", **{"sweep-windows.length": "256"})
+    assert page.set("Values", "999999").click("Sweep").finished().test.error
+    assert not page.set("Values", "256").test.error
 
 
 def test_what_differed_lists_the_settings_of_either_classifier(page):

@@ -9,6 +9,7 @@ import fdcore
 from fdcore.core.progress import check_cancelled, show_early
 from fdcore.ui.runtime.job_queue import Job
 from fdcore.ui.runtime.server import job_queue
+from fdcore.ui.storage.run_access import Access, write_access
 from fdcore.ui.views.runs import RunState
 from tests.app.samples import QUICK, RATE, class_files, tone_data, write_files
 
@@ -111,6 +112,37 @@ def test_cancel_keeps_the_score_on_screen(scored, monkeypatch, is_preview):
     assert "Out of date" not in scored.text
     assert scored.test.metric[0].label == ("Accuracy (preview)" if is_preview else "Accuracy")
     assert (shown_result(scored) is early) == ("Save run" in scored.widgets()) == (not is_preview)
+
+
+def test_an_error_goes_with_the_settings_that_caused_it(scored):
+    assert scored.set(LENGTH, "999999").click("Run").finished().test.error
+    assert not scored.set(LENGTH, "512").test.error
+
+
+def test_two_changes_of_one_recipe_are_both_on_offer(scored):
+    for seed in (1, 2):
+        scored.set("Recipe", "robust").set("Seed", seed)
+    assert scored.set("Recipe", "robust, changed (earlier)").kept.recipe.seed == 1
+    assert scored.set("Recipe", "robust, changed (earlier)").kept.recipe.seed == 2
+
+
+def test_a_job_of_another_view_of_the_page_can_be_cancelled(scored):
+    job = add_endless_job(scored, "sweep", unasked=False)
+    job.page = "Compare"
+    scored.go("Compare", compare_view="Saved runs").click("Cancel")
+    assert job.monitor.cancelled.is_set()
+
+
+def test_recordings_that_are_shared_later_reach_a_visitor_who_has_the_run_open(app, monkeypatch):
+    monkeypatch.setenv("FDCORE_CLASSROOM", "1")
+    data = tone_data(("good", "bad"))
+    monkeypatch.setattr("fdcore.ui.views.runs._load_again", lambda _: data)
+    run = fdcore.save_run(fdcore.evaluate(data, QUICK))
+    app.test.query_params["run"] = run.id
+    assert "without its recordings" in app.go("Pipeline").finished().text
+    write_access("owner", run.id, Access(owns=True, shares_recordings=True))
+    assert "Out of date" not in app.draw().finished().text
+    assert app.kept.data is data
 
 
 def test_the_first_page_introduces_itself(app):

@@ -37,9 +37,12 @@ def test_a_bad_point_costs_only_itself():
     [
         (
             {"decomposition.n_modes": [2], "search.enabled": [False, True]},
-            [(2, False), ("searched", True)],
+            [(2, False), (2, True)],
         ),
-        ({"decomposition.n_modes": [2], "search.optimizer": ["gto"]}, [(2, "not used")]),
+        (
+            {"decomposition.n_modes": [2], "decomposition.alpha": [9], "search.optimizer": ["gto"]},
+            [(2, 9, "not used")],
+        ),
         (
             {"classifier.name": ["svm", "knn"], "classifier.settings.C": [3], "search": [False]},
             [("svm", 3, False), ("knn", "not used", False)],
@@ -54,6 +57,12 @@ def test_each_point_says_what_it_ran_with(values, expected):
     assert list(fdcore.sweep(tones(2), quick(search=SMALL_SEARCH), values).ran_with) == expected
 
 
+def test_sweeping_one_searched_setting_goes_on_searching_the_other():
+    swept = fdcore.sweep(tones(), quick(search=SMALL_SEARCH), {"decomposition.n_modes": [2, 3]})
+    assert [result.recipe.decomposition.n_modes for result in swept.results] == [2, 3]
+    assert [list(result.folds[0].chosen) for result in swept.results] == [["alpha"]] * 2
+
+
 def test_a_test_set_leaves_the_split_without_effect():
     swept = fdcore.sweep(tones(), PLAIN, {"split.method": ["time", "auto"]}, test=tones(seed=9))
     assert swept.table()["no effect"].tolist() == ["split.method"] * 2
@@ -63,6 +72,7 @@ def test_a_test_set_leaves_the_split_without_effect():
 def test_typed_numbers_are_read_unless_a_comma_has_two_roles():
     for text in ("2,4,6", "2, 4, 6", " 2 4  6", "2;4;6;"):
         assert typed_numbers(text, "K", whole=True) == [2, 4, 6]
+    assert typed_numbers("−4, No noise", "SNR") == [-4, None]
     for text in ("0,5; 1,5", "1,000, 2,000", "two", ""):
         with pytest.raises(fdcore.InputError, match="a point for decimals"):
             typed_numbers(text, "Noise")

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -114,6 +116,19 @@ def test_own_parts_are_refused_by_name_when_saved(tmp_path):
 def test_a_user_s_part_that_cannot_do_its_job_is_refused(part, message):
     with pytest.raises(fdcore.InputError, match=message):
         fdcore.Recipe().replace(**part)
+
+
+def test_an_empty_file_is_no_recipe():
+    with pytest.raises(fdcore.InputError, match="empty"):
+        fdcore.Recipe.from_toml("# Nothing here.\n")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_saving_over_a_file_keeps_its_mode(tmp_path):
+    path = tmp_path / "private.toml"
+    path.touch(0o600)
+    fdcore.Recipe().save(path)
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_checking_a_recipe_writes_nothing(empty_cache):

@@ -46,7 +46,10 @@ def job_panel(
     one); the button shows while there is something to start.
     `work` runs on another thread, so it must not call Streamlit or `state`.
     """
-    job, last = workspace().jobs.get(name), last_result(name)
+    last = last_result(name)
+    if last is not None:
+        forget_old_failure(name, key)
+    job = workspace().jobs.get(name)
     tried = job or last
     if last is not None and last.key == key and auto == "always" and job is not None:
         forget_job(name)  # The settings are back at those of the last result.
@@ -60,9 +63,10 @@ def job_panel(
         start = partial(start_job, name, work, title=title, key=key)
         if unasked:
             start(unasked=True)
-        elif offered:
-            play = ":material/play_arrow:"
-            st.button(button, key=f"start-{name}", type="primary", icon=play, on_click=start)
+        # Not in a callback, whose `work` would lack a value that was typed just before the click.
+        elif offered and not is_held_back() and _start_button(button, name):
+            start()
+            st.rerun()
         show_job(name)
         last = last_result(name)
         if last is None or last.key == key:
@@ -74,6 +78,26 @@ def job_panel(
         return replace(last, stale=True)
 
 
+def _start_button(label: str, name: str) -> bool:
+    return st.button(label, key=f"start-{name}", type="primary", icon=":material/play_arrow:")
+
+
+def is_held_back() -> bool:
+    """Say so if a field drawn so far shows a refused value, with which nothing may start."""
+    screen = workspace().screen
+    refused = [refusal.error for key, refusal in screen.refusals.items() if key in screen.drawn]
+    if refused:
+        show_error(refused[0], then="Nothing runs until this is put right.")
+    return bool(refused)
+
+
+def forget_old_failure(name: str, key: Any) -> None:
+    """Drop the error of a job that was started for other settings than `key`."""
+    job = workspace().jobs.get(name)
+    if job and job.key != key and not is_running(name):
+        forget_job(name)
+
+
 def live_value(name: str, key: Any, work: Callable[[], T], *, title: str) -> T | None:
     """Redo `work` whenever `key` changes. Return its value, or None while there is none.
 
@@ -81,8 +105,8 @@ def live_value(name: str, key: Any, work: Callable[[], T], *, title: str) -> T |
     """
     if (last := last_result(name)) and last.key != key:
         del workspace().results[name]
-    found = job_panel(name, key, work, title=title, auto="always")
-    return None if found is None or found.stale else found.value
+    last = job_panel(name, key, work, title=title, auto="always")
+    return None if last is None or last.stale else last.value
 
 
 def start_job(
@@ -180,8 +204,11 @@ def show_out_of_date(reason: str = "The settings or data have changed.") -> None
 
 
 def show_other_pages_jobs() -> None:
+    """Offer Cancel for each job that the page, which must have been drawn, does not show."""
     kept = workspace()
-    elsewhere = {n: job for n, job in kept.jobs.items() if job.active and job.page != kept.page}
+    elsewhere = {
+        name: job for name, job in kept.jobs.items() if job.active and name not in kept.screen.drawn
+    }
     if elsewhere:
         _watch_briefly(elsewhere)
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from fdcore.experiments.runs import Run
+from fdcore.experiments.runs import RUNS, Run
 from fdcore.export.notebook import download_name, notebook_download
 from fdcore.pipeline.result import Result
 from fdcore.pipeline.stage_log import StageTime
@@ -16,7 +16,7 @@ from fdcore.plots.style import class_colours
 from fdcore.ui.labels import changes_text, data_title, setting_label
 from fdcore.ui.messages import explain, literal, note, showing_errors
 from fdcore.ui.runtime import state
-from fdcore.ui.views import runs
+from fdcore.ui.views import runs, saved
 from fdcore.ui.widgets.inputs import bound, choose, view_picker
 from fdcore.ui.widgets.output import chart, download, table
 
@@ -108,13 +108,13 @@ def run_downloads(result: Result, *, key: str) -> None:
 
 
 def show_link(run: Run) -> None:
-    st.container(key="run-link").code(runs.run_link(run), language=None)
+    saved.show_link(RUNS, run.id)
     if runs.may_share(run):
         bound(
             st.toggle,
             "Share the recordings too",
             key=f"share-{run.id}",
-            value=runs.access(run).shares_recordings,
+            value=saved.access(run.id).shares_recordings,
             on_change=partial(runs.share_recordings, run),
             help="While this is off, the link shows others the result alone.",
         )
@@ -184,25 +184,17 @@ def _cell(result: Result, true: str, predicted: str) -> None:
 
 
 def _keep_and_share(result: Result) -> None:
-    run = runs.shown().run
-    with st.container(border=True):
+    page = runs.shown()
+    with st.container(border=True), showing_errors():
         with st.container(horizontal=True, vertical_alignment="center"):
-            if run is None:
-                name = st.text_input(
-                    "Name of this run", key="run-name", placeholder="Name this run (optional)",
-                    max_chars=120, label_visibility="collapsed",
-                )  # fmt: skip
-                saving = st.button("Save run", icon=":material/bookmark_add:")
-            else:
-                saved = f"Saved as **{literal(run.name)}**. This link reopens it:"
-                st.markdown(saved, width="stretch")
-            run_downloads(result, key="result")
-        if run is not None:
-            show_link(run)
-        elif saving:
-            with showing_errors():
-                runs.save_result(result, name)
+            if page.run is not None:
+                saved.saved_notice(page.run)
+            elif run := saved.save_button(RUNS, partial(runs.save_result, result)):
+                page.run, page.lacks_recordings = run, False
                 st.rerun()
+            run_downloads(result, key="result")
+        if page.run is not None:
+            show_link(page.run)
 
 
 def _controls(result: Result) -> None:

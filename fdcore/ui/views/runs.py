@@ -1,6 +1,5 @@
 """The run on the Pipeline page, and saved runs with their links."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,20 +11,19 @@ from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN, load_dataset
 from fdcore.experiments.comparison import Comparison
-from fdcore.experiments.runs import RUNS, Run, delete_run, list_runs, load_run, save_run
+from fdcore.experiments.runs import RUNS, Run, load_run, save_run
 from fdcore.pipeline.evaluation import evaluate_after_preview
 from fdcore.pipeline.result import DataInfo, Result
 from fdcore.ui.labels import changes_text, data_title
-from fdcore.ui.messages import show_error, showing_errors
+from fdcore.ui.messages import showing_errors
 from fdcore.ui.runtime import classroom, jobs, state
 from fdcore.ui.storage import run_access
 from fdcore.ui.storage.run_access import Access
 from fdcore.ui.storage.uploads import uploads_folder
-from fdcore.ui.widgets.inputs import refused_inputs
+from fdcore.ui.views import saved
 from fdcore.ui.widgets.pickers import LOADING
 
 EVALUATING = "evaluate"
-RUN_PARAMETER = "run"
 
 Scored = TypeVar("Scored", Result, Comparison)
 
@@ -34,7 +32,8 @@ Scored = TypeVar("Scored", Result, Comparison)
 class RunState:
     """`run` holds `result` if that is saved. `tried_data` was last evaluated or opened.
 
-    `asked` is set by Run, and acted on once the form has been read.
+    `asked` is set by Run, and acted on once the form has been read. `lacks_recordings` says that
+    the run is someone else's, who kept its recordings private when it was opened.
     """
 
     result: Result | None = None
@@ -42,13 +41,14 @@ class RunState:
     run: Run | None = None
     tried_data: object = None
     asked: bool = False
+    lacks_recordings: bool = False
 
 
 def shown() -> RunState:
-    own = state.of(RunState)
-    if own.run and not RUNS.holds(own.run.id):  # It was deleted in another tab.
-        own.run = None
-    return own
+    page = state.of(RunState)
+    if page.run and not saved.is_listed(RUNS, page.run.id):
+        page.run = None
+    return page
 
 
 def ask_for_evaluation() -> None:
@@ -57,17 +57,24 @@ def ask_for_evaluation() -> None:
 
 def evaluate_if_due() -> None:
     """Start if Run was pressed, or if nothing has been tried on the current data yet."""
-    own, kept = shown(), state.workspace()
-    if refused := refused_inputs():
-        own.asked = False
-        show_error(refused[0], then="Nothing runs until this is put right.")
+    page, kept = shown(), state.workspace()
+    if page.run and page.lacks_recordings and _may_load(page.run):  # Its owner now shares them.
+        open_run(load_run(page.run.id))
+        st.rerun()
+    if jobs.is_held_back():
+        page.asked = False
         return
-    tried = own.tried_data == state.data_key() and (own.result or EVALUATING in kept.jobs)
-    if own.asked or not (tried or kept.lost or jobs.is_running(LOADING)):
-        unasked, own.asked, own.tried_data = not own.asked, False, state.data_key()
+    settings = (state.data_key(), state.recipe())
+    if page.result is not None:
+        jobs.forget_old_failure(EVALUATING, settings)
+    tried = page.tried_data == state.data_key() and (page.result or EVALUATING in kept.jobs)
+    if page.asked or not (tried or kept.lost or jobs.is_running(LOADING)):
+        unasked, page.asked, page.tried_data = not page.asked, False, state.data_key()
         work = partial(evaluate_after_preview, state.dataset(), state.recipe(), state.test_set())
         title = "Training and testing"
-        jobs.start_job(EVALUATING, work, title=title, then=show_result, unasked=unasked)
+        jobs.start_job(
+            EVALUATING, work, title=title, key=settings, then=show_result, unasked=unasked
+        )
 
 
 def watch_evaluation() -> Result | None:
@@ -84,8 +91,9 @@ def watch_evaluation() -> Result | None:
 
 
 def show_result(result: Result, run: Run | None = None) -> None:
-    own = shown()
-    own.previous, own.result, own.run = own.result, result, run
+    page = shown()
+    page.previous, page.result, page.run = page.result, result, run
+    page.lacks_recordings = run is not None and not _may_load(run)
 
 
 def data_of(result: Result) -> tuple[str, str | None]:
@@ -112,63 +120,22 @@ def changes_since(result: Result) -> list[str]:
 
 def is_shown_without_recordings() -> bool:
     """Whether the current result is someone else's, who has kept its recordings private."""
-    run = shown().run
-    return run is not None and not uses_current_data(run.result) and not _may_load(run)
+    page = shown()
+    return page.lacks_recordings and page.result is not None and not uses_current_data(page.result)
 
 
-def save_result(result: Result, name: str) -> None:
-    visitor, most = state.workspace().visitor, classroom.MAX_RUNS_PER_VISITOR
-    if classroom.in_classroom() and sum(access(run).owns for run in visible_runs()) >= most:
-        raise InputError(f"You can keep {most} runs here. Delete one on the Compare page.")
-    run = save_run(result, name.strip() or f"{result.recipe.title} on {data_title(result.data)}")
-    run_access.write_access(visitor, run.id, Access(owns=True))
-    if shown().result is result:
-        shown().run = run
-
-
-def visible_runs() -> list[Run]:
-    """All saved runs; in a classroom, those that this visitor saved or opened by link."""
-    if not classroom.in_classroom():
-        return list_runs()
-    found = []
-    for run_id in run_access.listed_runs(state.workspace().visitor):
-        with suppress(InputError):  # Its owner has deleted it.
-            found.append(load_run(run_id))
-    return sorted(found, key=lambda run: run.saved, reverse=True)
-
-
-def access(run: Run) -> Access:
-    return run_access.read_access(state.workspace().visitor, run.id)
-
-
-def may_delete(saved_id: str) -> bool:
-    """Whether this visitor may delete a saved run or comparison."""
-    visitor = state.workspace().visitor
-    return not classroom.in_classroom() or run_access.read_access(visitor, saved_id).owns
+def save_result(result: Result, name: str) -> Run:
+    return save_run(result, name or f"{result.recipe.title} on {data_title(result.data)}")
 
 
 def may_share(run: Run) -> bool:
     """Whether it is up to this visitor if the run's link brings its recordings."""
-    return classroom.in_classroom() and access(run).owns and not _is_public(run.result)
+    return classroom.in_classroom() and saved.access(run.id).owns and not _is_public(run.result)
 
 
 def share_recordings(run: Run, shared: bool) -> None:
     if may_share(run):
-        record = Access(owns=True, shares_recordings=shared)
-        run_access.write_access(state.workspace().visitor, run.id, record)
-
-
-def remove_run(run: Run) -> None:
-    """Delete a run. Someone else's only leaves this visitor's list."""
-    if may_delete(run.id):
-        delete_run(run.id)
-    run_access.remove_access(state.workspace().visitor, run.id)
-    if (current := shown().run) and current.id == run.id:
-        shown().run = None
-
-
-def run_link(run: Run) -> str:
-    return f"{state.workspace().app_url}/?{RUN_PARAMETER}={run.id}"
+        saved.set_access(run.id, Access(owns=True, shares_recordings=shared))
 
 
 def without_server_sources(result: Scored) -> Scored:
@@ -183,17 +150,14 @@ def without_server_sources(result: Scored) -> Scored:
 
 
 def open_linked_run() -> None:
-    if (run_id := st.query_params.get(RUN_PARAMETER)) is not None:
-        with showing_errors():
-            open_run(load_run(run_id))
-            del st.query_params[RUN_PARAMETER]
+    with showing_errors():
+        if run := saved.open_link(RUNS):
+            open_run(run)
 
 
 def open_run(run: Run) -> None:
     """Show a saved run with its recipe, and with its data if this visitor may have them."""
-    visitor, may_load = state.workspace().visitor, _may_load(run)
-    if classroom.in_classroom() and run.id not in run_access.listed_runs(visitor):
-        run_access.write_access(visitor, run.id, Access())
+    may_load = _may_load(run)
     if not may_load:  # Or saving the result again would make its recordings this visitor's.
         run = replace(run, result=without_server_sources(run.result))
     result = run.result
@@ -207,17 +171,20 @@ def open_run(run: Run) -> None:
 
         def load() -> list[Dataset | None]:
             both = (result.data, result.test_data)
-            return [(known.get(one.digest) or _load_again(one)) if one else None for one in both]
+            return [
+                (known.get(info.digest) or _load_again(info)) if info else None for info in both
+            ]
 
         jobs.start_job(LOADING, load, title="Loading the run's data", then=_use_both)
 
 
 def _may_load(run: Run) -> bool:
-    return may_delete(run.id) or _is_public(run.result) or run_access.are_recordings_shared(run.id)
+    is_open_to_all = _is_public(run.result) or run_access.are_recordings_shared(run.id)
+    return is_open_to_all or saved.may_delete(run.id)
 
 
 def _is_public(result: Result) -> bool:
-    return all(_is_built_in(one) for one in (result.data, result.test_data) if one)
+    return all(_is_built_in(info) for info in (result.data, result.test_data) if info)
 
 
 def _is_built_in(info: DataInfo) -> bool:

@@ -34,10 +34,14 @@ def bound(
     kept = workspace()
     screen, in_use = kept.screen, value
     screen.drawn.add(key)
+    # The browser would hold back a number beyond a field's limits, and go on showing it.
+    is_number = getattr(widget, "func", widget) == st.number_input
+    limits = [options.pop(name, None) if is_number else None for name in ("min_value", "max_value")]
 
     def offer(new: Any) -> bool:
         screen.values[key] = new
         try:
+            _check_limits(label, new, *limits)
             on_change(new)
         except FdcoreError as error:
             screen.refusals[key] = Refusal(error, in_use)
@@ -81,10 +85,11 @@ def bound(
         show_error(screen.refusals[key].error, then="This value is not in use.")
 
 
-def refused_inputs() -> list[Exception]:
-    """Why widgets that have been drawn so far show a value that is not in use."""
-    screen = workspace().screen
-    return [refusal.error for key, refusal in screen.refusals.items() if key in screen.drawn]
+def _check_limits(label: str, number: float | None, low: float | None, high: float | None) -> None:
+    if number is not None and low is not None and number < low:
+        raise InputError(f"{label} must be at least {low:,}; got {number:,}.")
+    if number is not None and high is not None and number > high:
+        raise InputError(f"{label} must be at most {high:,}; got {number:,}.")
 
 
 def remembered(
@@ -110,8 +115,8 @@ def choose(
     # The browser sends back the title, so equal ones would all stand for one key.
     counts = Counter(titles.values())
     titles = {
-        one: title if counts[title] == 1 else f"{title} (no. {number})"
-        for number, (one, title) in enumerate(titles.items(), start=1)
+        choice: title if counts[title] == 1 else f"{title} (no. {number})"
+        for number, (choice, title) in enumerate(titles.items(), start=1)
     }
     return remembered(
         st.selectbox, label, key=key, default=first, options=list(titles), format_func=titles.get,

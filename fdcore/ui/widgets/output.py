@@ -72,16 +72,6 @@ def download(label: str, make: Callable[[], bytes | str], file_name: str, **opti
     st.download_button(label, make, file_name, on_click="ignore", **options)
 
 
-def remove_button(name: str, remove: Callable[[], None], *, key: str, owned: bool) -> None:
-    """Delete something saved, after asking. Someone else's only leaves this visitor's list."""
-    if not owned:
-        st.button("Take off my list", on_click=remove)
-        return
-    with st.popover("Delete", icon=":material/delete:", key=f"delete-{key}"):
-        st.markdown(f"Delete **{literal(name)}**? Its link will stop working.")
-        st.button("Delete for good", on_click=remove)
-
-
 def facts(summary: dict[str, str]) -> None:
     """List a result's `summary()`."""
     lines = (f"**{literal(name)}:** {literal(value)}" for name, value in summary.items())

@@ -61,8 +61,12 @@ def data_picker() -> None:
 
 def recipe_picker() -> None:
     kept, current = state.workspace(), state.recipe()
-    own = filter(None, (kept.changed_recipe, kept.picked_recipe, current))
-    offered = {one.title: one for one in (*map(state.built_in_recipe, BUILT_IN_RECIPES), *own)}
+    offered = {name: state.built_in_recipe(name) for name in BUILT_IN_RECIPES}
+    for recipe in filter(None, (current, kept.changed_recipe, kept.picked_recipe)):
+        title = recipe.title
+        while title in offered and offered[title].differences(recipe):
+            title += " (earlier)"
+        offered[title] = recipe
     bound(
         st.selectbox,
         "Recipe",

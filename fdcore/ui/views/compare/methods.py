@@ -7,13 +7,14 @@ import streamlit as st
 
 from fdcore.experiments.comparing import compare
 from fdcore.experiments.design import MAX_REPEATS, TEST_SET, TRANSFER, conditions_of
+from fdcore.experiments.runs import RUNS
 from fdcore.experiments.sweeps import typed_numbers
 from fdcore.pipeline.recipe import BUILT_IN_RECIPES, Recipe
 from fdcore.pipeline.splits import ONE_AT_A_TIME
 from fdcore.ui.labels import listed_values
 from fdcore.ui.messages import explain
 from fdcore.ui.runtime import jobs, state
-from fdcore.ui.views import runs
+from fdcore.ui.views import saved
 from fdcore.ui.views.compare.results import FLATTERED, comparison_view
 from fdcore.ui.views.compare.saved_comparisons import saving
 from fdcore.ui.widgets.inputs import choose, remembered
@@ -35,9 +36,9 @@ def methods() -> None:
         )  # fmt: skip
         options: dict[str, Any] = _chosen_tasks() | {
             "ablate": ablate,
-            "snr_db": _numbers("Test noise, SNR (dB)", "compared-noise", "-4, 0, 10"),
+            "snr_db": _numbers("Test noise, SNR (dB)", "compared-noise", "-4, 0, none"),
             "labels_per_class": _numbers(
-                "Labelled windows a class", "compared-labels", "1, 5", True
+                "Labelled windows a class", "compared-labels", "1, 5, all", True
             ),
             "repeats": _repeats("compared-repeats", 3),
         }
@@ -48,12 +49,12 @@ def methods() -> None:
             return
         work = partial(compare, state.dataset(), chosen, **options)
         key = (state.data_key(), chosen, options | {"test": bool(options["test"])})
-        found = jobs.job_panel(
+        last = jobs.job_panel(
             "comparison", key, work, title="Comparing", button="Compare", auto="never"
         )
-        if found is not None:
-            comparison_view(found.value, key="comparison")
-            saving(found.value)
+        if last is not None:
+            comparison_view(last.value, key="comparison")
+            saving(last.value)
 
 
 def classifiers() -> None:
@@ -76,12 +77,12 @@ def classifiers() -> None:
         work = partial(compare, state.dataset(), chosen, test=state.test_set(), repeats=repeats)
         # Adopting a classifier as it was tried leaves the ranking true.
         key = (state.data_key(), chosen, repeats)
-        found = jobs.job_panel(
+        last = jobs.job_panel(
             "ranking", key, lambda: work().ranked(), title="Ranking classifiers", button="Rank"
         )
-        if found is None:
+        if last is None:
             return
-        ranking = found.value
+        ranking = last.value
         comparison_view(ranking, key="ranking")
         saving(ranking)
     with settings:
@@ -96,7 +97,7 @@ def _chosen_methods() -> dict[str, Recipe]:
     current = state.recipe()
     offered = {CURRENT: (current.title, current)}
     offered |= {n: (n, state.built_in_recipe(n)) for n in BUILT_IN_RECIPES if n != current.title}
-    offered |= {run.id: (run.name, run.result.recipe) for run in runs.visible_runs()}
+    offered |= {run.id: (run.name, run.result.recipe) for run in saved.visible(RUNS)}
     titles: dict[str, str] = {}
     for number, (key, (title, _)) in enumerate(offered.items(), start=1):
         titles[key] = f"{title} (no. {number})" if title in titles.values() else title
@@ -105,7 +106,9 @@ def _chosen_methods() -> dict[str, Recipe]:
         default=[CURRENT, *(["robust"] if "robust" in titles else [])], format_func=titles.get,
         help="The current recipe, the built-in ones, and those of saved runs.",
     )  # fmt: skip
-    protocol = {name: one for name, one in current.settings().items() if name.startswith(PROTOCOL)}
+    protocol = {
+        name: value for name, value in current.settings().items() if name.startswith(PROTOCOL)
+    }
     return {titles[key]: offered[key][1].replace(protocol) for key in chosen}
 
 

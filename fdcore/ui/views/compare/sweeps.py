@@ -10,7 +10,14 @@ import pandas as pd
 import streamlit as st
 
 from fdcore.core.errors import InputError
-from fdcore.experiments.sweeps import NoEffect, Sweep, acting_settings, sweep, typed_numbers
+from fdcore.experiments.sweeps import (
+    NoEffect,
+    Sweep,
+    acting_settings,
+    applicable,
+    sweep,
+    typed_numbers,
+)
 from fdcore.pipeline.fields import Setting, all_settings
 from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.splits import split_dataset
@@ -22,7 +29,7 @@ from fdcore.ui.messages import explain, note
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.views.compare.results import FLATTERED, show_problems
 from fdcore.ui.widgets.inputs import choose, remembered
-from fdcore.ui.widgets.output import chart, panels, table
+from fdcore.ui.widgets.output import chart, download_csv, panels, table
 
 # These come first, since they are the usual questions.
 SUGGESTED: dict[str, tuple[float, ...]] = {
@@ -51,22 +58,27 @@ def sweeps() -> None:
         explain(f"The recipe is scored again at each value, with all else unchanged. {FLATTERED}")
         work = partial(sweep, state.dataset(), recipe, values, test=state.test_set())
         key = (state.data_key(), recipe, values)
-        if found := jobs.job_panel("sweep", key, work, title="Sweeping", button="Sweep"):
-            _show(found.value)
+        if last := jobs.job_panel("sweep", key, work, title="Sweeping", button="Sweep"):
+            _show(last.value)
 
 
 def _show(swept: Sweep) -> None:
-    rows, failed = {}, []
+    labels, rows, failed = list(map(setting_label, swept.settings)), {}, []
     for point, outcome in zip(swept.ran_with, swept.outcomes, strict=True):
         texts = tuple(map(_value_text, swept.settings, point))
         if not (result := outcome.result):
-            failed.append((", ".join(texts), outcome))
+            failed.append((" with ".join(map("{} = {}".format, labels, texts)), outcome))
             continue
         chosen = "; ".join(
             f"{setting_label(name)} " + ", ".join(f"{f.chosen[name]:.4g}" for f in result.folds)
             for name in result.folds[0].chosen
         )
-        rows[texts] = dict(zip(map(setting_label, swept.settings), texts, strict=True)) | {
+        # Numbers stay numbers, since a spreadsheet must be given a text like "-4" as '-4.
+        cells = (
+            value if type(value) in (int, float) else text
+            for value, text in zip(point, texts, strict=True)
+        )
+        rows[texts] = dict(zip(labels, cells, strict=True)) | {
             "Accuracy": result.accuracy,
             "Macro F1": result.macro_f1,
             "95% interval": result.interval_text,
@@ -76,8 +88,15 @@ def _show(swept: Sweep) -> None:
         }
     show_problems(failed)
     chart(plot_sweep(swept, setting_text=setting_label, value_text=_value_text), key="sweep")
-    table(pd.DataFrame(rows.values()), key="sweep-scores", percent=("Accuracy", "Macro F1"))
-    note(" ".join(dict.fromkeys(text for one in swept.results if one for text in one.notes)))
+    scores = pd.DataFrame(rows.values())
+    shown = scores.assign(**dict(zip(labels, zip(*rows, strict=True), strict=True)))
+    table(shown, key="sweep-scores", percent=("Accuracy", "Macro F1"), downloadable=False)
+    download_csv("CSV", lambda: scores, "sweep-scores")
+    note(
+        " ".join(
+            dict.fromkeys(text for result in filter(None, swept.results) for text in result.notes)
+        )
+    )
 
 
 def _value_text(name: str, value: Any) -> str:
@@ -87,9 +106,9 @@ def _value_text(name: str, value: Any) -> str:
 def _form(recipe: Recipe) -> dict[str, list[Any]]:
     """Return the values of each of one or two settings. Each acts at some point."""
     offered = _sweepable(recipe)
-    first = choose("Setting", {name: one.label for name, one in offered.items()}, key="sweep-first")
+    first = choose("Setting", {name: offered[name].label for name in offered}, key="sweep-first")
     values = {first: _values(offered[first], [recipe])}
-    recipes = [changed for one in values[first] if (changed := _changed(recipe, first, one))]
+    recipes = list(filter(None, (_changed(recipe, first, value) for value in values[first])))
     seconds = {
         name: setting
         for changed in recipes
@@ -104,7 +123,7 @@ def _form(recipe: Recipe) -> dict[str, list[Any]]:
 
 def _sweepable(recipe: Recipe) -> dict[str, Setting]:
     settings, every = acting_settings(recipe, _split(recipe)), all_settings(recipe)
-    # Sweeping a searched setting, such as K, takes the place of the search.
+    # A searched setting, such as K, can be swept in place of being searched.
     settings |= {name: every[name] for name in map("decomposition.{}".format, recipe.searched)}
     names = dict.fromkeys([*(name for name in SUGGESTED if name in settings), *settings])
     return {
@@ -115,8 +134,8 @@ def _sweepable(recipe: Recipe) -> dict[str, Setting]:
 
 
 def _leaves_acting(recipe: Recipe, second: str, first: str) -> bool:
-    """A searched setting ends the search, and a count of labels replaces their share."""
-    if second.removeprefix("decomposition.") in recipe.searched:
+    """Sweeping all that is searched ends the search, and a count of labels replaces a share."""
+    if list(recipe.searched) == [second.removeprefix("decomposition.")]:
         return first in acting_settings(recipe.replace(search=False), _split(recipe))
     return (first, second) != ("split.training_share", "split.labels_per_class")
 
@@ -129,7 +148,7 @@ def _split(recipe: Recipe) -> str:
 
 def _changed(recipe: Recipe, name: str, value: Any) -> Recipe | None:
     with suppress(InputError):
-        return recipe.replace({name: value})
+        return recipe.replace(applicable(recipe, {name: value}))
     return None
 
 
@@ -138,14 +157,15 @@ def _values(setting: Setting, recipes: list[Recipe]) -> list[Any]:
     if setting.kind == "switch":
         return [False, True]
     if setting.kind == "number":
-        usual = [one for one in _usual(setting, recipes[0]) if _runs(recipes, name, one)]
+        usual = [value for value in _usual(setting, recipes[0]) if _runs(recipes, name, value)]
         text = remembered(
-            st.text_input, "Values", key=key, default=", ".join(f"{one:g}" for one in usual),
+            st.text_input, "Values", key=key, default=", ".join(f"{value:g}" for value in usual),
             help="Numbers such as 0.5, 1, 2.",
         )  # fmt: skip
-        return sorted(typed_numbers(text, setting.label, whole=setting.whole))
-    as_value = (lambda one: (one,)) if setting.kind == "several" else (lambda one: one)
-    usable = (one for one in setting.choices if _runs(recipes, name, as_value(one)))
+        numbers = typed_numbers(text, setting.label, whole=setting.whole, optional=setting.optional)
+        return sorted(numbers, key=lambda number: math.inf if number is None else number)
+    as_value = (lambda choice: (choice,)) if setting.kind == "several" else (lambda choice: choice)
+    usable = (choice for choice in setting.choices if _runs(recipes, name, as_value(choice)))
     chosen = remembered(
         st.multiselect, "Values", key=key, default=list(islice(usable, MAX_CHOICES_TICKED)),
         wrap=True, options=list(setting.choices), format_func=setting.choices.get,

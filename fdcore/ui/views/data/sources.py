@@ -11,7 +11,7 @@ from fdcore.data.patterns import PATTERN_HELP
 from fdcore.data.simulation import PREFIX, RIGS
 from fdcore.data.source import Source
 from fdcore.ui.messages import note
-from fdcore.ui.runtime import classroom, state
+from fdcore.ui.runtime import classroom, jobs, state
 from fdcore.ui.widgets.details import details
 from fdcore.ui.widgets.inputs import choose, remembered, typed_path
 from fdcore.ui.widgets.pickers import load_data
@@ -93,7 +93,7 @@ def rig_loader(*, as_test: bool) -> None:
     settings = {"severity": severity, "noise": noise, "specimens": specimens, "seed": seed}
     source = Source(PREFIX + name, {"rpm": sorted(speeds), **settings})
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Simulate", type="primary", disabled=not speeds):
+        if st.button("Simulate", type="primary", disabled=jobs.is_held_back() or not speeds):
             load = partial(state.simulated, source)
             load_data(load, title="Simulating", as_test=as_test)
             st.rerun()
