@@ -11,8 +11,6 @@ from fdcore.core.checks import Floats, Ints
 
 # A typical scatter counts for as much as this many recordings.
 PRIOR_RECORDINGS = 4
-# The slopes and the scatter depend on each other, and settle within this many rounds.
-ROUNDS = 3
 
 
 class Slope(NamedTuple):
@@ -71,7 +69,7 @@ class Reference:
         known = np.isfinite(values)
         counts, n_features = known.sum(axis=0), values.shape[1]
         divisor = np.where(counts > 0, counts, np.nan)
-        n_clipped = (winsorised * counts).astype(int)
+        n_clipped = np.round(winsorised * counts).astype(int)
         own_freedom = np.maximum(counts - 2 * n_clipped - 1, 0)
         prior_freedom = 0 if typical_scatter is None else PRIOR_RECORDINGS
         freedom = np.maximum(own_freedom + prior_freedom, 1.0)
@@ -85,13 +83,14 @@ class Reference:
         leverage = np.einsum("nf,ni,nj->fij", known, offsets, offsets)
 
         fitted, covariance = believed, np.zeros_like(leverage)
-        for _ in range(ROUNDS if slopes else 1):
-            residuals = _winsorised(values - offsets @ fitted.T, n_clipped)
+        # The slopes start from all values, or the only one at some condition would be clipped.
+        for clipped in (0 * n_clipped, n_clipped, n_clipped) if slopes else (n_clipped,):
+            residuals = _winsorised(values - offsets @ fitted.T, clipped)
             centre = np.nansum(residuals, axis=0) / divisor
             residuals = np.nan_to_num(residuals - centre)
             # Clipping narrows the values by about the fraction that it touches.
             variance = (residuals**2).sum(axis=0) / np.maximum(counts - 1, 1)
-            variance /= (1 - 2 * n_clipped / np.maximum(counts, 1)) ** 2
+            variance /= (1 - 2 * clipped / np.maximum(counts, 1)) ** 2
             pooled = own_freedom * variance + prior_freedom * (typical_scatter or 0) ** 2
             spread = np.sqrt(pooled / freedom) if scatter is None else np.asarray(scatter, float)
             spread = np.broadcast_to(np.maximum(spread, least_scatter), n_features)
