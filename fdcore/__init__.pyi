@@ -48,6 +48,7 @@ from .machinery.demodulation import demodulate as demodulate
 from .machinery.gear_check import check_gears as check_gears
 from .machinery.gears import GearTrain as GearTrain
 from .machinery.kurtogram import kurtogram as kurtogram
+from .machinery.tracking import track_speed as track_speed
 from .models.checking import check as check
 from .models.diagnosis import Diagnosis as Diagnosis
 from .models.model import Model as Model

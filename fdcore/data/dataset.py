@@ -60,6 +60,10 @@ class Entry(HasMetadata):
         return self.metadata.specimen
 
     @property
+    def has_speed(self) -> bool:
+        return self.has_tachometer or self.metadata.rpm is not None
+
+    @property
     def n_bytes(self) -> int:
         """What its samples take in memory."""
         return 8 * self.n_samples * len(self.channel_names)
@@ -165,6 +169,7 @@ class Dataset(Displayable):
 
         The other keywords are a manifest's columns, such as rpm, condition, specimen, bearing,
         teeth and unit. Each takes one value for all recordings, or a list with one for each.
+        Write a range of speeds for all as text, such as "900-1500".
         """
         arrays = list(np.asarray(signals) if hasattr(signals, "columns") else signals)
 
@@ -233,7 +238,7 @@ class Dataset(Displayable):
                 "samples": entry.n_samples,
                 "seconds": entry.n_samples / entry.sample_rate,
                 "channel": "|".join(entry.channel_names),
-                "rpm": entry.machine.rpm,
+                "rpm": entry.machine.rpm or entry.metadata.text("rpm") or None,
                 "condition": entry.condition,
                 "specimen": entry.specimen,
             }

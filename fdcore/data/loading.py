@@ -177,7 +177,7 @@ def shared_units(entries: Sequence[Entry]) -> tuple[str, ...]:
 
 def _partly_known(entries: list[Entry]) -> list[str]:
     lacking = {
-        "speed": [one.name for one in entries if not (one.machine.rpm or one.has_tachometer)],
+        "speed": [one.name for one in entries if not one.has_speed],
         "bearing": [one.name for one in entries if not one.machine.bearing],
         "teeth": [one.name for one in entries if not one.machine.gears],
         "condition": [one.name for one in entries if not one.condition],

@@ -19,7 +19,7 @@ from fdcore.data import limits
 from fdcore.data.files import read_bytes
 from fdcore.data.manifest_columns import (
     CHECKSUM_COLUMN,
-    NUMBER_COLUMNS,
+    QUANTITY_COLUMNS,
     VERSION_COLUMN,
     column_named,
     find_columns,
@@ -104,7 +104,7 @@ def is_manifest(path: Path, *, labelled: bool = True) -> bool:
 def manifest_of(table: pd.DataFrame, *, first_row: int = 1) -> Manifest:
     """Read a table with a manifest's columns."""
     cells = ([as_text(cell) or "" for cell in row] for row in table.itertuples(index=False))
-    exact = {name for name in NUMBER_COLUMNS if name in table and table[name].dtype.kind in "iuf"}
+    exact = {name for name in QUANTITY_COLUMNS if name in table and table[name].dtype.kind in "iuf"}
     return _manifest(
         list(map(str, table.columns)), dict(enumerate(cells, start=first_row)), exact, own=True
     )
@@ -254,9 +254,9 @@ def _row(number: int, cells: dict[str, str], exact: set[str]) -> Row:
         or (column.endswith("_column") and cell.lower() == "none")
         or cell.lower() not in ("na", "n/a", "nan", "none")
     }
-    for column in values.keys() & (NUMBER_COLUMNS if version else exact):
+    for column in values.keys() & (QUANTITY_COLUMNS if version else exact):
         with suppress(InputError):  # The row's metadata will say what is wrong.
-            values[column] = quantity(column, cells[column], NUMBER_COLUMNS[column], trusted=True)
+            values[column] = quantity(column, cells[column], QUANTITY_COLUMNS[column], trusted=True)
     for column in values.keys() & {"bearing", "time_column", "speed_column", "label_column"}:
         values[column] = _whole(values[column])
     return Row(path, values, number, checksum)

@@ -3,7 +3,7 @@
 import difflib
 
 from fdcore.core.errors import InputError
-from fdcore.data.metadata import COLUMNS, ManifestColumn
+from fdcore.data.metadata import COLUMNS, RPM_UNITS, ManifestColumn
 from fdcore.data.spelling import plain_name
 
 VERSION_COLUMN = "manifest_version"
@@ -13,6 +13,8 @@ _PATH = ManifestColumn(
 )
 MANIFEST_COLUMNS = {"path": _PATH, **COLUMNS}
 NUMBER_COLUMNS = {name: one.units for name, one in COLUMNS.items() if one.units is not None}
+# A speed is a number or a range, so tables and forms keep it as text.
+QUANTITY_COLUMNS = {**NUMBER_COLUMNS, "rpm": RPM_UNITS}
 _SPELLINGS = {plain_name(name): name for name in (VERSION_COLUMN, CHECKSUM_COLUMN)} | {
     spelling: name
     for name, column in MANIFEST_COLUMNS.items()

@@ -17,14 +17,17 @@ from fdcore.core.display import rate_text
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data.spelling import as_text, folded, quantity
 from fdcore.data.units import SECONDS, UNITS, unit_named
-from fdcore.machinery.bearings import CATALOGUE, Bearing, as_bearing
+from fdcore.machinery.bearings import CATALOGUE, Bearing
 from fdcore.machinery.gears import GearTrain, as_gears
-from fdcore.machinery.machine import Machine
+from fdcore.machinery.machine import DIRECTIONS, Machine, SpeedRange, as_bearings, as_speed
 from fdcore.signal.resampling import same_rate
 
 Origin = Literal["file", "manifest", "options", "training"]
 Role = Literal["naming", "reading", "layout", "machine"]
 
+RPM_UNITS = {"rpm": 1.0}
+# The facts that hold one value for all channels, or one for each.
+BY_CHANNEL = ("unit", "direction")
 _ORIGINS: dict[Origin, str] = {
     "file": "from the file",
     "manifest": "from the manifest",
@@ -75,6 +78,27 @@ def _units(value: Any) -> tuple[str, ...]:
     if unknown := [one for one in written if one.strip() and not unit_named(one)]:
         raise InputError(f"The unit must be one of {', '.join(UNITS)}; got {unknown[0]!r}.")
     return tuple(map(unit_named, written))
+
+
+def _speed(value: Any) -> float | SpeedRange:
+    if isinstance(value, str):
+        ends = re.split(r"(?<=[\d\sm])(?:[-–~:]|\.\.|to)", value.strip(), maxsplit=1)
+        value = [quantity("rpm", end, RPM_UNITS) for end in ends]
+    return as_speed(value)
+
+
+def _directions(value: Any) -> tuple[str, ...]:
+    written = value.split("|") if isinstance(value, str) else value
+    directions = tuple(str(direction).strip().lower() for direction in written)
+    for direction in filter(None, directions):
+        check_choice("The direction", direction, DIRECTIONS)
+    return directions
+
+
+def _blades(value: Any) -> int:
+    if not (whole := re.fullmatch(r"([2-9]|[1-9]\d\d?)([.,]0*)?", str(value).strip())):
+        raise InputError(f"blades must be a whole number from 2 to 999; got {value!r}.")
+    return int(whole[1])
 
 
 def _mark(name: str, marks: dict[str, str]) -> Callable[[Any], str]:
@@ -139,11 +163,12 @@ class Metadata:
         spellings="channels",
         lookalikes="sensor column variable ch",
     )
-    rpm: float | None = fact(
+    rpm: float | SpeedRange | None = fact(
         "machine",
         "Speed (rpm)",
-        "The nominal speed of the input shaft. It may be about 2% off.",
-        units={"rpm": 1.0},
+        "The input shaft's speed, which may be about 2% off. If it is unknown or changes, give a "
+        "range, as in 900-1500.",
+        read=_speed,
         spellings="speedrpm shaftspeedrpm",
         lookalikes="speed shaftspeed speedhz",
     )
@@ -156,12 +181,13 @@ class Metadata:
     specimen: str | None = fact(
         "naming", "Specimen", "The physical part.", lookalikes="group bearingid"
     )
-    bearing: Bearing | None = fact(
+    bearing: Bearing | tuple[Bearing | str, ...] | None = fact(
         "machine",
         "Bearing",
         f"One of {', '.join(CATALOGUE)}; elements/element diameter/pitch diameter, as in "
-        "9/7.94/39.04; or fault orders, as in BPFO=3.585 BPFI=5.415 BSF=2.357.",
-        read=as_bearing,
+        "9/7.94/39.04; or fault orders, as in BPFO=3.585 BPFI=5.415 BSF=2.357. Any other "
+        "designation, such as 6309, is checked without geometry. Join several with |.",
+        read=as_bearings,
         lookalikes="",
     )
     teeth: GearTrain | None = fact(
@@ -177,6 +203,20 @@ class Metadata:
         "The samples' unit, such as g, m/s2 or mm/s. Join one for each channel with |.",
         read=_units,
         spellings="units",
+    )
+    direction: tuple[str, ...] | None = fact(
+        "reading",
+        "Direction",
+        f"The sensor's: {', '.join(DIRECTIONS)}. Join one for each channel with |.",
+        read=_directions,
+        spellings="directions",
+    )
+    blades: int | None = fact(
+        "machine",
+        "Blades",
+        "How many blades or vanes the input shaft carries.",
+        read=_blades,
+        spellings="vanes",
     )
     tacho_channel: Any = fact(
         "reading",
@@ -273,7 +313,12 @@ class Metadata:
 
     @property
     def machine(self) -> Machine:
-        return Machine(self.rpm, self.bearing, self.teeth)
+        listed = self.bearing if isinstance(self.bearing, tuple) else (self.bearing,)
+        first = next((bearing for bearing in listed if isinstance(bearing, Bearing)), None)
+        others = tuple(bearing for bearing in listed if bearing and bearing != first)
+        if isinstance(self.rpm, SpeedRange):
+            return Machine(None, first, self.teeth, self.rpm, others, self.blades)
+        return Machine(self.rpm, first, self.teeth, None, others, self.blades)
 
     def overlaid(self, other: "Metadata") -> Self:
         """The one rule for merging: `other` wins, except that it cannot contradict a rate.
@@ -310,9 +355,9 @@ class Metadata:
     def text(self, name: str) -> str:
         """Return a fact as a manifest's cell has it."""
         value = getattr(self, name)
-        if isinstance(value, tuple):
-            same = name == "unit" and len(set(value)) == 1
-            return "|".join(map(str, value[:1] if same else value))
+        if isinstance(value, tuple) and not isinstance(value, SpeedRange):
+            same = name in BY_CHANNEL and len(set(value)) == 1
+            return "|".join(str(getattr(one, "text", one)) for one in value[: 1 if same else None])
         return as_text(getattr(value, "text", value)) or ""
 
     def cells(self) -> dict[str, str]:
@@ -321,7 +366,10 @@ class Metadata:
     def describe(self, name: str) -> str:
         """Return a known fact and where it came from, as in "1,500 rpm, from the file"."""
         unit = {"rpm": "rpm", "sample_rate": "Hz"}.get(name)
-        words = [f"{getattr(self, name):,.7g} {unit}" if unit else self.text(name)]
+        words = [self.text(name)]
+        if unit:
+            ends = np.atleast_1d(getattr(self, name))
+            words = [f"{' to '.join(f'{end:,.7g}' for end in ends)} {unit}"]
         if origin := self.origins.get(name):
             words.append(_ORIGINS[origin])
         if stated := self.overruled.get(name):
@@ -358,6 +406,13 @@ class HasMetadata:
         """A unit for each channel, which is "" where it is unknown."""
         units = self.metadata.unit or ("",)
         return units * len(self.channel_names) if len(units) == 1 else units
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        """Each channel's direction, as given or as its whole name states it, or else ""."""
+        names = tuple(name.lower() for name in self.channel_names)
+        given = self.metadata.direction or tuple(n if n in DIRECTIONS else "" for n in names)
+        return given * len(names) if len(given) == 1 else given
 
     @property
     def machine(self) -> Machine:

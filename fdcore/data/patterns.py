@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError, SettingName
-from fdcore.data.manifest_columns import NUMBER_COLUMNS
+from fdcore.data.manifest_columns import QUANTITY_COLUMNS
 from fdcore.data.metadata import COLUMNS
 
 PATTERN_HELP = (
@@ -47,7 +47,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         if name in seen:
             return f"(?P={name})"
         seen.add(name)
-        usual = r"\d+(?:\.\d+)?" if name in NUMBER_COLUMNS else "[^/]+?"
+        usual = r"\d+(?:\.\d+)?" if name in QUANTITY_COLUMNS else "[^/]+?"
         return f"(?P<{name}>{_PART.sub(translated, shape) if shape else usual})"
 
     written = unicodedata.normalize("NFC", pattern).replace("\\", "/")

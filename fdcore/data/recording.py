@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,8 +14,10 @@ from fdcore.core.checks import Floats, as_signal
 from fdcore.core.display import Displayable, listed, rate_text
 from fdcore.core.errors import InputError
 from fdcore.data.channels import ChannelChoice, pick_channels
-from fdcore.data.metadata import HasMetadata, Metadata
+from fdcore.data.metadata import BY_CHANNEL, HasMetadata, Metadata
 from fdcore.machinery.machine import Tachometer
+from fdcore.machinery.speed import speed_of
+from fdcore.machinery.tracking import Speed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +54,11 @@ class Recording(HasMetadata, Displayable):
                 "signals must have the shape (channels, samples), with a name for each channel; "
                 f"got the shape {signals.shape} and {len(metadata.channel or ())} names."
             )
-        if metadata.unit and len(metadata.unit) not in (1, len(signals)):
-            raise InputError(f"Give one unit, or one for each of the {len(signals)} channels.")
+        for fact in BY_CHANNEL:
+            if len(getattr(metadata, fact) or ()) not in (0, 1, len(signals)):
+                raise InputError(
+                    f"Give one {fact}, or one for each of the {len(signals)} channels."
+                )
         if tachometer is not None and np.shape(tachometer.signal) != signals.shape[1:]:
             raise InputError("The tachometer must have as many samples as the signals.")
         vars(self).update(signals=signals, name=name, metadata=metadata, tachometer=tachometer)
@@ -66,6 +72,13 @@ class Recording(HasMetadata, Displayable):
     def n_samples(self) -> int:
         return self.signals.shape[-1]
 
+    @cached_property
+    def speed(self) -> Speed | None:
+        """By the tachometer, or tracked within a range of `rpm`, or refined from a nominal one."""
+        if self.sample_rate is None:
+            return None
+        return speed_of(self.signals, self.sample_rate, self.machine, self.tachometer)
+
     def select(self, channel: ChannelChoice) -> Recording:
         """Keep some channels: a name, an index from 0, a list, or several joined by "|"."""
         picked = pick_channels(self.channel_names, channel)
@@ -75,6 +88,7 @@ class Recording(HasMetadata, Displayable):
             self.metadata,
             channel=tuple(self.channel_names[index] for index in picked),
             unit=self.metadata.unit and tuple(self.units[index] for index in picked),
+            direction=self.metadata.direction and tuple(self.directions[i] for i in picked),
         )
         return replace(self, signals=self.signals[picked], metadata=metadata)
 
@@ -92,7 +106,7 @@ class Recording(HasMetadata, Displayable):
             "Samples": f"{self.n_samples:,}",
             "Sample rate": rate_text(self.sample_rate),
             "Duration": f"{self.n_samples / self.sample_rate:.4g} s" if self.sample_rate else "",
-            "Speed": self.metadata.describe("rpm") if self.machine.rpm else "",
+            "Speed": self.metadata.describe("rpm") if self.metadata.rpm else "",
         }
         return {name: fact for name, fact in facts.items() if fact}
 

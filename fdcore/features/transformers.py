@@ -4,6 +4,7 @@ They learn nothing from the windows but their shape, so no information can leak 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from fdcore.features.fitness import steady_fault_hz
 from fdcore.features.table import FEATURES
 from fdcore.machinery.bearings import Bearing
 from fdcore.machinery.gears import GearTrain
+from fdcore.machinery.tracking import track_speed
 
 
 class _WindowTransformer(TransformerMixin, BaseEstimator):
@@ -255,8 +257,12 @@ class FeatureExtractor(_WindowTransformer):
         for family in self.families:
             if known.sample_rate is None and "rate" in FEATURES.find(family).needs:
                 raise InputError(f"The {family} features need sample_rate, in Hz.")
-        shaft_hz = None if known.rpm is None else np.full(len(parts), known.rpm / 60)
-        context = Context(known.sample_rate or 1.0, shaft_hz, known.bearing, known.teeth)
+        machine = known.machine
+        shaft_hz = None if machine.rpm is None else np.full(len(parts), machine.rpm / 60)
+        if machine.rpm_range and known.sample_rate:
+            track = partial(track_speed, sample_rate=known.sample_rate, rpm=machine.rpm_range)
+            shaft_hz = np.array([track(window).mean / 60 for window in parts])
+        context = Context(known.sample_rate or 1.0, shaft_hz, machine.bearing, known.teeth)
         with plain_faults():
             settings = {
                 name: FEATURES.find(name).checked(own)

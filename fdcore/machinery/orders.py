@@ -1,7 +1,8 @@
 """Order tracking: a signal against shaft angle instead of time.
 
-`turns` is the shaft's angle at every sample, from `shaft_turns` or `estimate_turns` in
-`fdcore.machinery.speed`. Multiply it by one of `GearTrain.shaft_orders` to follow another shaft.
+`turns` is the shaft's angle at every sample, from `track_speed(...).turns`, or from `shaft_turns`
+or `estimate_turns` in `fdcore.machinery.speed`.
+Multiply it by one of `GearTrain.shaft_orders` to follow another shaft.
 """
 
 import math
@@ -63,6 +64,21 @@ def track_orders(x: ArrayLike, turns: ArrayLike, *, samples_per_turn: int | None
         block = resample_poly(dense, 1, factor, axis=-1, padtype="antireflect")
         tracked[..., start : start + size] = block[..., start - low :][..., :size]
     return tracked.reshape(*signal.shape[:-1], n_turns, wanted)
+
+
+def even_out(windows: Floats, turns: Floats) -> Floats:
+    """Resample (windows, channels, samples) so that each window is at its own mean speed.
+
+    `turns` holds the angles of each window's samples, (windows, samples).
+    """
+    from scipy.ndimage import map_coordinates
+
+    evened = np.empty_like(windows)
+    for window, angles, target in zip(windows, turns, evened, strict=True):
+        places = _places(angles, np.linspace(angles[0], angles[-1], angles.size))
+        for signal, row in zip(window, target, strict=True):
+            map_coordinates(signal, [places], row, order=SPLINE_DEGREE, mode="mirror")
+    return evened
 
 
 def turn_lengths(turns: Floats) -> Floats:

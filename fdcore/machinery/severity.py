@@ -26,7 +26,7 @@ ZONES = {
 }
 # The standard covers these speeds, and measures from a lower frequency below the slow one.
 LOWEST_RPM, SLOW_RPM, HIGHEST_RPM = 120, 600, 30_000
-_INTEGRATIONS = {"acceleration": 1, "velocity": 0, "displacement": -1}
+INTEGRATIONS = {"acceleration": 1, "velocity": 0, "displacement": -1}
 
 
 def velocity_band(rpm: float | None) -> tuple[float, float]:
@@ -65,11 +65,11 @@ def measure_severity(
     `power` holds the squared amplitudes of `welch`, `step` Hz apart, in a unit whose `size` is
     given in SI units. If `rpm` is unknown, the machine may be a slow one.
     """
-    if quantity not in _INTEGRATIONS:
+    if quantity not in INTEGRATIONS:
         return None
 
     def rms(band: tuple[float, float]) -> float:
-        return 1000 * size * float(integrated_rms(power, step, band, _INTEGRATIONS[quantity]))
+        return 1000 * size * float(integrated_rms(power, step, band, INTEGRATIONS[quantity]))
 
     band, widest = velocity_band(rpm), velocity_band(rpm or LOWEST_RPM)
     velocity, top = rms(band), step * (power.size - 1)

@@ -1,4 +1,4 @@
-"""The speed of the input shaft, from a tachometer or refined from a nominal value."""
+"""The speed of the input shaft, from a tachometer, a nominal value or a range."""
 
 import numpy as np
 import scipy
@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from fdcore.core.checks import Floats, Ints, check_positive
 from fdcore.core.errors import InputError
 from fdcore.machinery.bands import one_channel
-from fdcore.machinery.machine import Machine, Tachometer
+from fdcore.machinery.comb import comb_heights, prominence
+from fdcore.machinery.machine import FASTEST, SLOWEST, Machine, SpeedRange, Tachometer
+from fdcore.machinery.tracking import Speed, track_speed
 from fdcore.signal.framing import split_blocks
 from fdcore.signal.spectra import power_spectrum
 
 HARMONICS = 32
-# Wider below, because an induction motor slips behind its synchronous speed.
-SLOWEST, FASTEST = 0.93, 1.05
 # With fewer turns, bearing and mains lines pass for shaft harmonics.
 FEWEST_TURNS = 48
 BLOCK_TURNS = 128
@@ -25,6 +25,24 @@ LEAD_OVER_RIVAL = 1.2
 MOST_MISSED_PULSES = 2
 MOST_IRREGULAR_SHARE = 0.2
 MOST_DISAGREEMENT = 1.5
+
+
+def speed_of(
+    signals: Floats, sample_rate: float, machine: Machine, tachometer: Tachometer | None
+) -> Speed | None:
+    """Return the speed through (channels, samples) by the best means there is, if there is one."""
+    n_samples = signals.shape[-1]
+    if tachometer is not None:
+        turns = shaft_turns(tachometer)
+        edges = np.unique(np.linspace(0, n_samples - 1, int(np.ptp(turns) / 2) + 3).astype(int))
+        rpm = 60 * sample_rate * np.gradient(turns[edges], edges)
+        return Speed(edges / sample_rate, rpm)
+    if machine.rpm_range:
+        return track_speed(signals, sample_rate=sample_rate, rpm=machine.rpm_range)
+    if machine.rpm is None:
+        return None
+    refined = refine_rpm(signals[0], sample_rate=sample_rate, rpm=machine.rpm) or machine.rpm
+    return Speed(np.array([0, n_samples / sample_rate]), np.full(2, refined))
 
 
 def shaft_speeds(
@@ -45,8 +63,8 @@ def shaft_speeds(
         last = np.minimum(starts + length, np.size(tachometer.signal)) - 1
         began, ended = _turns_at(tachometer, np.array([starts, last]))
         speeds = (ended - began) / (last - starts) * sample_rate
-        if machine.rpm is not None and len(speeds):
-            _check_agreement(60 * speeds, machine.rpm)
+        if (given := machine.rpm or machine.rpm_range) and len(speeds):
+            _check_agreement(60 * speeds, given)
         return speeds
     if machine.rpm is None:
         return None
@@ -160,10 +178,14 @@ def _count_pulses(edges: Floats) -> tuple[Floats, Floats]:
     return edges[kept], np.concatenate([[0], np.cumsum(steps)])
 
 
-def _check_agreement(measured: Floats, rpm: float) -> None:
-    if not measured.min() / MOST_DISAGREEMENT <= rpm <= measured.max() * MOST_DISAGREEMENT:
+def _check_agreement(measured: Floats, rpm: float | SpeedRange) -> None:
+    if not (
+        measured.min() / MOST_DISAGREEMENT <= np.max(rpm)
+        and np.min(rpm) <= measured.max() * MOST_DISAGREEMENT
+    ):
+        given = rpm.text if isinstance(rpm, SpeedRange) else f"{rpm:g}"
         raise InputError(
-            f"The tachometer gives {np.median(measured):.0f} rpm, but rpm is {rpm:g}. "
+            f"The tachometer gives {np.median(measured):.0f} rpm, but rpm is {given}. "
             "Correct pulses_per_turn or rpm, or leave rpm out."
         )
 
@@ -193,14 +215,8 @@ def _comb_scores(signal: Floats, turns: float) -> tuple[Floats, Floats]:
     bins_per_order = PADDING * turns
     width = int(bins_per_order)
     power = power_spectrum(low, taper="symmetric", padding=PADDING)[: n_orders * width]
-    bins = np.arange(len(power))
-    medians = np.median(power.reshape(n_orders, width), axis=1) + np.finfo(float).tiny
-    floor = np.exp(np.interp(bins, (np.arange(n_orders) + 0.5) * width, np.log(medians)))
-    # The logarithm lets many modest harmonics outvote one huge line.
-    prominence = np.log1p(power / (3 * floor))
     # One step moves the comb's last tooth by half a bin of the unpadded spectrum.
     ratios = np.exp(np.arange(np.log(0.8), np.log(1.25), 1 / (2 * turns * HARMONICS)))
-    teeth = np.outer(ratios * bins_per_order, np.arange(1, HARMONICS + 1)) + 0.5
-    heights = np.append(prominence, 0).take(teeth.astype(np.int64), mode="clip")
+    heights = comb_heights(prominence(power, width), ratios * bins_per_order, HARMONICS)
     # Some comb passes through any line or two, so the highest two prove nothing.
     return ratios, np.sort(heights)[:, :-2].mean(axis=1)

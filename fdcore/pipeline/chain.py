@@ -91,8 +91,8 @@ class Pipeline:
             return None
         for segment, numbers in self._drawn(train).items():
             recording = segment.load(plan.seconds)
-            speeds = window_speeds(recording, plan.prepare(recording), plan)
-            if (fault_hz := fault_hz_of(speeds, recording.metadata.bearing)) is None:
+            speeds = window_speeds(recording, plan.prepare(recording), plan).hertz
+            if (fault_hz := fault_hz_of(speeds, recording.machine.bearing)) is None:
                 return None
             rows.append(fault_hz[numbers])
         return np.concatenate(rows)

@@ -241,7 +241,7 @@ def _notes(study: Study) -> tuple[str, ...]:
     if len({entry.units for entry in study.entries if all(entry.units)}) > 1:
         which = "The others" if unknown else "All recordings"
         notes.append(f"{which} were converted to {listed(study.plan.units)}.")
-    lacking = [e.name for e in study.entries if not (e.machine.rpm or e.has_tachometer)]
+    lacking = [e.name for e in study.entries if not e.has_speed]
     if 0 < len(lacking) < len(study.entries):
         notes.append(f"No speed was used, since none is known for {listed(lacking)}.")
     n_used = min(len(fold.train) + len(fold.test) for fold in study.split.folds)

@@ -12,7 +12,6 @@ from fdcore.decomposition.table import DECOMPOSITIONS
 from fdcore.features.decomposer import Decomposer
 from fdcore.features.fitness import FITNESS, steady_fault_hz
 from fdcore.features.scaling import ratio
-from fdcore.machinery.demodulation import speed_marks
 from fdcore.pipeline.speeds import recording_rpm
 from fdcore.signal.resampling import FILTER_REACH, band_limit, resampled_length
 
@@ -52,10 +51,7 @@ def cut_excerpt(
 
     marks, machine = {}, entry.machine
     if rpm := machine.rpm or recording_rpm(recording):
-        marks = speed_marks(rpm, machine.bearing)
-        if machine.gears:
-            meshes = machine.gears.mesh_frequencies(rpm)
-            marks |= {f"mesh {number}": mesh for number, mesh in enumerate(meshes, start=1)}
+        marks = {name: order * rpm / 60 for name, order in machine.expected_orders.items()}
     return Excerpt(signal, rate, marks, fault_hz=steady_fault_hz(rpm, machine.bearing))
 
 

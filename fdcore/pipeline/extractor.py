@@ -16,8 +16,10 @@ from fdcore.features.family import Context, Need
 from fdcore.features.fitness import fault_hz_of
 from fdcore.features.statistics import log_rms
 from fdcore.features.table import FEATURES
+from fdcore.machinery.orders import even_out
 from fdcore.pipeline.speeds import window_speeds
 from fdcore.pipeline.windows import WindowPlan
+from fdcore.signal.framing import frame
 from fdcore.signal.resampling import band_limit
 
 # Windows are decomposed this many samples at a time, so that memory does not follow the modes.
@@ -102,8 +104,10 @@ class Extractor:
         if noise.snr_db is not None:
             signals = signals + self._noise_like(signals, random) * 10 ** (-noise.snr_db / 20)
         starts = plan.starts(signals.shape[-1])
-        speeds = window_speeds(recording, signals, plan) if self.uses("speed") else None
-        bearing = recording.metadata.bearing if self.uses("bearing") else None
+        speeds, turns = (
+            window_speeds(recording, signals, plan) if self.uses("speed") else (None, None)
+        )
+        bearing = recording.machine.bearing if self.uses("bearing") else None
         gears = recording.metadata.teeth if self.uses("teeth") else None
         step = max(1, CHUNK_SAMPLES // (plan.length * len(signals)))
 
@@ -115,6 +119,8 @@ class Extractor:
                     if hiss is not None:
                         snr_db = random.uniform(*noise.copy_snr_db, size=(len(windows), 1, 1))
                         windows += plan.cut(hiss, starts[rows]) * 10 ** (-snr_db / 20)
+                    if turns is not None:
+                        windows = even_out(windows, frame(turns, plan.length, starts=starts[rows]))
                     shaft_hz = None if speeds is None else speeds[rows]
                     yield windows, Context(plan.sample_rate, shaft_hz, bearing, gears), starts[rows]
 

@@ -137,7 +137,7 @@ def plan_windows(settings: WindowSettings, folds: Sequence[Fold]) -> WindowPlan:
             f"{slowest.name} was sampled at {slowest.sample_rate:g} Hz, below the working rate ",
             f"of {rate:g} Hz. Lower ", SettingName("windows.sample_rate"), ".",
         )  # fmt: skip
-    knows_speed = all(entry.machine.rpm or entry.has_tachometer for entry in entries)
+    knows_speed = all(entry.has_speed for entry in entries)
     length = _length(settings, folds, rate, knows_speed)
     plan = WindowPlan(
         rate,

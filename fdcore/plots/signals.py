@@ -8,8 +8,10 @@ narrower `time_range` or `frequency_range` brings detail back.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -17,11 +19,24 @@ from plotly.subplots import make_subplots
 
 from fdcore.core.checks import Floats
 from fdcore.core.errors import InputError
-from fdcore.data.channels import ChannelChoice
+from fdcore.data.channels import ChannelChoice, pick_channels
 from fdcore.data.dataset import Dataset
 from fdcore.data.recording import Recording
-from fdcore.plots.style import Range, colour, finish, plain, thinned_line
+from fdcore.data.spectrum import ChannelSpectrum, channel_spectrum, expected_lines, needed_speed
+from fdcore.machinery.tracking import FRAME_TURNS, Speed
+from fdcore.plots.style import (
+    LEGEND_ABOVE,
+    LEGEND_BELOW,
+    NEUTRAL,
+    Range,
+    colour,
+    comb_lines,
+    finish,
+    plain,
+    thinned_line,
+)
 from fdcore.signal import spectra
+from fdcore.signal.resampling import BAND_LIMIT, band_limit
 
 if TYPE_CHECKING:
     from fdcore.data.readers.contents import FileInfo
@@ -29,6 +44,7 @@ if TYPE_CHECKING:
 MAX_ROWS = 16
 ROW_HEIGHT = 120
 DECIBEL_SPAN = 70
+MARKED_HARMONICS, RUN_UP_ORDERS = 4, 10
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,8 @@ class _Row:
     signal: Floats
     rate: float
     start: float
+    recording: Recording
+    channel: int
 
 
 def plot_waveform(
@@ -59,19 +77,90 @@ def plot_spectrum(
     time_range: Range = None,
     frequency_range: Range = None,
     decibels: bool = False,
+    quantity: str | None = None,
+    orders: bool = False,
+    marks: bool | Mapping[str, float] = False,
+    reference: Recording | None = None,
 ) -> go.Figure:
+    """Draw amplitude spectra, in which a sine of height A reads A.
+
+    `quantity` is "acceleration" or "velocity"; a channel with no unit is taken to hold
+    acceleration. With `orders`, the axis and `frequency_range` count cycles a turn, and a changing
+    speed is tracked. `marks` is True for the machine's expected lines, or gives names and Hz.
+    A `reference` with the same channels is drawn behind, at its own speed.
+    """
     rows = _rows(data, channel, time_range)
-    traces = []
+    spectrum = partial(channel_spectrum, quantity=quantity, orders=orders)
+    traces, extras, units = [], [], set()
     for index, row in enumerate(rows):
-        frequencies, amplitudes = spectra.amplitude_spectrum(row.signal, sample_rate=row.rate)
-        step = frequencies[1]
-        shown = _within("frequency_range", frequency_range, step)
-        heights = (spectra.decibels(amplitudes) if decibels else amplitudes)[shown]
-        traces.append(
-            thinned_line(heights, x0=shown.start * step, dx=step, line_color=colour(index))
-        )
-    height_title = f"Amplitude ({'dB re 1 sensor unit' if decibels else 'sensor units'})"
-    return _stacked(data, rows, traces, _frequency_title(data), height_title)
+        samples = slice(round(row.start * row.rate), round(row.start * row.rate) + len(row.signal))
+        shown = spectrum(row.recording, row.channel, samples)
+        places = expected_lines(row.recording, marks, orders=orders)
+        span = frequency_range or shown.usual_range(places)
+        traces.append(_spectrum_line(shown, span, decibels, line_color=colour(index)))
+        units.add(shown.unit)
+        if reference is not None:
+            if len(reference.signals) != len(row.recording.signals):
+                raise InputError("The reference must have the same channels as the recording.")
+            behind = spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
+            style = {"line_color": NEUTRAL, "line_width": 3, "opacity": 0.5, "zorder": -1}
+            extras.append(
+                (index, _spectrum_line(behind, span, decibels, name="reference", **style))
+            )
+        heights = traces[-1].y if len(traces[-1].y) else np.zeros(1)
+        for number, (name, place) in enumerate(places.items(), start=1):
+            multiples = [n for n in range(1, MARKED_HARMONICS + 1) if span[0] < n * place < span[1]]
+            if teeth := [(f"{multiple} × {name}", multiple * place) for multiple in multiples]:
+                top = heights.max() + 0.08 * np.ptp(heights)
+                shade = NEUTRAL if name == "shaft" else colour(number)
+                extras.append((index, comb_lines(name, teeth, heights.min(), top, shade)))
+    unit = units.pop() if len(units) == 1 else "each channel's unit"
+    height_title = f"{(quantity or 'amplitude').title()} ({'dB re 1 ' if decibels else ''}{unit})"
+    x_title = "Order (cycles a turn)" if orders else _frequency_title(data)
+    figure = _stacked(data, rows, traces, x_title, height_title).update_traces(showlegend=False)
+    listed: set[str] = set()
+    for index, trace in extras:
+        trace.update(legendgroup=trace.name, showlegend=trace.name not in listed)
+        listed.add(trace.name)
+        figure.add_trace(trace, row=index + 1, col=1)
+    if extras:
+        figure.update_layout(showlegend=True, legend=LEGEND_BELOW, height=figure.layout.height + 50)
+    return figure
+
+
+def _spectrum_line(
+    spectrum: ChannelSpectrum, span: tuple[float, float], decibels: bool, **style: Any
+) -> go.Scatter:
+    shown = _within("frequency_range", span, spectrum.step)
+    heights = spectra.decibels(spectrum.amplitudes) if decibels else spectrum.amplitudes
+    return thinned_line(heights[shown], x0=shown.start * spectrum.step, dx=spectrum.step, **style)
+
+
+def plot_speed(speed: Speed) -> go.Figure:
+    line = go.Scatter(x=speed.time, y=speed.rpm, mode="lines", line_color=colour(0))
+    axes = {"xaxis_title": "Time (s)", "yaxis_title": "Speed (rpm)"}
+    return finish(go.Figure(line), title=speed.summary()["Speed"], **axes)
+
+
+def plot_run_up(recording: Recording, *, channel: ChannelChoice = 0) -> go.Figure:
+    """Draw one channel's spectrogram up to the shaft's tenth harmonic, with the speed on it."""
+    speed, rate = needed_speed(recording), recording.sample_rate or 1.0
+    slow_rate = min(rate, RUN_UP_ORDERS * speed.rpm.max() / 60 / BAND_LIMIT)
+    times, frequencies, amplitudes = spectra.spectrogram(
+        band_limit(recording.select(channel).signals[0], rate, slow_rate),
+        sample_rate=slow_rate,
+        segment=max(2, round(FRAME_TURNS * 60 / speed.mean * slow_rate)),
+        max_columns=300,
+    )
+    kept = frequencies <= BAND_LIMIT * slow_rate
+    levels = spectra.decibels(amplitudes[kept], span=50).astype(np.float32)
+    bar = {"title": "dB", "thickness": 12}
+    image = go.Heatmap(x=times, y=frequencies[kept], z=levels, colorscale="Viridis", colorbar=bar)
+    line = {"color": colour(3), "dash": "dot"}
+    shaft = go.Scatter(x=speed.time, y=speed.rpm / 60, mode="lines", line=line, showlegend=True)
+    shaft.name = f"Shaft: {speed.summary()['Speed']}"
+    axes = {"xaxis_title": "Time (s)", "yaxis_title": "Frequency (Hz)"}
+    return finish(go.Figure([image, shaft]), height=420, legend=LEGEND_ABOVE, **axes)
 
 
 def plot_spectrogram(
@@ -109,27 +198,28 @@ def plot_channel_lengths(info: FileInfo) -> go.Figure:
 
 
 def _rows(data: Recording | Dataset, channel: ChannelChoice, time_range: Range) -> list[_Row]:
-    def cut(title: str, signal: Floats, rate: float) -> _Row:
+    def cut(title: str, recording: Recording, index: int) -> _Row:
+        rate = recording.sample_rate or 1.0
         shown = _within("time_range", time_range, 1 / rate)
-        return _Row(title, signal[shown], rate, shown.start / rate)
+        signal = recording.signals[index, shown]
+        return _Row(title, signal, rate, shown.start / rate, recording, index)
 
     if isinstance(data, Recording):
-        one = data.select(channel)
-        named = list(zip(one.channel_names, one.signals, strict=True))[:MAX_ROWS]
-        rows = [cut(name, signal, data.sample_rate or 1.0) for name, signal in named]
+        picked = pick_channels(data.channel_names, channel)[:MAX_ROWS]
+        rows = [cut(data.channel_names[index], data, index) for index in picked]
     else:
         rows = []
         for label in data.classes[:MAX_ROWS]:
             entry = next(entry for entry in data if entry.label == label)
-            one = entry.load().select(channel)
-            which = f", {one.channel_names[0]}" if len(entry.channel_names) > 1 else ""
-            rows.append(cut(f"{label} ({entry.name}{which})", one.signals[0], entry.sample_rate))
+            index = pick_channels(entry.channel_names, channel)[0]
+            which = f", {entry.channel_names[index]}" if len(entry.channel_names) > 1 else ""
+            rows.append(cut(f"{label} ({entry.name}{which})", entry.load(), index))
     if all(len(row.signal) < 2 for row in rows):
         raise InputError(f"There are fewer than two samples to draw in time_range={time_range}.")
     # A recording that ends before the range keeps its row, and so every class its colour.
     blank = np.zeros(2)
     return [
-        row if len(row.signal) > 1 else _Row(f"{row.title}: ended", blank, row.rate, row.start)
+        row if len(row.signal) > 1 else replace(row, title=f"{row.title}: ended", signal=blank)
         for row in rows
     ]
 

@@ -100,6 +100,28 @@ def thinned_line(
     return go.Scatter(x=x0 + kept * dx, y=values[kept].astype(np.float32), **trace)
 
 
+def comb_lines(
+    name: str, teeth: Iterable[tuple[str, float]], bottom: float, top: float, shade: str
+) -> go.Scatter:
+    """Return dotted upright lines at (label, place) pairs, each with a marker at its top."""
+    labels, places = zip(*teeth, strict=True)
+    return go.Scatter(
+        x=np.repeat(places, 3),
+        y=[top, bottom, None] * len(places),
+        text=np.repeat([plain(label) for label in labels], 3),
+        mode="lines+markers",
+        line={"color": shade, "width": 0.5, "dash": "dot"},
+        marker={
+            "symbol": "triangle-down",
+            "size": [9, 0, 0] * len(places),
+            "line_width": 0,
+            "opacity": 1,
+        },
+        name=plain(name),
+        hovertemplate="%{text}: %{x:.4g}<extra></extra>",
+    )
+
+
 def finish(figure: go.Figure, *, height: int = 360, **layout: Any) -> go.Figure:
     """Apply the common layout. Backgrounds and fonts are left to the viewer's theme."""
     margin = {"l": 60, "r": 20, "t": 40, "b": 50}

@@ -144,7 +144,7 @@ class Contents:
         known = Metadata.of("file", sample_rate=rate, rpm=self.rpm).overlaid(given)
         notes = (*self.notes, *dict.fromkeys(one.problem for one in channels if one.problem))
         others = tuple(one.info(None) for one in self.others if one not in chosen)
-        return FileInfo(name, self.format, channels, rate, known.rpm, notes, others)
+        return FileInfo(name, self.format, channels, rate, known.machine.rpm, notes, others)
 
     def _pool(self, given: Metadata) -> list[Channel]:
         """What can be chosen: the signals, and any other column that is asked for by name."""

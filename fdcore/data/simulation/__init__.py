@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable
+from copy import deepcopy
 from itertools import product
 
 import numpy as np
 
-from fdcore.core.checks import check_between, check_choice, check_count
+from fdcore.core.checks import Floats, check_between, check_choice, check_count
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.metadata import Metadata
@@ -19,7 +20,21 @@ from fdcore.machinery.machine import Tachometer
 
 RIGS: dict[str, Rig] = {"bearing": bearing.RIG, "gearbox": gearbox.RIG, "motor": motor.RIG}
 PREFIX = "simulated-"
-RANGES = {"rpm": (60, 6000), "severity": (0, 10), "noise": (0, 100), "seconds": (0.1, 600)}
+RANGES = {
+    "rpm": (60, 6000),
+    "severity": (0, 10),
+    "noise": (0, 100),
+    "seconds": (0.1, 600),
+    "run_up": (0.25, 4),
+}
+# Each axis has its place around the shaft in turns, its share of the vibration, and the faults
+# that it feels more or less than the others. A foot is stiffer upwards than sideways.
+AXES: dict[str, tuple[float, float, dict[str, float]]] = {
+    "horizontal": (0, 1, {}),
+    "vertical": (0.25, 0.7, {"looseness": 2}),
+    "axial": (0, 0.4, {"unbalance": 0.2, "misalignment": 4, "bowed rotor": 4, "looseness": 0.3}),
+}
+RUN_UP_SECONDS = 8.0
 MAX_SPECIMENS = 50
 MAX_SAMPLES = 50_000_000
 
@@ -33,12 +48,19 @@ def simulate(
     specimens: int = 2,
     seconds: float | None = None,
     seed: int = 0,
+    states: str | Iterable[str] | None = None,
+    run_up: float = 1.0,
+    axes: int = 1,
 ) -> Dataset:
     """Record every state of a rig of `RIGS`, on each specimen and at each speed.
 
     `severity` (up to 10) scales the faults and `noise` (up to 100) the background; 0 removes
     either. `rpm` (60 to 6,000) and `seconds` (0.1 to 600) default to the rig's own. There can be
     up to 50 `specimens`, and another `seed` gives others on the same rig.
+
+    `states` chooses among the rig's states, and may add "looseness". With `run_up` (0.25 to 4) the
+    speed changes evenly from `rpm` to so many times that, by default in 8 seconds, and only its
+    range is stated. `axes` is 1, or up to 3 for horizontal, vertical and axial channels in m/s².
 
     >>> simulate("bearing", rpm=1800, specimens=1).classes
     ('normal', 'inner', 'outer', 'ball')
@@ -48,10 +70,16 @@ def simulate(
     speeds = _speeds(machine.rpm if rpm is None else rpm)
     severity, noise = _in_range("severity", severity), _in_range("noise", noise)
     specimens = check_count("specimens", specimens, most=MAX_SPECIMENS)
-    seconds = _in_range("seconds", machine.seconds if seconds is None else seconds)
+    run_up, axes = _in_range("run_up", run_up), check_count("axes", axes, most=len(AXES))
+    usual_seconds = machine.seconds if run_up == 1 else RUN_UP_SECONDS
+    seconds = _in_range("seconds", usual_seconds if seconds is None else seconds)
+    states = states.split(",") if isinstance(states, str) else states
+    states = list(dict.fromkeys(machine.states if states is None else states))
+    for state in states:
+        check_choice("A state", state, machine.all_states)
     seed = check_count("seed", seed, least=0)
     n_samples = round(seconds * machine.sample_rate)
-    total = n_samples * len(machine.states) * specimens * len(speeds)
+    total = n_samples * axes * len(states) * specimens * len(speeds)
     if total > MAX_SAMPLES:
         raise InputError(
             f"That would be {total:,} simulated samples and the limit is {MAX_SAMPLES:,}. "
@@ -59,16 +87,19 @@ def simulate(
         )
 
     entries = tuple(
-        _record(machine, state, specimen, speed, n_samples, severity, noise, seed)
-        for state, specimen, speed in product(machine.states, range(1, specimens + 1), speeds)
+        _record(machine, state, specimen, speed, n_samples, severity, noise, seed, run_up, axes)
+        for state, specimen, speed in product(states, range(1, specimens + 1), speeds)
     )
     settings = {
         "rpm": (list(speeds), list(machine.rpm)),
         "severity": (severity, 1),
         "noise": (noise, 1),
         "specimens": (specimens, 2),
-        "seconds": (seconds, machine.seconds),
+        "seconds": (seconds, usual_seconds),
         "seed": (seed, 0),
+        "states": (states, list(machine.states)),
+        "run_up": (run_up, 1),
+        "axes": (axes, 1),
     }
     changed = {name: value for name, (value, default) in settings.items() if value != default}
     return Dataset(entries, machine.title, simulated=True, source=Source(PREFIX + rig, changed))
@@ -76,8 +107,9 @@ def simulate(
 
 def simulate_source(source: Source) -> Dataset:
     check_choice("A simulated data set", source.location, [PREFIX + rig for rig in RIGS])
+    settings = [*RANGES, "specimens", "seed", "states", "axes"]
     for setting in source.options:
-        check_choice("A simulated rig's setting", setting, [*RANGES, "specimens", "seed"])
+        check_choice("A simulated rig's setting", setting, settings)
     return simulate(source.location.removeprefix(PREFIX), **source.options)
 
 
@@ -90,24 +122,37 @@ def _record(
     severity: float,
     noise: float,
     seed: int,
+    run_up: float,
+    axes: int,
 ) -> Entry:
     # Seeded by what it is, a recording stays the same when others are added to the set.
-    identity = [seed, rig.states.index(state), specimen]
+    identity = [seed, rig.all_states.index(state), specimen]
     chance = np.random.default_rng([*identity, round(1000 * rpm)])
     turns = simulate_turns(rpm, sample_rate=rig.sample_rate, n_samples=n_samples, chance=chance)
-    run = RigRun(rig.sample_rate, turns, np.random.default_rng(identity), chance)
+    pace: Floats | float = 1.0
+    if run_up != 1:
+        ramp = np.linspace(1, run_up, n_samples)
+        turns, pace = np.cumsum(np.diff(turns, prepend=0) * ramp), ramp / ramp.mean()
     # The sensor is mounted anew for each recording, so level alone is a poor guide to the state.
     mounting = math.exp(chance.uniform(-0.2, 0.2))
-    signal = mounting * (noise * rig.background(run) + rig.vibration(run, state, severity))
+    signals = []
+    for index, (angle, share, felt) in enumerate(list(AXES.values())[:axes]):
+        # Every axis draws the same part and the same impacts, but hears other noise.
+        part = np.random.default_rng(identity)
+        run = RigRun(rig.sample_rate, turns, part, deepcopy(chance), pace, angle)
+        background = np.roll(noise * rig.background(run), index * n_samples // len(AXES))
+        motion = share * rig.motion(run, state, severity * felt.get(state, 1))
+        signals.append(mounting * (background + motion))
     # Sloping edges let a reader time each pulse between samples.
     pulses = np.clip(2.5 + 40 * np.sin(TURN * turns), 0, 5) if rig.has_tachometer else None
     condition = f"{as_text(rpm)} rpm"
+    facts = {"rpm": (rpm, run_up * rpm), "bearing": rig.bearing, "teeth": rig.gears}
     recording = Recording(
-        signals=signal[None],
-        channel_names=("acceleration",),
+        signals=signals,
+        channel_names=list(AXES)[:axes] if axes > 1 else ["acceleration"],
         sample_rate=float(rig.sample_rate),
         name=f"simulated {state} {specimen} at {condition}",
-        metadata=Metadata.of("file", rpm=rpm, bearing=rig.bearing, teeth=rig.gears),
+        metadata=Metadata.of("file", **facts, unit="m/s²" if axes > 1 else None),
         tachometer=None if pulses is None else Tachometer(pulses),
     )
     return Entry.from_recording(

@@ -27,6 +27,10 @@ class RigRun:
     """The input shaft's angle at each sample."""
     specimen: np.random.Generator
     chance: np.random.Generator
+    pace: Floats | float = 1.0
+    """The speed at each sample of a run-up, as a share of the mean."""
+    sensor_angle: float = 0.0
+    """Where the sensor sits around the shaft, in turns."""
 
     @property
     def speed(self) -> float:
@@ -42,8 +46,10 @@ class RigRun:
         total = np.zeros(self.turns.size)
         for order, height in heights.items():
             phase, height = self.specimen.uniform(), self.varied(height, 0.08)
-            if order * self.speed < 0.45 * self.sample_rate:  # The recorder's anti-alias filter.
-                total += height * np.cos(TURN * (order * (self.turns - lag) + phase))
+            # The recorder's anti-alias filter, and an unbalance's force.
+            passed = order * self.speed * self.pace < 0.45 * self.sample_rate
+            size = height * passed * (self.pace**2 if order == 1 else 1)
+            total += size * np.cos(TURN * (order * (self.turns - lag - self.sensor_angle) + phase))
         return total
 
     def events(self, order: float, *, phase: float, slip: float = 0.0) -> Floats:
@@ -92,6 +98,20 @@ class Rig:
     bearing: Bearing | None = None
     gears: GearTrain | None = None
     has_tachometer: bool = False
+
+    @property
+    def all_states(self) -> tuple[str, ...]:
+        """With looseness, which any rig can have, but which is recorded only when asked for."""
+        return (*self.states, "looseness")
+
+    def motion(self, run: RigRun, state: str, severity: float) -> Floats:
+        """Return the `vibration` in any of `all_states`."""
+        if state != "looseness":
+            return self.vibration(run, state, severity)
+        # A loose foot lifts and lands once a turn, and every other landing is the harder.
+        size = run.varied(severity, 0.15) * (run.speed / 25) ** 2
+        rattle = {order / 2: size * (0.2 if order % 2 else 0.9) for order in range(1, 17)}
+        return self.vibration(run, self.states[0], severity) + run.tones(rattle)
 
 
 def simulate_turns(
