@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fdcore.core.checks import Floats, as_signal, check_positive
 from fdcore.core.display import Displayable
@@ -23,11 +23,13 @@ from fdcore.machinery.lines import MAINS
 from fdcore.machinery.machine import SpeedRange, as_speed
 from fdcore.signal.framing import frame
 from fdcore.signal.resampling import BAND_LIMIT, band_limit
-from fdcore.signal.spectra import power_spectrum, welch
+from fdcore.signal.spectra import welch
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
+
+Spectra = NDArray[np.complex64]  # (channels, frames, points)
 
 # The lowest harmonics are the shaft's own. Higher up, the lines of bearings and gears compete.
 WEIGHTS = np.arange(1, 6) ** -0.5
@@ -139,7 +141,7 @@ def track_speed(x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, f
     others = [
         reading
         for reading in steady + changing
-        if np.median(np.abs(np.log(reading.hertz / best.hertz))) > SAME_SPEED
+        if np.quantile(np.abs(np.log(reading.hertz / best.hertz)), 0.2) > SAME_SPEED
     ]
     rival = max(others, key=_score, default=None)
     if rival is None or rival.score < RIVAL_SHARE * best.score:
@@ -172,19 +174,20 @@ class _ShaftBand:
         """Return the best path in Hz with the steady lines left in, and without them."""
         middle = np.sqrt(low * high)
         ratios = np.exp(np.arange(np.log(low / middle), np.log(high / middle), COARSE_STEP))
-        centres, heights = self._frames(time, np.full(time.size, middle))
+        centres, spectra = self._frames(time, np.full(time.size, middle))
         if centres.size < 4:
             return []
+        heights = _prominence(spectra)
         # The lines of the machine next door stay put during a run-up.
         moving = np.maximum(heights - np.quantile(heights, 0.2, axis=0), 0)
         paths = []
         for spectrogram in (heights, moving):
             path = middle * _best_path(spectrogram, ratios, centres, time)
-            for _ in range(2):
-                near = np.exp(np.arange(-SAME_SPEED, SAME_SPEED, FINE_STEP))
-                places, straightened = self._frames(time, path)
-                path = path * _best_path(straightened, near, places, time)
-            paths.append(path)
+            near = np.exp(np.arange(-SAME_SPEED, SAME_SPEED, FINE_STEP))
+            places, straightened = self._frames(time, path)
+            path *= _best_path(_prominence(straightened), near, places, time)
+            places, straightened = self._frames(time, path)
+            paths.append(path * _phase_drift(straightened, places, time))
         return paths
 
     def readings(self, time: Floats, hertz: Floats, low: float, high: float) -> list[_Reading]:
@@ -204,14 +207,14 @@ class _ShaftBand:
             for peak in peaks[np.argsort(-scores[peaks])[:MOST_READINGS]]
         ]
 
-    def _frames(self, time: Floats, hertz: Floats) -> tuple[Floats, Floats]:
-        """Return each frame's time, and its prominence against the orders of a guessed speed."""
+    def _frames(self, time: Floats, hertz: Floats) -> tuple[Floats, Spectra]:
+        """Return the frames' times and spectra, against the orders of a guessed speed."""
         instants, signals, per_turn = self._by_angle(time, hertz)
         length = FRAME_TURNS * per_turn
         signals = np.pad(signals, [(0, 0), (0, max(0, length - signals.shape[-1]))])
-        power = power_spectrum(frame(signals, length, hop=length // 4), padding=PADDING)
-        heights = prominence(power, 2 * PADDING * FRAME_TURNS).mean(axis=0)
-        return instants[length // 2 :: length // 4][: len(heights)], heights
+        frames = frame(signals, length, hop=length // 4) * np.hanning(length)
+        centres = instants[length // 2 :: length // 4][: frames.shape[1]]
+        return centres, scipy.fft.rfft(frames.astype(np.float32), PADDING * length)
 
     def _by_angle(self, time: Floats, hertz: Floats) -> tuple[Floats, Floats, int]:
         """Resample at equal steps of angle. Return their times, the samples and those a turn."""
@@ -225,6 +228,11 @@ class _ShaftBand:
 
 def _score(reading: _Reading) -> float:
     return reading.score
+
+
+def _prominence(spectra: Spectra) -> Floats:
+    power = np.square(np.abs(spectra), dtype=np.float64)
+    return prominence(power, 2 * PADDING * FRAME_TURNS).mean(axis=0)
 
 
 def _comb(heights: Floats, spacings: Floats) -> Floats:
@@ -242,7 +250,25 @@ def _best_path(heights: Floats, ratios: Floats, centres: Floats, time: Floats) -
     path = [totals[-1].argmax()]
     for row in totals[-2::-1]:
         path.append((row - STIFFNESS * (np.arange(ratios.size) - path[-1]) ** 2).argmax())
-    # No frame is centred on either end, so the path goes on there as it came.
-    levels = np.pad(np.log(ratios[path[::-1]]), 4, mode="reflect", reflect_type="odd")
+    return _smoothed(ratios[path[::-1]], centres, time)
+
+
+def _phase_drift(spectra: Spectra, centres: Floats, time: Floats) -> Floats:
+    """Return the true speed as a share of a close guess, from how its harmonics' phases drift.
+
+    Unlike a peak's place, a phase has errors that do not add up, so the orders come out sharp.
+    """
+    harmonics = np.arange(1, WEIGHTS.size + 1)
+    lines = spectra.take(harmonics * PADDING * FRAME_TURNS, axis=-1, mode="clip")
+    cycles = np.angle(np.sum(lines[:, 1:] * lines[:, :-1].conj(), axis=0)) / (2 * np.pi)
+    errors = cycles / (harmonics * FRAME_TURNS / 4)
+    # The phase of a missing harmonic is noise, which must count for nearly nothing.
+    trust = (harmonics / (np.mean(cycles**2, axis=0) + 1e-9)) ** 2
+    return _smoothed(1 + errors @ trust / trust.sum(), (centres[1:] + centres[:-1]) / 2, time)
+
+
+def _smoothed(ratios: Floats, centres: Floats, time: Floats) -> Floats:
+    """Interpolate the frames' ratios. No frame is centred on an end, so there they carry on."""
+    levels = np.pad(np.log(ratios), 4, mode="reflect", reflect_type="odd")
     levels = np.convolve(levels, np.hanning(7)[1:-1] / 3, mode="valid")
     return np.exp(np.interp(time, np.pad(centres, 2, mode="reflect", reflect_type="odd"), levels))

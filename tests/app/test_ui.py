@@ -187,10 +187,10 @@ def test_every_setting_has_a_widget_whose_value_the_recipe_takes(changes):
 
 def test_adding_files_keeps_edits_and_leaves_the_earlier_upload_alone():
     *files, last = class_files().items()
-    first = add_to_table(None, files).edited({0: {"label": "new", "rpm": 900}, 1: {USE: False}})
+    first = add_to_table(None, files).edited({0: {"label": "new", "rpm": "900"}, 1: {USE: False}})
     second = add_to_table(first, [last, ("../up.csv", b"1\n2\n")])
     assert second.manifest["label"].tolist() == ["new", "worn", "worn"]
-    assert second.manifest["rpm"].iloc[0] == 900
+    assert second.manifest["rpm"].iloc[0] == "900"
     assert [problem.subjects for problem in second.problems] == [("../up.csv",)]
     assert not (first.folder / last[0]).exists()
 

@@ -121,7 +121,7 @@ def test_a_later_manifest_replaces_the_order_or_adds_its_own_files():
 def test_a_manifest_without_labels_leaves_them_to_the_folders():
     speeds = ("speeds.csv", b"path,rpm\ngood/1.csv,900\nworn/1.csv,1200")
     table = add_to_table(None, [*files("good/1.csv", "worn/1.csv"), speeds]).manifest
-    assert table[["label", "rpm"]].to_numpy().tolist() == [["good", 900], ["worn", 1200]]
+    assert table[["label", "rpm"]].to_numpy().tolist() == [["good", "900"], ["worn", "1200"]]
 
 
 def test_an_emptied_cell_stays_empty_when_files_are_added():

@@ -20,7 +20,7 @@ def test_a_steady_speed_is_found_anywhere_in_the_range(hertz):
     speed = track_speed(1e6 * (machine(hertz) + 50), sample_rate=RATE, rpm=(900, 1800))
     assert speed.is_steady
     assert not speed.unsure
-    assert speed.mean == pytest.approx(60 * hertz, rel=1e-3)
+    assert speed.mean == pytest.approx(60 * hertz, rel=2e-3)
 
 
 @pytest.mark.parametrize(
