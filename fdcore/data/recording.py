@@ -17,7 +17,7 @@ from fdcore.data.channels import ChannelChoice, pick_channels
 from fdcore.data.metadata import BY_CHANNEL, HasMetadata, Metadata
 from fdcore.machinery.machine import Tachometer
 from fdcore.machinery.speed import speed_of
-from fdcore.machinery.tracking import Speed
+from fdcore.machinery.tracking import SpeedTrack
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +73,7 @@ class Recording(HasMetadata, Displayable):
         return self.signals.shape[-1]
 
     @cached_property
-    def speed(self) -> Speed | None:
+    def speed(self) -> SpeedTrack | None:
         """By the tachometer, or tracked within a range of `rpm`, or refined from a nominal one."""
         if self.sample_rate is None:
             return None

@@ -12,7 +12,7 @@ from fdcore.data.recording import Recording
 from fdcore.data.units import UNITS, conversion
 from fdcore.machinery.orders import order_spectrum
 from fdcore.machinery.severity import INTEGRATIONS, LOWEST_RPM, velocity_band
-from fdcore.machinery.tracking import SAME_SPEED, Speed
+from fdcore.machinery.tracking import SAME_SPEED, SpeedTrack
 from fdcore.signal.spectra import amplitude_spectrum
 
 SHOWN_UNITS = {"acceleration": "m/s²", "velocity": "mm/s"}
@@ -83,7 +83,7 @@ def _conversion(unit: str, quantity: str | None) -> tuple[int, float, str]:
     return integrations, UNITS[unit].size / UNITS[shown].size, shown
 
 
-def needed_speed(recording: Recording) -> Speed:
+def needed_speed(recording: Recording) -> SpeedTrack:
     if recording.speed is None:
         raise InputError(
             f"{recording.name or 'The recording'} needs a speed for that. Give ",

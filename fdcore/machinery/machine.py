@@ -103,7 +103,7 @@ class Machine:
     @property
     def expected_orders(self) -> dict[str, float]:
         """The lines to look for in a spectrum, in cycles a turn of the input shaft."""
-        orders = {}
+        orders: dict[str, float] = {}
         for bearing in self.bearings:
             which = f" of {bearing.text}" if self.other_bearings else ""
             orders |= {FAULT_TITLES[part] + which: order for part, order in bearing.orders.items()}

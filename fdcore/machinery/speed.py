@@ -9,7 +9,7 @@ from fdcore.core.errors import InputError
 from fdcore.machinery.bands import one_channel
 from fdcore.machinery.comb import comb_heights, prominence
 from fdcore.machinery.machine import FASTEST, SLOWEST, Machine, SpeedRange, Tachometer
-from fdcore.machinery.tracking import Speed, track_speed
+from fdcore.machinery.tracking import SpeedTrack, track_speed
 from fdcore.signal.framing import split_blocks
 from fdcore.signal.spectra import power_spectrum
 
@@ -29,20 +29,20 @@ MOST_DISAGREEMENT = 1.5
 
 def speed_of(
     signals: Floats, sample_rate: float, machine: Machine, tachometer: Tachometer | None
-) -> Speed | None:
+) -> SpeedTrack | None:
     """Return the speed through (channels, samples) by the best means there is, if there is one."""
     n_samples = signals.shape[-1]
     if tachometer is not None:
         turns = shaft_turns(tachometer)
         edges = np.unique(np.linspace(0, n_samples - 1, int(np.ptp(turns) / 2) + 3).astype(int))
         rpm = 60 * sample_rate * np.gradient(turns[edges], edges)
-        return Speed(edges / sample_rate, rpm)
+        return SpeedTrack(edges / sample_rate, rpm)
     if machine.rpm_range:
         return track_speed(signals, sample_rate=sample_rate, rpm=machine.rpm_range)
     if machine.rpm is None:
         return None
     refined = refine_rpm(signals[0], sample_rate=sample_rate, rpm=machine.rpm) or machine.rpm
-    return Speed(np.array([0, n_samples / sample_rate]), np.full(2, refined))
+    return SpeedTrack(np.array([0, n_samples / sample_rate]), np.full(2, refined))
 
 
 def shaft_speeds(

@@ -48,7 +48,7 @@ LEAST_SCORE, RIVAL_SHARE = 1.5, 0.7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Speed(Displayable):
+class SpeedTrack(Displayable):
     """The shaft's speed in `rpm` at each `time`, in seconds from the first sample."""
 
     time: Floats
@@ -98,7 +98,9 @@ class _Reading(NamedTuple):
     hertz: Floats
 
 
-def track_speed(x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, float]) -> Speed:
+def track_speed(
+    x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, float]
+) -> SpeedTrack:
     """Follow the shaft's speed through a recording that has no tachometer.
 
     `x` is (samples,) or (channels, samples), and `sample_rate` is in Hz. `rpm` is the (lowest,
@@ -120,7 +122,7 @@ def track_speed(x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, f
     low, high = span.low / 60 / (1 + SAME_SPEED), span.high / 60 * (1 + SAME_SPEED)
     middle, seconds = float(np.sqrt(low * high)), signals.shape[-1] / sample_rate
     if seconds * middle < FRAME_TURNS or high > BAND_LIMIT * sample_rate:
-        return Speed(np.array([0, seconds]), np.full(2, 60 * middle), unsure=True)
+        return SpeedTrack(np.array([0, seconds]), np.full(2, 60 * middle), unsure=True)
 
     rate = min(sample_rate, (WEIGHTS.size + 2) * high / BAND_LIMIT)
     band = _ShaftBand.of(band_limit(signals, sample_rate, rate), seconds)
@@ -137,7 +139,7 @@ def track_speed(x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, f
         steady = band.readings(time, constant, low, high)
         best = steady[0]
     if best.score < LEAST_SCORE:
-        return Speed(time, 60 * best.hertz, unsure=True)
+        return SpeedTrack(time, 60 * best.hertz, unsure=True)
     others = [
         reading
         for reading in steady + changing
@@ -145,8 +147,8 @@ def track_speed(x: ArrayLike, *, sample_rate: float, rpm: float | tuple[float, f
     ]
     rival = max(others, key=_score, default=None)
     if rival is None or rival.score < RIVAL_SHARE * best.score:
-        return Speed(time, 60 * best.hertz)
-    return Speed(time, 60 * best.hertz, unsure=True, rival=60 * float(rival.hertz.mean()))
+        return SpeedTrack(time, 60 * best.hertz)
+    return SpeedTrack(time, 60 * best.hertz, unsure=True, rival=60 * float(rival.hertz.mean()))
 
 
 @dataclass(frozen=True, eq=False)

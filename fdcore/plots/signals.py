@@ -23,7 +23,7 @@ from fdcore.data.channels import ChannelChoice, pick_channels
 from fdcore.data.dataset import Dataset
 from fdcore.data.recording import Recording
 from fdcore.data.spectrum import ChannelSpectrum, channel_spectrum, expected_lines, needed_speed
-from fdcore.machinery.tracking import FRAME_TURNS, Speed
+from fdcore.machinery.tracking import FRAME_TURNS, SpeedTrack
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     LEGEND_BELOW,
@@ -139,7 +139,7 @@ def _spectrum_line(
 def plot_speed(speed: Speed) -> go.Figure:
     line = go.Scatter(x=speed.time, y=speed.rpm, mode="lines", line_color=colour(0))
     axes = {"xaxis_title": "Time (s)", "yaxis_title": "Speed (rpm)"}
-    return finish(go.Figure(line), title=speed.summary()["Speed"], **axes)
+    return finish(go.Figure(line), height=360, title=speed.summary()["Speed"], **axes)
 
 
 def plot_run_up(recording: Recording, *, channel: ChannelChoice = 0) -> go.Figure:
