@@ -16,10 +16,10 @@ import numpy as np
 
 from benchmarks.harness import Figure, real_data
 from fdcore import check_bearing, check_gears, load_dataset, read_recording
+from fdcore.condition.channel import ChannelEvidence
+from fdcore.condition.cross_checks import locate_faults
 from fdcore.core.checks import Floats
 from fdcore.data.dataset import Entry
-from fdcore.machinery.bearing_check import BearingCheck
-from fdcore.machinery.cross_checks import locate_faults
 
 NOISE_TRIALS = 200
 GEARBOXES_WITH_SOUND_BEARINGS = ("spur-1", "spur-2", "spur-3", "helical-1")
@@ -50,7 +50,7 @@ def _entries(*manifests: str) -> list[Entry]:
     return [entry for name in manifests for entry in load_dataset(real_data() / name).entries]
 
 
-def second_hit_rig() -> list[BearingCheck]:
+def second_hit_rig() -> list[ChannelEvidence]:
     """Two healthy records whose outer-race line is deeper than most."""
     folder = real_data() / "hit-second-rig"
     records = {rpm: read_recording(folder / f"Normal_{rpm}.mat").signals for rpm in (900, 1200)}
@@ -59,10 +59,10 @@ def second_hit_rig() -> list[BearingCheck]:
     ]
 
 
-def ims_checks(files: slice = slice(None)) -> Iterator[dict[str, BearingCheck]]:
+def ims_checks(files: slice = slice(None)) -> Iterator[dict[str, ChannelEvidence]]:
     """Check the four bearings in each file. The rig is stopped in the last two."""
 
-    def check(x: Floats) -> BearingCheck:
+    def check(x: Floats) -> ChannelEvidence:
         return check_bearing(x, sample_rate=20_000, rpm=2000, bearing="ZA-2115")
 
     with zipfile.ZipFile(real_data() / "run-to-failure/ims-test2.zip") as archive:

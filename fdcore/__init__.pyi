@@ -1,3 +1,6 @@
+from .condition.checking import check as check
+from .condition.checking import check_bearing as check_bearing
+from .condition.checking import check_gears as check_gears
 from .core.errors import Cancelled as Cancelled
 from .core.errors import FdcoreError as FdcoreError
 from .core.errors import InputError as InputError
@@ -42,14 +45,11 @@ from .features.transformers import DecompositionTransformer as DecompositionTran
 from .features.transformers import EMDTransformer as EMDTransformer
 from .features.transformers import FeatureExtractor as FeatureExtractor
 from .features.transformers import VMDTransformer as VMDTransformer
-from .machinery.bearing_check import check_bearing as check_bearing
 from .machinery.bearings import Bearing as Bearing
 from .machinery.demodulation import demodulate as demodulate
-from .machinery.gear_check import check_gears as check_gears
 from .machinery.gears import GearTrain as GearTrain
 from .machinery.kurtogram import kurtogram as kurtogram
 from .machinery.tracking import track_speed as track_speed
-from .models.checking import check as check
 from .models.diagnosis import Diagnosis as Diagnosis
 from .models.model import Model as Model
 from .models.model import load_model as load_model

@@ -5,9 +5,9 @@ from io import BytesIO
 
 import streamlit as st
 
+from fdcore.condition.evidence import Evidence
 from fdcore.data.batch import Failure
 from fdcore.export.report import report_html
-from fdcore.models.checking import Check
 from fdcore.models.model import Model, load_model
 from fdcore.models.training import train
 from fdcore.ui.messages import literal, note
@@ -84,10 +84,12 @@ def findings(batch: Batch, model: Model | None) -> None:
             return
         verdict_view(outcome)
     with st.container(key="physical-evidence"):
-        physical_evidence(outcome if isinstance(outcome, Check) else outcome.evidence, batch, model)
+        physical_evidence(
+            outcome if isinstance(outcome, Evidence) else outcome.evidence, batch, model
+        )
 
 
-def physical_evidence(check: Check, batch: Batch, model: Model | None) -> None:
+def physical_evidence(check: Evidence, batch: Batch, model: Model | None) -> None:
     st.subheader("Physical evidence", anchor=False, help="It needs no training.")
     subject = (check.name, batch, model)
     evidence = jobs.live_value("evidence", subject, partial(batch.evidence, check), title="Reading")

@@ -15,7 +15,7 @@ def check(
     **options: Any,
 ) -> None:
     """Find bearing and gear faults with no model. Exits with 1 if any file could not be read."""
-    from fdcore.models import checking
+    from fdcore.condition import checking
 
     check_outputs(csv, report)
     with working(scheduler):

@@ -11,7 +11,7 @@ import fdcore
 from fdcore.cli.shared import check_output, print_facts, print_json
 
 if TYPE_CHECKING:
-    from fdcore.models.checking import Checks
+    from fdcore.condition.checking import Checks
     from fdcore.models.diagnosis import Diagnoses
 
 Files = Annotated[

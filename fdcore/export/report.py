@@ -8,8 +8,9 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 import fdcore
+from fdcore.condition.checking import Checks
+from fdcore.condition.evidence import Evidence
 from fdcore.core.folders import replacing
-from fdcore.models.checking import Check, Checks
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
 from fdcore.models.model import Model
 from fdcore.monitoring.trend import Trend
@@ -19,7 +20,7 @@ from fdcore.plots.trends import plot_trend
 MAX_ILLUSTRATED = 50
 MAX_FAILURES_LISTED = 5
 
-Reported = Diagnoses | Diagnosis | Checks | Check | Trend
+Reported = Diagnoses | Diagnosis | Checks | Evidence | Trend
 
 
 def report_html(diagnoses: Reported, *, model: Model | None = None) -> str:
@@ -27,8 +28,8 @@ def report_html(diagnoses: Reported, *, model: Model | None = None) -> str:
     if isinstance(diagnoses, Trend):
         return _trend_html(diagnoses)
     batch = Diagnoses((diagnoses,)) if isinstance(diagnoses, Diagnosis) else diagnoses
-    batch = Checks((batch,)) if isinstance(batch, Check) else batch
-    every: list[Diagnosis | Check] = [*batch.found]
+    batch = Checks((batch,)) if isinstance(batch, Evidence) else batch
+    every: list[Diagnosis | Evidence] = [*batch.found]
     return _render(
         "report.html",
         batch=batch,
@@ -64,7 +65,7 @@ def _render(template: str, **values: object) -> str:
     )
 
 
-def _figures(found: Diagnosis | Check) -> list[str]:
+def _figures(found: Diagnosis | Evidence) -> list[str]:
     votes = found if isinstance(found, Diagnosis) and found.vote_holds else None
     parts = (votes, found.bearing_check, found.gear_check)
     return [_embedded(part.plot()) for part in parts if part is not None]

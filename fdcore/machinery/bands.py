@@ -1,10 +1,11 @@
 """Envelopes of many frequency bands of one signal, each at no higher a rate than it needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from fdcore.core.checks import Floats, as_signal
@@ -53,17 +54,22 @@ class FilterBank:
         """The time that every envelope spans."""
         return (1 - 2 * FADED) * self.seconds
 
-    def envelope(
-        self, band: Band, *, whiten: bool = False, up_to: float = 0.0
+    def envelopes(
+        self, bands: Sequence[Band], *, whiten: bool = False, up_to: float = 0.0
     ) -> NDArray[np.float32]:
-        """Return a band's envelope, in no set unit, sampled to show variation `up_to` Hz."""
+        """Return the envelopes of equally wide bands, sampled to show variation `up_to` Hz.
+
+        They have the shape (bands, instants), and no set unit.
+        """
         spectrum = self.whitened if whiten else self.spectrum
-        low, high = (round(edge * self.seconds) for edge in band)
+        width = min(round((bands[0][1] - bands[0][0]) * self.seconds), spectrum.size)
+        starts = np.array([round(low * self.seconds) for low, _ in bands])
+        rows = sliding_window_view(spectrum, width)[np.minimum(starts, spectrum.size - width)]
         shown = int(up_to * self.seconds) + 1
         # A whole number of 50ths, so that each envelope loses exactly the same time at its ends.
         parts = round(1 / FADED)
-        length = parts * scipy.fft.next_fast_len((max(high - low, shown) + shown) // parts + 1)
-        return band_envelope(spectrum[low:high], length)[length // parts : -length // parts]
+        length = parts * scipy.fft.next_fast_len((max(width, shown) + shown) // parts + 1)
+        return band_envelope(rows, length)[:, length // parts : -length // parts]
 
 
 def filter_banks(blocks: Iterable[Floats], sample_rate: float) -> Iterator[FilterBank]:

@@ -2,8 +2,7 @@
 
 import math
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 
 from fdcore.core.checks import check_count, check_positive
@@ -37,6 +36,8 @@ class Bearing:
     element_diameter: float
     pitch_diameter: float
     contact_angle: float = 0.0
+    stated_orders: tuple[float, ...] = field(default=(), kw_only=True)
+    """A datasheet's orders of the inner race, outer race, ball and cage; see `from_orders`."""
 
     def __post_init__(self) -> None:
         count = check_count("n_elements", self.n_elements, least=3, most=1000)
@@ -62,38 +63,30 @@ class Bearing:
     ) -> "Bearing":
         """Return the bearing with a datasheet's fault frequencies, as multiples of the speed.
 
-        `ball` may be the spin frequency or twice that; without it the contact angle is taken as
-        0. `cage` follows from the others, and is only checked. The pitch diameter is set to 1.
+        They are taken as given, since the formulas do not hold for every bearing, such as one in a
+        planet gear. A `ball` order that is low enough to be the spin frequency is doubled. Missing
+        orders follow from the races', at a contact angle of 0. The geometry is only a likeness.
 
-        >>> round(Bearing.from_orders(outer=3.585, inner=5.415, ball=2.35).orders["ball"], 3)
+        >>> Bearing.from_orders(outer=3.585, inner=5.415, ball=2.35).orders["ball"]
         4.7
         """
-        total = check_positive("outer", outer) + check_positive("inner", inner)
-        count = round(min(total, 1e6)) or 1
-        projected = 1 - 2 * round(count * outer / total, 4) / count
-        # The ball's order is this times the pitch diameter over the element's.
-        factor = 1 - projected**2
-        ratio = projected
-        if ball is not None:
-            ball = check_positive("ball", ball)
-            is_spin = 2 * ball * projected <= (1 + ROUNDING) * factor
-            ratio = factor / max(round(2 * ball if is_spin else ball, 4), 1e-4)
-        if not (
-            math.isclose(total, count, rel_tol=ROUNDING / 2)
-            and 0 <= projected <= (1 + ROUNDING) * ratio
-            and 0 < count * ratio < math.pi
-            and (
-                cage is None
-                or math.isclose(check_positive("cage", cage), outer / total, rel_tol=ROUNDING)
-            )
+        outer, inner = check_positive("outer", outer), check_positive("inner", inner)
+        count, ratio = round(min(inner + outer, 1e6)), (inner - outer) / (inner + outer)
+        # The races give the cage's order to more digits than a datasheet does.
+        if cage is None or math.isclose(
+            check_positive("cage", cage), (1 - ratio) / 2, rel_tol=ROUNDING
         ):
+            cage = (1 - ratio) / 2
+        # A thrust bearing's races are struck equally often, so its ball's order must be given.
+        if not (0 <= count * ratio < math.pi and cage < 1 and (ratio or ball)):
             raise InputError(
                 "These fault orders fit no bearing. Give them as multiples of the shaft's speed, "
-                "not in Hz: the outer race's is the smaller, and with the inner race's it adds up "
-                "to the number of elements."
+                "not in Hz. The outer race's is the smaller, by at most 3."
             )
-        ratio = ratio if ratio > 1.0001 * projected else projected  # Less is only rounding.
-        return cls(count, ratio, 1.0, math.degrees(math.acos(projected / ratio)))
+        ball = (1 - ratio**2) / ratio if ball is None else check_positive("ball", ball)
+        if 2 * ball * ratio <= (1 + ROUNDING) * (1 - ratio**2):
+            ball *= 2
+        return cls(count, ratio or 1 / count, 1.0, stated_orders=(inner, outer, ball, cage))
 
     @property
     def orders(self) -> dict[str, float]:
@@ -104,6 +97,8 @@ class Bearing:
         (1 − r²) · pitch diameter / element diameter. The last is twice the spin frequency,
         because a flaw on a ball strikes both races in each spin.
         """
+        if self.stated_orders:
+            return dict(zip(FAULT_TITLES, self.stated_orders, strict=True))
         ratio = self.element_diameter / self.pitch_diameter
         projected = ratio * math.cos(math.radians(self.contact_angle))
         return {
@@ -124,11 +119,15 @@ class Bearing:
         for name, listed in CATALOGUE.items():
             if listed == self:
                 return name
-        outer, inner, ball = (self.orders[fault] for fault in ("outer", "inner", "ball"))
-        orders = f"BPFO={round(outer, 4)} BPFI={round(inner, 4)} BSF={round(ball / 2, 5)}"
-        with suppress(InputError):
-            if self.pitch_diameter == 1 and as_bearing(orders) == self:
-                return orders
+        if self.stated_orders:
+            inner, outer, ball, cage = self.stated_orders
+            races = f"BPFO={outer} BPFI={inner}"
+            # The shortest text that reads back the same.
+            texts = [f"{races} BSF={ball / 2}", f"{races} BSF={ball}"]
+            if inner > outer:
+                texts.insert(0, races)
+            texts += [f"{text} FTF={cage}" for text in texts]
+            return next(text for text in texts if as_bearing(text) == self)
         numbers = [self.n_elements, self.element_diameter, self.pitch_diameter]
         numbers += [self.contact_angle] if self.contact_angle else []
         return "/".join(repr(number).removesuffix(".0") for number in numbers)

@@ -43,6 +43,11 @@ class GearTrain:
         )
 
     @property
+    def shaft_names(self) -> tuple[str, ...]:
+        between = (f"shaft after pair {pair}" for pair in range(1, len(self.pairs)))
+        return "input shaft", *between, "output shaft"
+
+    @property
     def mesh_orders(self) -> tuple[float, ...]:
         """Teeth that engage at each pair in one turn of the input shaft."""
         driving_shafts = zip(self.shaft_orders, self.pairs, strict=False)

@@ -90,8 +90,8 @@ def kurtogram_of(banks: Iterable[FilterBank], narrowest: float) -> Kurtogram:
     for bank in banks:
         most = max(1.0, bank.nyquist / max(narrowest, FEWEST_LINES / bank.seconds))
         counts = [count for count in BAND_COUNTS if count <= most]
-        powers = (bank.envelope(band) ** 2 for n in counts for band in _divide(bank.nyquist, n))
-        moments.append([(power.mean(), np.mean(power**2)) for power in powers])
+        powers = (bank.envelopes(_divide(bank.nyquist, count)) ** 2 for count in counts)
+        moments.append(np.vstack([np.c_[p.mean(axis=1), np.mean(p**2, axis=1)] for p in powers]))
         peaks.append(bank.peak or np.finfo(float).tiny)
     gains = (np.array(peaks) / max(peaks))[:, None, None] ** [2, 4]
     second, fourth = np.mean(gains * np.array(moments), axis=0).T

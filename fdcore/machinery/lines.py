@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,7 @@ import scipy
 from numpy.typing import NDArray
 
 from fdcore.core.checks import Floats
-from fdcore.machinery.bands import filter_banks
+from fdcore.machinery.bands import FilterBank, filter_banks
 from fdcore.machinery.demodulation import EnvelopeSpectrum
 from fdcore.machinery.envelope import Band
 from fdcore.machinery.kurtogram import kurtogram_of
@@ -21,16 +22,15 @@ from fdcore.signal.spectra import correct_scalloping, welch
 SEGMENT_TURNS = 64
 POINTS_PER_BIN = 4
 FLOOR_BINS = 160
-HALVINGS = 4
+HALVINGS = 3
 MOST_DECIMATION = 16
 # How far from its exact place a known line may peak: this many bins, plus this share of its Hz.
 KNOWN_LINE_BINS, KNOWN_LINE_SHARE = 0.5, 0.0015
 MAIN_LOBE_BINS = 2
-# The significance at which a line counts as seen.
-SEEN = 12.0
-# Noise reaches this height less than once in a million.
-LINE_SIGNIFICANCE = 14.0
+# Noise reaches this significance less than once in a million.
+SEEN = 14.0
 MAINS = (50.0, 60.0)
+SIGNIFICANCES = np.r_[0, np.geomspace(0.01, 690, 63)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +66,14 @@ class LineSpectra:
         counted = inside if known_too else inside & self.unexplained[:, points]
         return self.depth[:, points] * counted, self.significance[:, points] * counted
 
-    def peaks(self, significance: float) -> Floats:
-        """Return the Hz of the first row's lines that reach a significance."""
+    def peaks(self) -> Floats:
+        """Return the Hz of the first row's lines that are seen."""
         from scipy.ndimage import maximum_filter1d
 
         depths, significances = (row[0] for row in self.at(self.frequencies))
         # The reach of the strongest side lobes, which are no lines of their own.
         highest = maximum_filter1d(self.depth[0], 4 * MAIN_LOBE_BINS * POINTS_PER_BIN + 1)
-        return self.frequencies[(depths == highest) & (significances > significance)]
+        return self.frequencies[(depths == highest) & (significances > SEEN)]
 
     def deepest(self) -> Floats:
         """Return each frequency's greatest depth among the bands where it is seen, unexplained."""
@@ -117,41 +117,45 @@ class LineSpectra:
 def envelope_lines(
     blocks: Iterable[Floats], *, sample_rate: float, shaft: float, up_to: float, narrowest: float
 ) -> LineSpectra:
-    """Demodulate overlapping prewhitened bands, and last the kurtogram's band as it is.
+    """Demodulate prewhitened bands, and then the whole and the kurtogram's band as they are.
 
     Prewhitening removes tones, whose beats would fill the envelope spectrum. It also removes
-    impacts that repeat with no slip at all, which the last band keeps. The signal comes in equal
-    blocks, the first of which chooses that band. The other arguments are in Hz.
+    impacts that repeat with no slip at all, which the last bands keep. The signal comes in equal
+    blocks, the first of which chooses the kurtogram's band. The other arguments are in Hz.
     """
     banks = filter_banks(blocks, sample_rate)
     bank = next(banks)
-    chosen = [(0.0, bank.nyquist)]
-    for halving in range(1, HALVINGS + 1):
-        width = bank.nyquist / 2**halving
-        if width >= narrowest:
-            chosen += [(i * width / 2, i * width / 2 + width) for i in range(2 * 2**halving - 1)]
-    whitened = [True] * len(chosen)
-    impulsive = kurtogram_of([bank], narrowest)
+    widths = [bank.nyquist / 2**halving for halving in range(HALVINGS + 1)]
+    levels = [
+        ([(i * width / 2, i * width / 2 + width) for i in range(2 * 2**halving - 1)], True)
+        for halving, width in enumerate(widths)
+        if width >= narrowest or not halving
+    ]
+    levels.append(([(0.0, bank.nyquist)], False))
+    impulsive = kurtogram_of([bank], max(narrowest, widths[-1]))
     if impulsive.kurtosis > 0:
-        chosen.append(impulsive.band)
-        whitened.append(False)
+        levels.append(([impulsive.band], False))
 
     seconds = bank.envelope_seconds
     n_segments = _count_segments(seconds * shaft)
     hop = scipy.fft.next_fast_len(int(2 * up_to * seconds / (n_segments + 1)) + 4, real=True)
     step = (n_segments + 1) / (2 * seconds * POINTS_PER_BIN)
-    power, n_blocks = np.zeros((len(chosen), int(up_to / step) + 2)), 0
-    for block in chain([bank], banks):
-        for row, band, whiten in zip(power, chosen, whitened, strict=True):
-            depth = _relative(
-                block.envelope(band, whiten=whiten, up_to=up_to), hop * (n_segments + 1)
-            )
-            row += welch(depth, 2 * hop, padding=POINTS_PER_BIN, detrend=True)[: row.size]
-        n_blocks += 1
-    power /= n_blocks
-    significance = _significance(power, n_segments, n_blocks)
+
+    def block_power(block: FilterBank) -> Floats:
+        envelopes = (block.envelopes(bands, whiten=whiten, up_to=up_to) for bands, whiten in levels)
+        depths = np.vstack([_relative(rows, hop * (n_segments + 1)) for rows in envelopes])
+        power = welch(depths, 2 * hop, padding=POINTS_PER_BIN, detrend=True)
+        return power[:, : int(up_to / step) + 2]
+
+    powers = [block_power(block) for block in chain([bank], banks)]
+    power = np.mean(powers, axis=0)
     return LineSpectra(
-        chosen, whitened, step, np.sqrt(power), significance, np.ones(power.shape, bool)
+        [band for bands, _ in levels for band in bands],
+        [whiten for bands, whiten in levels for _ in bands],
+        step,
+        np.sqrt(power),
+        _significance(power, n_segments, len(powers)),
+        np.ones(power.shape, bool),
     )
 
 
@@ -179,11 +183,12 @@ def _count_segments(turns: float) -> int:
     return max(1, round(2 * turns / SEGMENT_TURNS) - 1)
 
 
-def _relative(envelope: NDArray[np.float32], length: int) -> Floats:
-    """Return an envelope's variation as a share of its mean, resampled to `length`."""
-    spectrum = scipy.fft.rfft(envelope)[: length // 2]
-    total, spectrum[0] = spectrum[0].real, 0
-    return scipy.fft.irfft(spectrum / (total or 1.0), length, norm="forward")
+def _relative(envelopes: NDArray[np.float32], length: int) -> Floats:
+    """Return each envelope's variation as a share of its mean, resampled to `length`."""
+    spectra = scipy.fft.rfft(envelopes)[:, : length // 2]
+    means = spectra[:, :1].real.copy()
+    spectra[:, 0] = 0
+    return scipy.fft.irfft(spectra / np.where(means, means, 1), length, norm="forward")
 
 
 def _significance(power: Floats, n_segments: int, n_blocks: int = 1) -> Floats:
@@ -192,8 +197,15 @@ def _significance(power: Floats, n_segments: int, n_blocks: int = 1) -> Floats:
 
     # Neighbouring Hann segments correlate by 1/6, so they count for a little less than one each.
     shape = n_blocks * n_segments / (1 + 2 * (1 - 1 / n_segments) / 36)
-    size = min(FLOOR_BINS * POINTS_PER_BIN, power.shape[1])
-    floor = np.array([median_filter(row, size=size, mode="reflect") for row in power])
+    bins = power[:, ::POINTS_PER_BIN]
+    size = min(FLOOR_BINS, bins.shape[1])
+    floor = np.array([median_filter(row, size=size, mode="reflect") for row in bins])
+    floor = np.repeat(floor, POINTS_PER_BIN, axis=1)[:, : power.shape[1]]
     scaled = scipy.special.gammaincinv(shape, 0.5) * power / (floor + 1e-20)
-    chance = scipy.special.gammaincc(shape, scaled)
-    return -np.log(np.maximum(chance, 1e-300))
+    # The law is smooth, so a table of it is as good and far quicker.
+    return np.interp(scaled, _noise_heights(shape), SIGNIFICANCES)
+
+
+@lru_cache(maxsize=32)
+def _noise_heights(shape: float) -> Floats:
+    return scipy.special.gammainccinv(shape, np.exp(-SIGNIFICANCES))

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fdcore.condition.evidence import SOURCES, Evidence
+from fdcore.condition.findings import Finding, Findings
+from fdcore.condition.verdict import Verdict
 from fdcore.core.checks import Floats, Ints
-from fdcore.models.checking import SOURCES, Check
 from fdcore.models.class_names import disagreement
 from fdcore.models.familiarity import Doubt, Familiarity
-from fdcore.models.findings import Finding, Findings, Verdict
 from fdcore.models.verdict import decide, doubt_of_vote
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-    from fdcore.machinery.bearing_check import BearingCheck
-    from fdcore.machinery.gear_check import GearCheck
+    from fdcore.condition.channel import ChannelEvidence
+    from fdcore.condition.gear_check import GearCheck
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +42,7 @@ class Diagnosis(Finding):
     window_probabilities: Floats
     differences: dict[str, str]
     familiarity: Familiarity
-    evidence: Check
+    evidence: Evidence
     fault_classes: dict[str, list[str]]
     notes: tuple[str, ...]
     feature_doubt: Doubt | None = None
@@ -95,7 +96,7 @@ class Diagnosis(Finding):
         return self.evidence.stopped
 
     @property
-    def bearing_check(self) -> BearingCheck | None:
+    def bearing_check(self) -> ChannelEvidence | None:
         return self.evidence.bearing_check
 
     @property

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fdcore.condition.standstill import is_stopped
 from fdcore.core.checks import Floats
 from fdcore.data.metadata import Metadata
 from fdcore.data.recording import Recording
 from fdcore.machinery.speed import refine_rpm
-from fdcore.machinery.standstill import is_stopped
 from fdcore.models.model_card import ModelCard
 from fdcore.models.novelty import Profile, differences, is_featureless, resembles
 

@@ -10,6 +10,9 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
+from fdcore.condition.checking import cross_checked
+from fdcore.condition.evidence import Evidence, examine
+from fdcore.condition.standstill import is_stopped
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
@@ -28,9 +31,7 @@ from fdcore.data.recording import Recording
 from fdcore.features.extract import FeatureTable
 from fdcore.machinery.bearings import CATALOGUE
 from fdcore.machinery.gears import GearTrain
-from fdcore.machinery.standstill import is_stopped
 from fdcore.models.calibration import class_scores, probabilities
-from fdcore.models.checking import Check, check_recording, cross_checked
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
 from fdcore.models.familiarity import (
     STANDS_STILL,
@@ -148,7 +149,7 @@ class Model(Summarised):
             window_probabilities=np.empty((0, len(self.classes))),
             differences={},
             familiarity=Familiarity((), False, STANDS_STILL),
-            evidence=Check(recording.name, recording.metadata, {}, None, stopped=True),
+            evidence=Evidence(recording.name, recording.metadata, {}, None, stopped=True),
             fault_classes={},
             notes=tuple(notes),
         )
@@ -176,13 +177,13 @@ class Model(Summarised):
         own = without_assumptions(recording)
         too_quiet = not familiar.same_machine and is_too_quiet(own, prepared, found, card)
         del prepared  # The checks need its memory.
-        evidence = check_recording(recording if familiar.same_machine else own)
+        evidence = examine(recording if familiar.same_machine else own)
         if too_quiet and not evidence.fault:
             evidence = replace(evidence, stopped=True)
         if card.data.simulated:
             notes = [*notes, "The model was trained on simulated data."]
         if evidence.missing and familiar.doubt is None:
-            notes = [*notes, evidence.missing]
+            notes = [*notes, evidence.missing.advice]
         diagnosis = Diagnosis(
             name=recording.name,
             classes=card.classes,
@@ -203,7 +204,7 @@ class Model(Summarised):
         # At a wrong speed one fault's lines pass for another's, so assumed facts may only confirm.
         if evidence.metadata != own.metadata and (doubt := doubt_of_vote(diagnosis)):
             familiar = Familiarity((), False, UNCONFIRMED if evidence.fault else doubt)
-            return replace(diagnosis, familiarity=familiar, evidence=check_recording(own))
+            return replace(diagnosis, familiarity=familiar, evidence=examine(own))
         return diagnosis
 
     def _classify(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fdcore.condition.evidence import measure_evidence
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
@@ -16,7 +17,6 @@ from fdcore.data.loading import load_dataset
 from fdcore.data.recording import Recording
 from fdcore.machinery.lines import SEGMENT_TURNS
 from fdcore.models.calibration import class_scores, fit_temperature
-from fdcore.models.checking import check_recording
 from fdcore.models.model import Model
 from fdcore.models.model_card import ModelCard
 from fdcore.models.novelty import Profile, profile
@@ -102,7 +102,7 @@ def _profile(plan: WindowPlan, entry: Entry) -> Profile:
         if not (found.rpm and entry.machine.bearing):
             return found
         n_samples = round(SEGMENT_TURNS * 60 / found.rpm * entry.sample_rate)
-        check = check_recording(_beginning(recording, n_samples), with_gears=False)
+        check = measure_evidence(_beginning(recording, n_samples))
         return replace(found, fault=check.fault or "")
 
     key = digest("profile", entry.digest, entry.machine, entry.units, plan)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from fdcore.condition.verdict import STOPPED, Reason, Status, Verdict
 from fdcore.core.display import listed
 from fdcore.machinery.bearings import FAULT_TITLES
-from fdcore.models.checking import RECORD_AGAIN
 from fdcore.models.class_names import (
     is_code,
     is_healthy,
@@ -17,7 +17,6 @@ from fdcore.models.class_names import (
     names_bearing,
 )
 from fdcore.models.familiarity import Doubt
-from fdcore.models.findings import CANNOT_TELL, STOPPED, Status, Verdict
 from fdcore.models.novelty import Profile
 
 if TYPE_CHECKING:
@@ -25,6 +24,15 @@ if TYPE_CHECKING:
 
 # The class must have a clear majority of the windows, and be more likely than not.
 LEAST_VOTE, LEAST_PROBABILITY = 2 / 3, 0.5
+CANNOT_TELL = "Cannot tell"
+RECORD_AGAIN = "Record again later at the same speed and load, and compare."
+
+
+def _said(
+    status: Status, text: str, reason: str = "", advice: str = "", label: str | None = None
+) -> Verdict:
+    reasons = (Reason("of the model", reason=reason, advice=advice),) if reason else ()
+    return Verdict(status, Reason("named", names=text), reasons, label)
 
 
 def decide(found: Diagnosis) -> Verdict:
@@ -32,14 +40,16 @@ def decide(found: Diagnosis) -> Verdict:
     if evidence.stopped and (doubt or not is_standstill(guess)):
         return STOPPED
     if doubt is None:
-        return Verdict(_status(found), guess, label=guess)
+        return _said(_status(found), guess, label=guess)
     check = evidence.bearing_check
     if check and check.fault:
         return _by_lines(check.fault, found.fault_classes[check.fault], doubt)
-    advice = " ".join(filter(None, [evidence.missing, doubt.advice]))
+    advice = " ".join(
+        filter(None, [evidence.missing.advice if evidence.missing else "", doubt.advice])
+    )
     if check and check.suspected:
-        return Verdict("watch", evidence.verdict.text, doubt.reason, advice)
-    return Verdict("unknown", CANNOT_TELL, doubt.reason, advice)
+        return _said("watch", evidence.verdict.text, doubt.reason, advice)
+    return _said("unknown", CANNOT_TELL, doubt.reason, advice)
 
 
 def doubt_of_vote(found: Diagnosis) -> Doubt | None:
@@ -138,10 +148,10 @@ def _by_lines(fault: str, classes: list[str], doubt: Doubt) -> Verdict:
     why = f"The envelope spectrum clearly shows a fault of the {part}"
     if len(classes) == 1:
         why += f", and the answer rests on that alone. {doubt.reason}"
-        return Verdict("fault", classes[0], why, label=classes[0])
+        return _said("fault", classes[0], why, label=classes[0])
     why += f", which fits {listed(classes)} alike." if classes else ", which no class stands for."
     text = f"{CANNOT_TELL} the class, but the {part} is faulty"
-    return Verdict("fault", text, f"{why} {doubt.reason}", f"Inspect the bearing. {doubt.advice}")
+    return _said("fault", text, f"{why} {doubt.reason}", f"Inspect the bearing. {doubt.advice}")
 
 
 def _status(found: Diagnosis) -> Status:

@@ -6,11 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from fdcore.condition.checking import check_bearing, check_gears
 from fdcore.core.errors import InputError
 from fdcore.data.recording import Recording
-from fdcore.machinery.bearing_check import check_bearing
 from fdcore.machinery.bearings import FAULT_TITLES
-from fdcore.machinery.gear_check import check_gears
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import bearing_line, shaft_impacts
 from fdcore.monitoring.scores import Scores

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fdcore.condition.policy import STOPPED_SHARE
+from fdcore.condition.standstill import is_stopped
 from fdcore.core.checks import Floats, check_count
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data.recording import Recording
 from fdcore.data.units import UNITS
-from fdcore.machinery.standstill import STOPPED_SHARE, is_stopped
 from fdcore.monitoring.baseline import compare, n_wild, run_in_allowance
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import is_band

@@ -7,21 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from fdcore.machinery.bearings import FAULT_TITLES
-from fdcore.plots.evidence import MARK_COLOURS
+from fdcore.machinery.signatures import SIGNATURES
+from fdcore.plots.evidence import mark_colour
 from fdcore.plots.results import class_bars
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     NEUTRAL,
     class_colours,
-    colour,
     finish,
     label_axis,
     plain,
 )
 
 if TYPE_CHECKING:
-    from fdcore.models.checking import Checks
+    from fdcore.condition.checking import Checks
     from fdcore.models.diagnosis import Diagnoses, Diagnosis
 
 MAX_CLASSES_SHOWN = 5
@@ -103,12 +102,13 @@ def plot_checks(batch: Checks) -> go.Figure:
                 for one in checks
             ],
             marker={
-                "color": colour(MARK_COLOURS[title]),
+                "color": mark_colour(signature.title),
                 "opacity": [1 if one and one.fault else 0.4 for one in checks],
             },
-            name=title,
+            name=signature.title,
         )
-        for fault, title in FAULT_TITLES.items()
+        for fault, signature in SIGNATURES.items()
+        if not signature.in_healthy
     ]
     figure = _bars_by_file(bars, [one.name for one in batch.found])
     return figure.update_xaxes(title="Modulation depth (%), pale where only suspected")

@@ -6,9 +6,9 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
+from fdcore.condition.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
 from fdcore.core.checks import Floats
 from fdcore.machinery.demodulation import MARKED_HARMONICS, EnvelopeSpectrum
-from fdcore.machinery.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
 from fdcore.machinery.kurtogram import Kurtogram
 from fdcore.plots.style import (
     LEGEND_ABOVE,
@@ -24,6 +24,10 @@ MARK_COLOURS = {"inner race": 3, "outer race": 2, "ball": 4, "cage": 1}
 SIDEBAND_SYMBOLS = ("circle-open", "diamond-open", "square-open")
 
 
+def mark_colour(name: str) -> str:
+    return colour(MARK_COLOURS[name]) if name in MARK_COLOURS else NEUTRAL
+
+
 def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
     """Draw the spectrum over a comb of harmonics for each mark, which the legend switches."""
     reach = (MARKED_HARMONICS + 0.3) * max(spectrum.marks.values(), default=np.inf)
@@ -34,7 +38,7 @@ def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
         harmonics = {
             f"{count} × {name}": count * fundamental for count in range(1, MARKED_HARMONICS + 1)
         }
-        shade = colour(MARK_COLOURS[name]) if name in MARK_COLOURS else NEUTRAL
+        shade = mark_colour(name)
         figure.add_trace(_comb(f"{name}, {fundamental:.1f} Hz", harmonics.items(), 0, top, shade))
     figure.add_trace(_spectrum_line(shown, spectrum.frequencies[1]))
     return finish(

@@ -7,9 +7,9 @@ import pytest
 from scipy.signal import butter, hilbert, periodogram, sosfiltfilt
 
 from fdcore import InputError, check_bearing, load_dataset
+from fdcore.condition.checking import check_gears
 from fdcore.data.simulation import RIGS, simulate
 from fdcore.data.source import Source
-from fdcore.machinery.gear_check import check_gears
 
 RPM = 1500
 INNER, OUTER, BALL, CAGE = 5.4152, 3.5848, 4.7135, 0.39828

@@ -59,6 +59,12 @@ def test_a_datasheets_rounded_orders_stand_for_the_geometry(name, strikes):
     assert as_bearing(bearing.text) == bearing
 
 
+def test_orders_that_fit_no_formula_are_taken_as_given():
+    bearing = as_bearing("BPFO=10.24 BPFI=13.04 BSF=4.73 FTF=0.6")
+    assert bearing.orders == {"inner": 13.04, "outer": 10.24, "ball": 4.73, "cage": 0.6}
+    assert as_bearing(bearing.text) == bearing
+
+
 def test_spellings_and_number_types_give_one_bearing():
     assert as_bearing(" er10k ") == CATALOGUE["ER-10K"]
     assert as_bearing("9 / 7,94 / 39,04") == Bearing(9, 7.94, 39.04)
@@ -74,9 +80,7 @@ def test_spellings_and_number_types_give_one_bearing():
         ("6205 ETN9", "not in the catalogue"),
         ("BPFO=107.4 BPFI=162.2", "not in Hz"),
         ("BPFO=5.415 BPFI=3.585", "fit no bearing"),
-        ("BPFO=3.2 BPFI=5.415", "fit no bearing"),
-        ("BPFO=3.585 BPFI=5.415 BSF=9", "fit no bearing"),
-        ("BPFO=3.585 BPFI=5.415 FTF=0.6", "fit no bearing"),
+        ("BPFO=3.585 BPFI=5.415 FTF=11.9", "fit no bearing"),
         ("BPFO=3.585", "need BPFO and BPFI"),
         ("9/39.04/7.94", "do not fit"),
         ("90/7.94/39.04", "do not fit"),

@@ -147,7 +147,7 @@ def test_a_batch_takes_arrays_and_refuses_a_bad_keyword_once(model):
     table = model.diagnose_all(arrays, sample_rate=RATE).table()
     assert list(table["label"]) == ["low", "high"]
     with pytest.raises(fdcore.InputError, match="not in the catalogue"):
-        model.diagnose_all(arrays, sample_rate=RATE, bearing="6025")
+        model.diagnose_all(arrays, sample_rate=RATE, bearing="the usual")
 
 
 def test_a_bad_file_in_a_batch_gets_its_own_row(model, tmp_path):

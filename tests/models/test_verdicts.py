@@ -115,18 +115,18 @@ def test_healthy_is_never_the_answer_against_clear_lines(name):
     assert (found.label, found.best_guess) == (None, name)
     assert found.verdict.text == "Cannot tell the class, but the outer race is faulty"
     check = replace(found.bearing_check, fault=None, suspected="outer")  # As at a doubtful speed.
-    evidence = replace(found.evidence, bearing_checks={"x": check})
+    evidence = replace(found.evidence, channels={"x": check})
     assert replace(found, evidence=evidence, differences={}).label is None
 
 
 @pytest.mark.parametrize("name", ["outer", "2"])
 def test_an_unfamiliar_recording_s_class_must_fit_the_fault_that_is_named(name):
     found = fdcore.train(renamed(rig(), outer=name)).diagnose(samples("outer"), **MACHINE)
-    families = found.bearing_check.families
+    families = found.bearing_check.measured
     both = replace(
-        found.bearing_check, fault="inner", families=families | {"inner": families["outer"]}
+        found.bearing_check, fault="inner", measured=families | {"inner": families["outer"]}
     )
-    found = replace(found, evidence=replace(found.evidence, bearing_checks={"x": both}))
+    found = replace(found, evidence=replace(found.evidence, channels={"x": both}))
     assert replace(found, differences={}).label == name
     assert replace(found, differences={"speed": "It is faster."}).label == "inner"
 

@@ -8,15 +8,16 @@ from typing import TypeVar
 
 import streamlit as st
 
+from fdcore.condition.checking import Checks, check_members
+from fdcore.condition.evidence import Evidence
+from fdcore.condition.inspection import Inspection
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.data.batch import Failure, Member, holds_findings, list_batch
 from fdcore.data.dataset import Dataset
 from fdcore.data.files import find_recordings
 from fdcore.data.manifest import is_manifest
 from fdcore.data.metadata import Metadata, given_options
-from fdcore.models.checking import Check, Checks, check_members
 from fdcore.models.diagnosis import Diagnoses
-from fdcore.models.evidence import Evidence
 from fdcore.models.model import Model
 from fdcore.ui.messages import describe_error
 from fdcore.ui.runtime import classroom, jobs, state
@@ -59,8 +60,8 @@ class Batch:
             return Checks(tuple(map(_reworded, check_members(members).outcomes)))
         return Diagnoses(tuple(map(_reworded, model.diagnose_members(members).outcomes)))
 
-    def evidence(self, check: Check) -> Evidence:
-        return Evidence.of(check, self.members[check.name].read(check.metadata.channel))
+    def evidence(self, check: Evidence) -> Inspection:
+        return Inspection.of(check, self.members[check.name].read(check.metadata.channel))
 
 
 def _reworded(outcome: Found | Failure) -> Found | Failure:

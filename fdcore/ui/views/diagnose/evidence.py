@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from fdcore.condition.inspection import Inspection
 from fdcore.machinery.demodulation import EnvelopeSpectrum
-from fdcore.models.evidence import Evidence
 from fdcore.ui.messages import explain, note
 from fdcore.ui.runtime import jobs
 from fdcore.ui.widgets.inputs import choose, remembered, view_picker
@@ -29,24 +29,24 @@ $\langle e^4\rangle/\langle e^2\rangle^2-2$. Prewhitening keeps only the phases,
 """
 
 
-def evidence_view(evidence: Evidence, *, subject: Any) -> None:
+def evidence_view(inspection: Inspection, *, subject: Any) -> None:
     """`subject` changes whenever the recording or what is said of it does."""
-    check = evidence.check
+    check = inspection.evidence
     if len(check.metadata.channel) > 1 and "channel" not in check.sources():
         note(f"From the channel {check.channel}.")
-    views: dict[str, Callable[[Evidence, Any], None]] = {}
+    views: dict[str, Callable[[Inspection, Any], None]] = {}
     found: dict[str, str] = {}
     if bearing := check.bearing_check:
-        found |= {"Fault": bearing.verdict, "Why": bearing.explanation}
+        found |= {"Fault": bearing.verdict.text, "Why": bearing.explanation}
         views["Bearing check"] = _bearing
     if gears := check.gear_check:
-        found |= {"Stands out": gears.verdict, "Gears": gears.explanation}
+        found |= {"Stands out": gears.summary()["Stands out"], "Gears": gears.explanation}
         views["Gear check"] = _gears
     facts(found | {name.capitalize(): text for name, text in check.sources().items()})
     if not views:
         st.info(
-            f"{check.missing} The fields are above for new files, and on the Data page for a "
-            "data set."
+            f"{check.verdict.advice} The fields are above for new files, and on the Data page "
+            "for a data set."
         )
     views |= {
         "Kurtogram": _kurtogram,
@@ -54,46 +54,46 @@ def evidence_view(evidence: Evidence, *, subject: Any) -> None:
         "Prewhitened": _prewhitened,
         "VMD mode": _mode,
     }
-    views[view_picker(list(views), key="evidence-view")](evidence, subject)
+    views[view_picker(list(views), key="evidence-view")](inspection, subject)
 
 
-def _bearing(evidence: Evidence, _: Any) -> None:
-    assert evidence.check.bearing_check is not None
-    chart(evidence.check.bearing_check.plot(), key="envelope-spectrum")
+def _bearing(inspection: Inspection, _: Any) -> None:
+    assert inspection.evidence.bearing_check is not None
+    chart(inspection.evidence.bearing_check.plot(), key="envelope-spectrum")
     _explain_marks()
-    table(evidence.check.bearing_check.table().round(1), key="bearing-check")
+    table(inspection.evidence.bearing_check.table().round(1), key="bearing-check")
 
 
-def _gears(evidence: Evidence, _: Any) -> None:
-    assert evidence.check.gear_check is not None
-    chart(evidence.check.gear_check.plot(), key="gear-spectrum")
+def _gears(inspection: Inspection, _: Any) -> None:
+    assert inspection.evidence.gear_check is not None
+    chart(inspection.evidence.gear_check.plot(), key="gear-spectrum")
     explain("A damaged tooth puts sidebands around the mesh lines, spaced by its shaft's speed.")
-    table(evidence.check.gear_check.table().round(1), key="gear-check")
+    table(inspection.evidence.gear_check.table().round(1), key="gear-check")
 
 
-def _kurtogram(evidence: Evidence, subject: Any) -> None:
-    if found := _computed(("kurtogram", subject), evidence.kurtogram):
+def _kurtogram(inspection: Inspection, subject: Any) -> None:
+    if found := _computed(("kurtogram", subject), inspection.kurtogram):
         kurtogram, spectrum = found
         explain("The brighter a band, the more impulsive. The outlined one is demodulated below.")
         chart(kurtogram.plot().update_layout(height=300), key="kurtogram")
         _spectrum(spectrum)
 
 
-def _band(evidence: Evidence, subject: Any) -> None:
-    top = int(evidence.sample_rate / 2)
+def _band(inspection: Inspection, subject: Any) -> None:
+    top = int(inspection.sample_rate / 2)
     band = remembered(
         st.slider, "Band to demodulate (Hz)", key="band", default=(top // 3, 2 * top // 3),
         min_value=0, max_value=top,
     )  # fmt: skip
-    _spectrum(_computed((band, subject), partial(evidence.envelope_spectrum, band=band)))
+    _spectrum(_computed((band, subject), partial(inspection.envelope_spectrum, band=band)))
 
 
-def _prewhitened(evidence: Evidence, subject: Any) -> None:
+def _prewhitened(inspection: Inspection, subject: Any) -> None:
     explain("Prewhitening flattens tones and resonances and keeps impacts, so no band is needed.")
-    _spectrum(_computed(("whitened", subject), partial(evidence.envelope_spectrum, whiten=True)))
+    _spectrum(_computed(("whitened", subject), partial(inspection.envelope_spectrum, whiten=True)))
 
 
-def _mode(evidence: Evidence, subject: Any) -> None:
+def _mode(inspection: Inspection, subject: Any) -> None:
     first, second, third = st.columns(3, gap="medium")
     slider = partial(remembered, st.slider)
     with first:
@@ -103,7 +103,7 @@ def _mode(evidence: Evidence, subject: Any) -> None:
             "Penalty α", key="evidence-alpha", default=500, min_value=50, max_value=5000, step=50,
             help="A mode must be wide enough to hold the fault's sidebands, so keep α low.",
         )  # fmt: skip
-    work = partial(evidence.mode_spectra, n_modes, alpha)
+    work = partial(inspection.mode_spectra, n_modes, alpha)
     if modes := _computed((n_modes, alpha, subject), work):
         titles = {
             i: f"Mode {i + 1}, around {centre:,.0f} Hz" for i, (centre, _) in enumerate(modes)

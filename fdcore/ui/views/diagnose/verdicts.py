@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from fdcore.condition.checking import Checks
+from fdcore.condition.evidence import Evidence
 from fdcore.data.batch import Failure
-from fdcore.models.checking import Check, Checks
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
 from fdcore.plots.diagnoses import plot_probabilities
 from fdcore.ui.messages import explain, literal, note
@@ -37,7 +38,7 @@ def overview(batch: Checks | Diagnoses) -> None:
     )  # fmt: skip
 
 
-def _row(outcome: Check | Diagnosis | Failure) -> dict[str, object]:
+def _row(outcome: Evidence | Diagnosis | Failure) -> dict[str, object]:
     """Errors and cautions share a column, so that neither hides the other."""
     if isinstance(outcome, Failure):
         text, remarks = "Error", [outcome.error]
@@ -51,7 +52,7 @@ def _row(outcome: Check | Diagnosis | Failure) -> dict[str, object]:
     }
 
 
-def verdict_view(found: Check | Diagnosis) -> None:
+def verdict_view(found: Evidence | Diagnosis) -> None:
     verdict = found.verdict
     voted = found if isinstance(found, Diagnosis) and found.vote_holds else None
     label, *figures = st.columns([6, 2, 2] if voted else 1)

@@ -3,30 +3,30 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fdcore.condition.evidence import Evidence
 from fdcore.core.checks import Floats
 from fdcore.data.recording import Recording
 from fdcore.decomposition.vmd import vmd
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
 from fdcore.machinery.kurtogram import Kurtogram, kurtogram
-from fdcore.models.checking import Check
 
 # Enough for sharp envelope lines, and few enough for a decomposition to follow a slider.
 MAX_DECOMPOSED_SAMPLES = 2**18
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """A check, and the samples of the channel that it rests on."""
+class Inspection:
+    """A recording's evidence, and the samples of the channel that it rests on."""
 
-    check: Check
+    evidence: Evidence
     signal: Floats
     sample_rate: float
 
     @classmethod
-    def of(cls, check: Check, recording: Recording) -> "Evidence":
+    def of(cls, evidence: Evidence, recording: Recording) -> "Inspection":
         assert recording.sample_rate is not None
-        signal = recording.signals[recording.channel_names.index(check.channel)]
-        return cls(check, signal, recording.sample_rate)
+        signal = recording.signals[recording.channel_names.index(evidence.channel)]
+        return cls(evidence, signal, recording.sample_rate)
 
     def envelope_spectrum(self, **options: Any) -> EnvelopeSpectrum:
         """Mark what is known of the machine; the options are those of `demodulate`."""
@@ -48,7 +48,8 @@ class Evidence:
         return list(zip(found.center_frequencies.tolist(), spectra, strict=True))
 
     def _demodulate(self, signal: Any, **options: Any) -> EnvelopeSpectrum:
-        checked, known = self.check.bearing_check or self.check.gear_check, self.check.metadata
+        checked = self.evidence.bearing_check or self.evidence.gear_check
+        known = self.evidence.metadata.machine
         rpm = checked.rpm if checked else known.rpm
         bearing = known.bearing if rpm else None
         return demodulate(signal, sample_rate=self.sample_rate, rpm=rpm, bearing=bearing, **options)

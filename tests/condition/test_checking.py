@@ -21,7 +21,10 @@ def test_a_fault_is_placed_on_the_channel_where_it_is_strongest(outer):
     (found,) = fdcore.check([[NOISE, outer + 0.3 * outer.std() * NOISE, outer]], **MACHINE).found
     assert (found.fault, found.channel) == ("outer", "row 2")
     assert found.verdict.text == "outer race fault on row 2"
-    assert list(found.table()["bearing"])[::2] == ["cannot tell", "outer race"]
+    assert list(found.table()["bearing"])[::2] == [
+        "Cannot tell (no clear fault)",
+        "outer race fault",
+    ]
 
 
 def test_a_line_that_ignores_the_speed_is_withdrawn_unless_the_assets_differ(outer):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fdcore import check_bearing
-from fdcore.machinery.standstill import is_stopped
+from fdcore.condition.standstill import is_stopped
 from tests.machinery.impacts import impacts, noise
 
 RATE = 12_000

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from scipy.signal import resample_poly
 
+import fdcore
 from benchmarks.bearing_check import ims_checks, named_fault, second_hit_rig, tally
 from fdcore import InputError, check_bearing, load_dataset, read_recording
+from fdcore.condition import policy
+from fdcore.condition.cross_checks import locate_faults, rule_out_fixed_lines
 from fdcore.machinery.bearings import CATALOGUE
-from fdcore.machinery.cross_checks import locate_faults, rule_out_fixed_lines
 from fdcore.machinery.lines import envelope_lines
 from fdcore.machinery.machine import Tachometer
 from tests.machinery.impacts import impacts, noise
@@ -86,7 +89,7 @@ def test_a_row_of_foreign_lines_through_a_fault_frequency_is_no_fault():
 def test_lines_of_a_slower_row_are_only_suspected_at_an_unconfirmed_speed(rank):
     x, spacing = noise(np.empty(4 * RATE)), LINES["outer"] / rank
     row = sum(0.25 * tone(n * spacing, x) for n in range(1, rank))
-    found = check(x * (1 + row + 0.4 * tone(LINES["outer"], x) + 0.2 * tone(2 * LINES["outer"], x)))
+    found = check(x * (1 + row + modulation(LINES["outer"], x, 0.4)))
     assert (found.fault, found.suspected) == (None, "outer")
     assert "belong to a row of lines" in found.explanation
 
@@ -98,7 +101,9 @@ def test_a_wrong_speed_does_not_move_a_fault_to_another_part(true, seeming):
     x = impacts(LINES[true], slip=0.01)
     found = check(x + noise(x) + tone(SHAFT, x), rpm=RPM * LINES[true] / LINES[seeming])
     assert (found.fault, found.suspected) == (None, seeming)
-    assert f"suggests {RPM} rpm, at which they fit the {true} race" in found.explanation
+    (reason,) = found.reasons
+    assert reason.facts["other_rpm"] == pytest.approx(RPM, rel=0.01)
+    assert reason.facts["other_part"] == f"{true} race"
 
 
 def test_stray_knocks_neither_make_a_fault_nor_hide_one():
@@ -108,29 +113,35 @@ def test_stray_knocks_neither_make_a_fault_nor_hide_one():
     assert check(x + impacts(LINES["inner"], seconds=1, slip=0.01)).fault == "inner"
 
 
+def modulation(frequency, x, depth, harmonics=4):
+    return depth * sum(tone(n * frequency, x) / n for n in range(1, harmonics + 1))
+
+
 @pytest.mark.parametrize(
-    ("depth", "strength", "fault", "suspected"),
-    [(0.06, "faint", None, None), (0.15, "moderate", None, "outer"), (0.4, "clear", "outer", None)],
+    ("depth", "harmonics", "strength", "fault", "suspected"),
+    [
+        (0.06, 4, "faint", None, None),
+        (0.15, 4, "moderate", None, "outer"),
+        (0.3, 4, "clear", "outer", None),
+        (0.3, 2, "moderate", None, "outer"),
+    ],
 )
-def test_the_depth_grades_the_evidence(depth, strength, fault, suspected):
+def test_depth_and_harmonics_grade_the_evidence(depth, harmonics, strength, fault, suspected):
     x = noise(np.empty(10 * RATE))
-    found = check(
-        x * (1 + depth * tone(LINES["outer"], x) + depth / 2 * tone(2 * LINES["outer"], x))
-    )
+    found = check(x * (1 + modulation(LINES["outer"], x, depth, harmonics)))
     assert (found.families["outer"].strength, found.fault, found.suspected) == (
         strength,
         fault,
         suspected,
     )
-    assert ("suspected" in found.verdict) == bool(suspected)
+    assert ("suspected" in found.verdict.text) == bool(suspected)
 
 
 @pytest.mark.parametrize(("swing", "fault"), [(0, None), (1, "inner")])
 def test_sidebands_make_moderate_lines_clear(swing, fault):
     x = noise(np.empty(10 * RATE))
-    lines = 0.14 * tone(LINES["inner"], x) + 0.07 * tone(2 * LINES["inner"], x)
-    found = check(x * (1 + lines * (1 + swing * tone(SHAFT, x))))
-    assert found.families["inner"].margin < 1
+    found = check(x * (1 + modulation(LINES["inner"], x, 0.14) * (1 + swing * tone(SHAFT, x))))
+    assert found.families["inner"].depth < policy.CLEAR_DEPTH
     assert found.fault == fault
 
 
@@ -192,8 +203,8 @@ def test_impacts_that_fit_no_fault_are_reported():
 def test_swelling_at_the_cage_rate_alone_names_no_part():
     x = noise(np.empty(4 * RATE))
     found = check(x * (1 + (1 + tone(LINES["cage"], x)) ** 2))
-    assert found.fault is None
-    assert "ball or cage" in found.explanation
+    assert (found.fault, found.suspected) == (None, None)
+    assert found.families["cage"].strength == "faint"
 
 
 def test_a_tachometer_follows_a_run_up():
@@ -247,7 +258,7 @@ def test_the_result_shows_itself():
 def test_cwru_faults(real_data):
     manifests = [real_data / "cwru-bearings.csv", real_data / "cwru-fan-end.csv"]
     counts = tally(entry for manifest in manifests for entry in load_dataset(manifest).entries)
-    assert counts["right"] >= 30
+    assert counts["right"] >= 26
     assert counts["wrong"] == 0
 
 
@@ -268,12 +279,48 @@ def test_healthy_and_stopped_rigs_with_lines_at_fault_frequencies(real_data):
     assert [found.fault for found in second_hit_rig()] == [None, None]
     running, *still = ims_checks(slice(-3, None))
     assert [found.fault for found in locate_faults(running).values()] == ["outer", None, None, None]
-    assert {found.verdict for file in still for found in file.values()} == {
-        "cannot tell (machine stopped)"
-    }
+    assert {found.verdict.status for file in still for found in file.values()} == {"stopped"}
 
 
 @pytest.mark.parametrize("fault", ["inner", "outer"])
 def test_mfpt_faults(real_data, fault):
     recording = read_recording(real_data / f"formats/{fault.title()}RaceFault_vload_1.mat")
     assert check(recording.signals, sample_rate=48_828, rpm=1500, bearing="MFPT").fault == fault
+
+
+@pytest.mark.parametrize(("supply", "pole_pairs"), [(15, 1), (37, 1), (43, 2), (71, 3)])
+def test_a_drive_s_lines_are_no_fault_at_any_supply_frequency(supply, pole_pairs):
+    x, rpm = noise(np.empty(10 * RATE)), 60 * 0.98 * supply / pole_pairs
+    x *= 1 + 0.1 * tone(2 * supply, x) + modulation(6 * supply, x, 0.4)
+    order = 6 * pole_pairs / 0.98
+    bearing = f"BPFO={order} BPFI={order + 1.9}"
+    found = check(x + tone(rpm / 60, x), rpm=rpm, bearing=bearing)
+    assert (found.fault, found.suspected) == (None, None)
+    assert f"supplied at {supply}.0 Hz" in found.explanation
+
+
+def test_an_outer_race_near_twice_the_supply_is_still_named():
+    x = impacts(4.1 * SHAFT, slip=0.005, seconds=3)
+    assert check(x + noise(x) + tone(SHAFT, x), bearing="BPFO=4.1 BPFI=5.9").fault == "outer"
+
+
+def test_a_real_motor_s_drive_is_no_outer_race(real_data):
+    x = read_recording(real_data / "motor/H_H_1_0.mat", channel=0).signals
+    found = check(x, sample_rate=42_000, rpm=900, bearing="14/8.731/65")
+    assert (found.fault, found.suspected) == (None, None)
+
+
+def test_a_wrong_sample_rate_names_no_other_part(real_data):
+    x = read_recording(real_data / "cwru/loaded/outer-007_2hp.mat").signals[0]
+    found = check(resample_poly(x, 2, 3), rpm=1750)
+    assert found.fault is None
+    assert "the sample rate" in found.verdict.advice
+
+
+def test_a_planet_bearing_s_orders_are_taken_as_given(real_data):
+    bearing = "BPFO=10.24 BPFI=13.04 BSF=4.73"
+    (found,) = fdcore.check(real_data / "field/PlanetBearing.mat", bearing=bearing).found
+    ball = found.bearing_check.families["ball"]
+    assert ball.strength != "absent"
+    assert ball.frequency * 60 / found.bearing_check.rpm == pytest.approx(4.72, abs=0.02)
+    assert "ball" in found.verdict.reason

@@ -3,28 +3,21 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fdcore.condition import policy
 from fdcore.core.checks import Floats, as_signal, check_positive
-from fdcore.machinery.lines import LINE_SIGNIFICANCE, MAINS, signal_lines
+from fdcore.machinery.lines import MAINS, signal_lines
 from fdcore.machinery.speed import FASTEST, SLOWEST
 from fdcore.signal.framing import split_blocks
 from fdcore.signal.spectra import welch
 
 FEWEST_SAMPLES = 1024
-# Load and speed change a machine's level by a few times. Stopping changes it by far more.
-STOPPED_SHARE = 0.1
 # A sensor's own noise is flat between these shares of the rate, above drift and hum and below
-# the anti-alias filter. A structure that is shaken has resonances there.
-FLAT_FROM, FLAT_TO, FLAT_BANDS, FLAT_DB = 0.05, 0.35, 8, 4.0
-# So few distinct values are the last three bits of the converter.
-FEWEST_LEVELS = 8
+# the anti-alias filter.
+FLAT_FROM, FLAT_TO, FLAT_BANDS = 0.05, 0.35, 8
 # In Hz. Without a speed, shaft lines are sought up to here, as finely as for a shaft of 25 Hz.
 FASTEST_SHAFT, USUAL_SHAFT = 200.0, 25.0
 # Wide, because stated sample rates are often rounded.
 MAINS_TOLERANCE = 0.03
-# Hum has weak by-products, so lines under this share of the highest are passed over.
-WEAK_LINE = 0.25
-# A running machine drowns the hum, whose amplitude is then far below this share of the RMS.
-LOUD_HUM = 1 / 3
 
 
 def is_stopped(
@@ -56,22 +49,22 @@ def is_stopped(
 def _is_still(
     x: Floats, sample_rate: float, shaft: float | None, running_rms: float | None
 ) -> bool:
-    if not (x.std() < STOPPED_SHARE * running_rms if running_rms else _has_flat_spectrum(x)):
+    if not (x.std() < policy.STOPPED_SHARE * running_rms if running_rms else _has_flat_spectrum(x)):
         return False
     up_to = min(max(FASTEST_SHAFT, 2 * (shaft or 0)), sample_rate / 2)
     lines = signal_lines(x, sample_rate=sample_rate, shaft=shaft or USUAL_SHAFT, up_to=up_to)
-    peaks = lines.peaks(LINE_SIGNIFICANCE)
+    peaks = lines.peaks()
     if shaft and np.any((peaks >= SLOWEST * shaft) & (peaks <= FASTEST * shaft)):
         return False
     heights = lines.at(peaks)[0][0]
     orders = np.divide.outer(peaks, MAINS)
     from_mains = np.abs(orders - orders.round()) < MAINS_TOLERANCE * orders
     # The grid has one frequency, so one of the two must explain every line.
-    if not from_mains[heights > WEAK_LINE * heights.max(initial=0)].all(axis=0).any():
+    if not from_mains[heights > policy.WEAK_LINE * heights.max(initial=0)].all(axis=0).any():
         return False
     hum = heights[np.any(from_mains & (orders < 1.5), axis=1)].max(initial=0)
-    hums = shaft is not None and bool(hum > LOUD_HUM * x.std())
-    return bool(running_rms) or hums or np.unique(x).size <= FEWEST_LEVELS
+    hums = shaft is not None and bool(hum > policy.LOUD_HUM * x.std())
+    return bool(running_rms) or hums or np.unique(x).size <= policy.FEWEST_LEVELS
 
 
 def _has_flat_spectrum(x: Floats) -> bool:
@@ -81,4 +74,4 @@ def _has_flat_spectrum(x: Floats) -> bool:
     segment = 256
     power = welch((x - x.mean()) / span, segment)[int(FLAT_FROM * segment) : int(FLAT_TO * segment)]
     levels = [np.median(band) for band in np.array_split(power, FLAT_BANDS)]
-    return bool(max(levels) < 10 ** (FLAT_DB / 10) * min(levels))
+    return bool(max(levels) < 10 ** (policy.FLAT_DB / 10) * min(levels))

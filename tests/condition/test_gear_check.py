@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fdcore import load_dataset
-from fdcore.machinery.gear_check import check_gears
+from fdcore.condition.checking import check_gears
 from tests.machinery.impacts import impacts, noise
 
 RATE = 12_000
@@ -62,7 +62,7 @@ def test_two_damaged_shafts_both_stand_out():
 def test_shaft_harmonics_do_not_confirm_wrong_teeth(gears):
     harmonics = 0.1 * sum(line(order) for order in range(1, 100))
     found = check(harmonics + (1 + 0.6 * line(1)) * line(32) + line(16), gears=gears)
-    assert (found.verdict, found.shafts) == ("cannot tell", ())
+    assert (found.verdict.text, found.shafts) == ("Cannot tell", ())
     assert found.rpm == pytest.approx(1800, abs=1)
 
 
@@ -73,13 +73,13 @@ def test_real_gearboxes_and_a_rig_without_gears(real_data):
         return [
             check_gears(
                 recording.signals[0], rpm=entry.machine.rpm, tachometer=pulses, **known
-            ).verdict
+            ).summary()["Stands out"]
             for pulses in (recording.tachometer, None)
         ]
 
     right, wrong = "32:96|48:80", "23:61|19:47"
-    assert checked("gearbox.csv", "spur 1_30hz_High_1", right) == ["no shaft"] * 2
-    assert checked("gearbox.csv", "spur 1_30hz_High_1", wrong) == ["cannot tell"] * 2
+    assert checked("gearbox.csv", "spur 1_40hz_High_1", right) == ["no shaft"] * 2
+    assert checked("gearbox.csv", "spur 1_40hz_High_1", wrong) == ["cannot tell"] * 2
     assert (
         checked("gearbox.csv", "spur 5_30hz_High_1", right)
         == ["shaft after pair 1 and input shaft"] * 2
@@ -107,3 +107,11 @@ def test_a_recording_that_cannot_be_judged_says_why(x, rate, reason):
     assert found.shaft is None
     assert reason in found._repr_html_()
     assert found.plot().data
+
+
+def test_strong_sidebands_that_fit_no_given_shaft_are_reported():
+    found = check((1 + 0.8 * line(23 / 61)) * line(23), gears="23:67")
+    assert found.verdict.text == "Cannot tell (the sidebands fit no shaft)"
+    assert [reason.facts for reason in found.verdict.reasons[1:]] == [
+        pytest.approx({"spacing": 30 * 23 / 61, "ratio": 0.4 * np.sqrt(2)}, rel=0.02)
+    ]

@@ -1,0 +1,249 @@
+"""Every fault's lines in one channel, and the fault that they point to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fdcore.condition import policy
+from fdcore.condition.lookalikes import electrical_reading, other_reading
+from fdcore.condition.meter import HarmonicFamily, measure, strongest_unexplained
+from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Verdict
+from fdcore.core.checks import Floats
+from fdcore.core.display import Displayable
+from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
+from fdcore.machinery.lines import MAINS, LineSpectra, envelope_lines
+from fdcore.machinery.machine import Machine
+from fdcore.machinery.signatures import SIGNATURES, Comb
+from fdcore.machinery.steady import FEWEST_TURNS, Speed, SteadySignal
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+# Cables pick up the mains, and magnetic forces pulse at twice its frequency.
+MAINS_LINES = (*MAINS, *(2 * frequency for frequency in MAINS))
+# A band must be this many times as wide as the highest line that is sought in its envelope.
+BAND_MARGIN = 1.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChannelEvidence(Displayable):
+    """What one channel's lines say."""
+
+    speed: Speed
+    expected: dict[str, float]
+    """The frequency in Hz of each fault that lines alone can name."""
+    spectrum: EnvelopeSpectrum
+    reasons: tuple[Reason, ...]
+    measured: dict[str, list[HarmonicFamily]] = field(default_factory=dict)
+    """A family for each comb of each fault; empty if the recording cannot be judged."""
+    fault: str | None = None
+    """A name in `SIGNATURES`, such as inner, or None unless the evidence is clear."""
+    suspected: str | None = None
+    """Where no fault is named: one whose lines are worth watching, but prove nothing."""
+    stopped: bool = False
+    line_depths: Floats = field(default_factory=lambda: np.empty(0))
+    """The depth of the lines in any band, at the frequencies of `spectrum`."""
+
+    @property
+    def rpm(self) -> float:
+        return self.speed.rpm
+
+    @property
+    def families(self) -> dict[str, HarmonicFamily]:
+        """The strongest family of each fault that lines alone can name."""
+        return {
+            fault: max(families, key=lambda family: family.margin)
+            for fault, families in self.measured.items()
+            if fault in self.expected
+        }
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.stopped:
+            return STOPPED
+        if self.fault:
+            answer = Reason("fault", part=SIGNATURES[self.fault].title)
+            return Verdict("fault", answer, self.reasons, label=self.fault)
+        if self.suspected:
+            answer = Reason("suspected", part=SIGNATURES[self.suspected].title)
+            return Verdict("watch", answer, self.reasons)
+        if self.measured:
+            return Verdict("no lines", Reason("no clear fault"), self.reasons)
+        return Verdict("unknown", CANNOT_TELL, self.reasons)
+
+    @property
+    def explanation(self) -> str:
+        return self.verdict.reason
+
+    def summary(self) -> dict[str, str]:
+        return self.verdict.summary() | {"Speed": describe_speed(self.speed)}
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd
+
+        rows = []
+        for fault, expected in self.expected.items():
+            family = self.families.get(fault)
+            row = [SIGNATURES[fault].title, expected, family.strength if family else "not judged"]
+            if family and family.strength != "absent":
+                row += [family.frequency, 100 * family.depth, family.harmonics, family.sidebands]
+            rows.append(row + [np.nan] * (7 - len(row)))
+        columns = ["Fault", "Expected (Hz)", "Lines", "Found (Hz)", "Modulation depth (%)"]
+        table = pd.DataFrame(rows, columns=[*columns, "Harmonics", "Sidebands"])
+        return table.astype({"Harmonics": "Int64", "Sidebands": "Int64"})
+
+    def plot(self) -> Figure:
+        return self.spectrum.plot()
+
+
+def describe_speed(speed: Speed) -> str:
+    return str(Reason(f"speed by {speed.source}", rpm=speed.rpm))
+
+
+def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> ChannelEvidence:
+    """Measure each signature that the machine's facts allow."""
+    speed = run.speed
+    combs = {fault: own for fault, entry in SIGNATURES.items() if (own := entry.combs(machine))}
+    expected = {
+        fault: own[0].order * speed.hertz
+        for fault, own in combs.items()
+        if not SIGNATURES[fault].in_healthy
+    }
+    marks = {SIGNATURES[fault].title: hertz for fault, hertz in expected.items()}
+    marks["shaft"] = speed.hertz
+    highest = _highest_line(combs, "envelope") * speed.hertz
+    problem = why_unusable(run, least_rate=BAND_MARGIN * highest)
+    if stopped or problem:
+        plain = replace(demodulate(run.signal, sample_rate=run.sample_rate), marks=marks)
+        reasons = (problem,) if problem else ()
+        return ChannelEvidence(speed, expected, plain, reasons, stopped=stopped)
+
+    slowest = min(comb.order for own in combs.values() for comb in own) * speed.hertz
+    envelope = envelope_lines(
+        (_clip_knocks(block, run.sample_rate / min(slowest, speed.hertz)) for block in run.blocks),
+        sample_rate=run.sample_rate,
+        shaft=speed.hertz,
+        up_to=1.1 * highest,
+        narrowest=BAND_MARGIN * highest,
+    )
+    shafts = np.multiply(machine.gears.shaft_orders if machine.gears else [1], speed.hertz)
+    envelope = envelope.without(shafts).without(MAINS_LINES, only_if_seen=True)
+    signal = run.lines(up_to=1.1 * max(highest, _highest_line(combs, "spectrum") * speed.hertz))
+    signal = signal.without(shafts)
+    spectra = {"envelope": envelope, "spectrum": signal}
+    measured = {
+        fault: [
+            measure(spectra[SIGNATURES[fault].shows_in], SIGNATURES[fault], comb, speed)
+            for comb in own
+        ]
+        for fault, own in combs.items()
+    }
+    shown = envelope.spectrum(0, marks)
+    evidence = ChannelEvidence(speed, expected, shown, (), measured, line_depths=envelope.deepest())
+    return _judged(evidence, envelope, signal, machine)
+
+
+def why_unusable(run: SteadySignal, *, least_rate: float) -> Reason | None:
+    if run.signal.min() == run.signal.max():
+        return Reason("flat")
+    if run.turns < FEWEST_TURNS:
+        return Reason(
+            "too short", turns=run.turns, fewest=FEWEST_TURNS, seconds=60 / run.speed.hertz
+        )
+    if run.sample_rate < least_rate:
+        return Reason("rate too low", rpm=run.speed.rpm, least=least_rate, rate=run.sample_rate)
+    return None
+
+
+def _clip_knocks(signal: Floats, period: float) -> Floats:
+    """Cut down stray knocks, since the echoes of two can pass for a repetition.
+
+    Any fault strikes within each `period` of samples, so the usual peak of one is its scale.
+    """
+    centred = signal - np.median(signal)
+    peaks = np.maximum.reduceat(np.abs(centred), np.arange(0, signal.size, round(period)))
+    limit = policy.STRAY_KNOCK * np.median(peaks) or np.inf
+    return np.clip(centred, -limit, limit)
+
+
+def _highest_line(combs: dict[str, list[Comb]], spectrum: str) -> float:
+    """Return the highest order that is sought in a kind of spectrum, and at least the tenth."""
+    orders = [
+        SIGNATURES[fault].harmonics * comb.order
+        for fault, own in combs.items()
+        for comb in own
+        if SIGNATURES[fault].shows_in == spectrum
+    ]
+    return max([10.0, *orders])
+
+
+def _judged(
+    evidence: ChannelEvidence, envelope: LineSpectra, signal: LineSpectra, machine: Machine
+) -> ChannelEvidence:
+    """Name or suspect the fault with the strongest lines, unless something else explains them."""
+    speed, marks = evidence.speed, evidence.spectrum.marks
+    ranked = sorted(evidence.families.items(), key=lambda item: -item[1].margin)
+    strong = {fault: family for fault, family in ranked if family.strength in ("moderate", "clear")}
+    ruled_out = []
+    for fault, family in list(strong.items()):
+        if reason := electrical_reading(fault, family, envelope, signal, speed):
+            ruled_out.append(reason)
+            del strong[fault]
+    if not strong:
+        other = strongest_unexplained(envelope, speed)
+        reasons = ruled_out or [_no_fault_reason(evidence, other)]
+        reasons += _hidden_faults(evidence, envelope.resolution)
+        spectrum = envelope.spectrum(other.row if other else 0, marks)
+        return replace(evidence, spectrum=spectrum, reasons=tuple(reasons))
+
+    (fault, family), *weaker = strong.items()
+    signature = SIGNATURES[fault]
+    row = family.row if signature.shows_in == "envelope" else 0
+    spectrum = envelope.spectrum(row, marks | {signature.title: family.frequency})
+    evidence = replace(evidence, spectrum=spectrum, suspected=fault)
+    if family.strength == "clear" and (
+        doubt := other_reading(fault, family, envelope, signal, speed, machine)
+    ):
+        return replace(evidence, reasons=(doubt,))
+    facts = vars(family) | {
+        "part": signature.title,
+        "advice": signature.advice,
+        "band": spectrum.origin,
+    }
+    facts["expected"] = family.comb.order * speed.hertz
+    reasons = [Reason(f"{family.strength} lines", **facts)]
+    if others := [SIGNATURES[name].title for name, rival in weaker if rival.strength == "clear"]:
+        reasons.append(Reason("further lines", parts=others))
+    order = family.comb.order
+    if speed.source == "given" and abs(round(order) / order - 1) < policy.SLIP + speed.error:
+        reasons.append(Reason("rests on speed", harmonic=round(order)))
+    if family.strength == "clear":
+        evidence = replace(evidence, fault=fault, suspected=None)
+    return replace(evidence, reasons=tuple(reasons))
+
+
+def _no_fault_reason(evidence: ChannelEvidence, other: HarmonicFamily | None) -> Reason:
+    if other:
+        order = other.frequency / evidence.speed.hertz
+        return Reason(
+            "unexplained lines", frequency=other.frequency, order=order, depth=other.depth
+        )
+    faint = [fault for fault, family in evidence.families.items() if family.strength == "faint"]
+    if faint:
+        return Reason("faint lines", parts=[SIGNATURES[fault].title for fault in faint])
+    return Reason("no lines")
+
+
+def _hidden_faults(evidence: ChannelEvidence, resolution: float) -> list[Reason]:
+    """Name the faults whose lines this recording cannot tell from known ones."""
+    shaft = evidence.speed.hertz
+    hidden = [
+        SIGNATURES[fault].title
+        for fault, line in evidence.expected.items()
+        if np.abs(line - np.r_[shaft * round(line / shaft), MAINS_LINES]).min() < resolution
+    ]
+    return [Reason("could hide", parts=hidden)] if hidden else []

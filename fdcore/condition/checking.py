@@ -1,0 +1,143 @@
+"""What the physics alone says of recordings, with no model."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from fdcore.condition.channel import ChannelEvidence
+from fdcore.condition.cross_checks import rule_out_fixed_lines
+from fdcore.condition.evidence import Evidence, examine, measure_evidence
+from fdcore.condition.findings import Findings
+from fdcore.condition.gear_check import GearCheck
+from fdcore.core.checks import check_positive
+from fdcore.data.batch import Failure, Member, Recordings, list_batch, map_batch
+from fdcore.data.metadata import Metadata, given_options
+from fdcore.data.recording import Recording
+from fdcore.machinery.bands import one_channel
+from fdcore.machinery.bearings import Bearing, as_bearing
+from fdcore.machinery.gears import GearTrain, as_gears
+from fdcore.machinery.machine import Tachometer
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Checks(Findings[Evidence]):
+    done = "checked"
+
+    def plot(self) -> Figure:
+        """Return the depth of each fault's lines in each file."""
+        from fdcore.plots.diagnoses import plot_checks
+
+        return plot_checks(self)
+
+
+def check(files: Recordings, **options: Any) -> Checks:
+    """Look for bearing and gear faults in files, folders, manifests, a data set or arrays.
+
+    It needs no model, but the speed and the bearing or teeth. The options are those of
+    `load_dataset`, and fill a manifest's empty cells. A file that fails gets an error row.
+
+    >>> import fdcore
+    >>> rig = fdcore.simulate("bearing", rpm=1800, specimens=1, seconds=2, severity=2)
+    >>> [evidence.fault for evidence in check(rig.where(label=["normal", "outer"])).found]
+    [None, 'outer']
+    """
+    return check_members(list_batch(files, given_options(options)))
+
+
+def check_members(members: Sequence[Member]) -> Checks:
+    outcomes = map_batch("Checking", members, lambda member: (member.read(), None), _examine)
+    return Checks(tuple(cross_checked(outcomes)))
+
+
+def _examine(recording: Recording, _: None) -> Evidence:
+    return examine(recording)
+
+
+def check_bearing(
+    x: ArrayLike,
+    *,
+    sample_rate: float,
+    rpm: float,
+    bearing: Bearing | str,
+    gears: GearTrain | str | None = None,
+    tachometer: Tachometer | None = None,
+) -> ChannelEvidence:
+    """Look for the lines of each bearing fault in one channel, `x`, sampled at `sample_rate` Hz.
+
+    A fault of the `bearing` is named only where its harmonics are too strong for chance, too deep
+    for a healthy bearing, and not those of a shaft or a motor's supply. `rpm` must be steady and
+    may be about 2% off; where the vibration points to another speed, a fault is only suspected.
+    A `tachometer` replaces `rpm` and follows a changing speed. With `gears`, the bearing is taken
+    to be on the input shaft, and the other shafts' harmonics are ruled out too.
+
+    >>> import numpy as np
+    >>> noise = np.random.default_rng(0).normal(size=24_000)
+    >>> print(check_bearing(noise, sample_rate=12_000, rpm=1797, bearing="6205").fault)
+    None
+    """
+    geometry = {"bearing": as_bearing(bearing), "teeth": gears}
+    return _one_channel(x, sample_rate, rpm, tachometer, **geometry).channels["x"]
+
+
+def check_gears(
+    x: ArrayLike,
+    *,
+    sample_rate: float,
+    rpm: float,
+    gears: GearTrain | str,
+    tachometer: Tachometer | None = None,
+) -> GearCheck:
+    """Find the mesh lines of `gears` in one channel, `x`, and measure what repeats with each shaft.
+
+    A damaged tooth puts sidebands around the mesh at its shaft's speed, and an impact in each
+    turn. `sample_rate` is in Hz. `rpm` is the input shaft's and may be about 2% off; a
+    `tachometer` replaces it.
+
+    >>> import numpy as np
+    >>> turns = 30 * np.arange(24_000) / 12_000
+    >>> x = (1 + 0.5 * np.cos(2 * np.pi * turns)) * np.cos(2 * np.pi * 27 * turns)
+    >>> x += 0.1 * np.random.default_rng(0).normal(size=x.size)
+    >>> check_gears(x, sample_rate=12_000, rpm=1800, gears="27:59").summary()["Stands out"]
+    'input shaft'
+    """
+    evidence = _one_channel(x, sample_rate, rpm, tachometer, teeth=as_gears(gears))
+    assert evidence.gear_check is not None
+    return evidence.gear_check
+
+
+def _one_channel(
+    x: ArrayLike, sample_rate: float, rpm: float, tachometer: Tachometer | None, **geometry: Any
+) -> Evidence:
+    sample_rate, rpm = check_positive("sample_rate", sample_rate), check_positive("rpm", rpm)
+    facts = Metadata.of("options", rpm=None if tachometer else rpm, **geometry)
+    return measure_evidence(Recording(one_channel(x), ["x"], sample_rate, "", facts, tachometer))
+
+
+def cross_checked(outcomes: Sequence[Evidence | Failure]) -> list[Evidence | Failure]:
+    """Withdraw the faults whose lines stay in place when the speed changes.
+
+    Channels count as one sensor if they share their place in the file, the asset and the bearing.
+    """
+    sensors: dict[Any, list[ChannelEvidence]] = defaultdict(list)
+    for outcome in outcomes:
+        if isinstance(outcome, Evidence):
+            for place, channel in enumerate(outcome.channels.values()):
+                sensors[place, outcome.metadata.asset, outcome.metadata.bearing].append(channel)
+    revised = {
+        before: after
+        for checks in sensors.values()
+        for before, after in zip(checks, rule_out_fixed_lines(checks), strict=True)
+    }
+    return [
+        replace(outcome, channels={name: revised[old] for name, old in outcome.channels.items()})
+        if isinstance(outcome, Evidence)
+        else outcome
+        for outcome in outcomes
+    ]

@@ -1,0 +1,104 @@
+"""Other causes of lines that fit a fault: a motor's supply, a slower source, or a wrong speed."""
+
+import numpy as np
+
+from fdcore.condition import policy
+from fdcore.condition.meter import HarmonicFamily, seen_heights
+from fdcore.condition.verdict import Reason
+from fdcore.machinery.lines import LineSpectra
+from fdcore.machinery.machine import Machine
+from fdcore.machinery.signatures import SIGNATURES
+from fdcore.machinery.steady import NOMINAL_ERROR, Speed
+
+POLE_PAIRS = np.arange(1, 5)
+SHAFT_HARMONICS = np.arange(1, 7)
+
+
+def electrical_reading(
+    fault: str, family: HarmonicFamily, envelope: LineSpectra, signal: LineSpectra, speed: Speed
+) -> Reason | None:
+    """Say if the lines are those of a motor's supply, at whatever frequency its drive gives.
+
+    Magnetic forces pulse at twice the supply frequency, and a drive's at six times it. The supply
+    is a little above a whole multiple of the shaft's speed. A train of impacts has nothing below
+    its first line and no harmonic that tops it, so either of those gives the supply away.
+    """
+    for multiple in (2, 4, 6):
+        supply = family.frequency / multiple
+        slips = 1 - POLE_PAIRS * speed.hertz / supply
+        if not np.any((slips > -speed.error) & (slips < policy.MOTOR_SLIP)):
+            continue
+        hum = seen_heights(signal, np.array(supply), known_too=False)
+        pulsation = seen_heights(signal, np.array(2 * supply))
+        twice, six_times = seen_heights(envelope, supply * np.array([2, 6]))
+        if hum > pulsation or (twice and (multiple > 2 or six_times > twice)):
+            part = SIGNATURES[fault].title
+            return Reason("electrical", part=part, frequency=family.frequency, supply=supply)
+    return None
+
+
+def other_reading(
+    fault: str,
+    family: HarmonicFamily,
+    envelope: LineSpectra,
+    signal: LineSpectra,
+    speed: Speed,
+    machine: Machine,
+) -> Reason | None:
+    """Say what else the lines are, if the recording shows signs of another speed."""
+    if speed.source == "tachometer":
+        return None
+    line = family.frequency
+    facts = {"part": SIGNATURES[fault].title, "frequency": line, "rpm": speed.rpm}
+    if not speed.exact and (spacing := _slower_row(envelope, family)):
+        return Reason("slower row", spacing=spacing, **facts)
+    readings = [
+        (*_shaft_support(signal, line / order, policy.SLIP, line), title)
+        for title, order in _other_orders(fault, machine)
+        if 1 / policy.WORST_SPEED < order / family.comb.order < policy.WORST_SPEED
+    ]
+    support, _, shaft, title = max(readings, default=(0.0, 0.0, 0.0, ""))
+    own_support, *_ = _shaft_support(signal, speed.hertz, NOMINAL_ERROR, line)
+    if support < own_support + policy.SPEED_LEAD:
+        return None
+    return Reason("other speed", other_rpm=60 * shaft, other_part=title, **facts)
+
+
+def _other_orders(fault: str, machine: Machine) -> list[tuple[str, float]]:
+    """Return the orders of the other faults' strongest lines, with the faults' titles."""
+    orders = []
+    for name, signature in SIGNATURES.items():
+        if name == fault or not signature.slips:
+            continue
+        for comb in signature.combs(machine):
+            sidebands = [comb.order + turns for turns in (-3, -2, -1, 1) if comb.sidebands == 1]
+            orders += [(signature.title, o) for o in (comb.order, 2 * comb.order, *sidebands)]
+    return orders
+
+
+def _shaft_support(
+    signal: LineSpectra, shaft: float, reach: float, line: float
+) -> tuple[float, float, float]:
+    """Score a `shaft` of so many Hz, to within the share `reach`, by its harmonics that show.
+
+    The kth counts 1/k. Those of a fault's `line` would vouch for any speed that divides it, so they
+    do not count. Returns the score, their summed height and the Hz that fit best.
+    """
+    step = signal.step / SHAFT_HARMONICS[-1]
+    speeds = np.arange((1 - reach) * shaft, (1 + reach) * shaft, step)
+    teeth = np.outer(speeds, SHAFT_HARMONICS)
+    heights = seen_heights(signal, teeth)
+    heights[np.abs(teeth - line * np.rint(teeth / line)) < 2 * signal.resolution] = 0
+    scores = (heights > 0) @ (1 / SHAFT_HARMONICS)
+    best = np.lexsort((heights.sum(axis=1), scores))[-1]
+    return float(scores[best]), float(heights[best].sum()), float(speeds[best])
+
+
+def _slower_row(envelope: LineSpectra, family: HarmonicFamily) -> float | None:
+    """Return the spacing in Hz of a row of which the family is every 2nd, 3rd or 4th line."""
+    for rank in (2, 3, 4):
+        spacing = family.frequency / rank
+        *below, own = seen_heights(envelope, np.linspace(spacing, family.frequency, rank))
+        if np.mean(below) > policy.SLOWER_ROW * own:
+            return spacing
+    return None

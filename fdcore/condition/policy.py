@@ -1,0 +1,63 @@
+"""Every threshold that decides a verdict, with how it was set.
+
+- *Chosen* ones state a risk or a margin, and were not fitted to any recording.
+- *Physical* ones follow from how machines and sensors work.
+- *Measured* ones were set on real recordings. `python -m benchmarks thresholds` sets each again
+  with one rig left out at a time, and scores it on that rig.
+"""
+
+# A fault's lines
+
+# Chosen: the chance that noise gives a fault's comb anywhere in the search.
+FALSE_ALARM = 1e-4
+# Chosen: the chance that noise gives any one line of a comb.
+LINE_CHANCE = 1e-3
+# Physical: rolling elements slip by 1 to 2%, which moves their lines.
+SLIP = 0.02
+# Measured: a healthy bearing modulates its noise as the elements pass through the load, and a long
+# recording proves any modulation. So only lines of this depth name a fault. It holds where all of
+# a comb's harmonics show. Fewer need more depth in proportion, and sidebands count as further ones.
+CLEAR_DEPTH = 0.24
+# Chosen: from half that depth a fault is suspected.
+SUSPECT_DEPTH = CLEAR_DEPTH / 2
+# Chosen: tones beat in a band that is not prewhitened, so its depths count for this much.
+UNWHITENED_SHARE = 0.5
+# Chosen: a line belongs to a slower row if the rest of that row is this high on average.
+EVEN_ROW = 0.75
+# Chosen: the same for the lines below it, where the speed is in doubt.
+SLOWER_ROW = 0.5
+# Chosen: a line is a by-product if an unexplained line near it is this many times as high.
+OVERSHADOWED = 1.5
+# Chosen: a peak this many times the usual one is a stray knock.
+STRAY_KNOCK = 3.0
+# Physical: an induction motor runs at most this far behind its field.
+MOTOR_SLIP = 0.06
+# Chosen: how far off a given speed may be, as a factor. Half or twice is a common mistake.
+WORST_SPEED = 2.2
+# Chosen: another speed fits better if its harmonics lead by this much, the kth counting 1/k.
+SPEED_LEAD = 0.75
+# Chosen: a line has not moved with the speed if it keeps this share of its depth.
+KEPT_DEPTH = 0.5
+
+# Gears
+
+# Chosen: gears are never mounted quite true, so weaker sidebands are not reported.
+LEAST_SIDEBANDS = 0.1
+# Chosen: a lightly loaded gearbox has sidebands of every shaft, so some must lead by this factor.
+SIDEBAND_LEAD = 1.5
+# Chosen: any machine has many shaft harmonics, so a mesh line must be the highest within this
+# share of its frequency.
+MESH_NEIGHBOURHOOD = 0.2
+
+# A stopped machine
+
+# Physical: load and speed change a machine's level by a few times, and stopping by far more.
+STOPPED_SHARE = 0.1
+# Physical: a sensor's own noise is flat to within so many dB. A shaken structure has resonances.
+FLAT_DB = 4.0
+# Physical: so few distinct values are the last three bits of the converter.
+FEWEST_LEVELS = 8
+# Chosen: a running machine drowns mains hum, whose amplitude is then far below this share of RMS.
+LOUD_HUM = 1 / 3
+# Chosen: hum has weak by-products, so lines under this share of the highest are passed over.
+WEAK_LINE = 0.25

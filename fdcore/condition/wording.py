@@ -1,0 +1,131 @@
+"""Every sentence of a verdict, by the kind of its `Reason`. No code reads these back."""
+
+from collections.abc import Mapping
+from string import Formatter
+from typing import Any
+
+_COMB = (
+    "the envelope ({band}) shows {harmonics} harmonics of {frequency:.1f} Hz and {sidebands} "
+    "sidebands, at a modulation depth of {depth:.0%}. The geometry gives {expected:.1f} Hz."
+)
+_FIT = "Lines at {frequency:.1f} Hz fit the {part}"
+
+SENTENCES = {
+    # Answers in a few words
+    "cannot tell": "Cannot tell",
+    "machine stopped": "Machine stopped",
+    "named": "{names}",
+    "fault": "{part} fault",
+    "fault on channel": "{part} fault on {channel}",
+    "suspected": "Cannot tell ({part} suspected)",
+    "no clear fault": "Cannot tell (no clear fault)",
+    "see shafts": "Cannot tell (see the {shafts})",
+    "see sidebands": "Cannot tell (the sidebands fit no shaft)",
+    # Why a recording cannot be judged
+    "sensor noise only": "The machine seems to be stopped, since the recording holds only the "
+    "noise of the sensor and its cable.",
+    "flat": "The signal is flat.",
+    "too short": "The recording spans {turns:.1f} shaft turns, and the check needs {fewest}.",
+    "rate too low": "At {rpm:.0f} rpm the lines need a sample rate of at least {least:.0f} Hz, "
+    "and the recording has {rate:.0f} Hz.",
+    "facts missing": "The fault frequencies follow from the speed and the geometry.",
+    # A fault's lines
+    "clear lines": "The lines point to the {part}: " + _COMB,
+    "moderate lines": "The {part} is worth watching: " + _COMB + " An early fault gives such "
+    "lines, but so do some healthy bearings.",
+    "further lines": "Weaker lines also fit the {parts}: a second fault, or sidebands of this one.",
+    "faint lines": "There are lines of the {parts}, but so few or so shallow that healthy "
+    "bearings show the like.",
+    "no lines": "No fault frequency stands out with its harmonics or sidebands. That does not "
+    "prove the bearing healthy.",
+    "unexplained lines": "Something repeats at {frequency:.1f} Hz, {order:.2f} times a turn, at a "
+    "modulation depth of {depth:.0%}, but no fault of this bearing does.",
+    "could hide": "A fault of the {parts} could hide under a shaft or mains harmonic.",
+    "rests on speed": "This rests on the given speed, because the shaft's harmonic {harmonic} is "
+    "close.",
+    "slower row": _FIT + ", but they belong to a row of lines {spacing:.1f} Hz apart.",
+    "other speed": _FIT + " at {rpm:.0f} rpm, but the vibration suggests {other_rpm:.0f} rpm, at "
+    "which they fit the {other_part}.",
+    "electrical": _FIT + ", but they are those of a motor that is supplied at {supply:.1f} Hz.",
+    "fixed line": _FIT + ", but they are also there at {other_rpm:.0f} rpm, and a bearing's lines "
+    "move with the speed.",
+    "other channel": _FIT + ", but they are strongest on {channel}. The fault is probably there, "
+    "and only heard here.",
+    # Gears
+    "no mesh": "Nothing stands out at {meshes:.0f} Hz, where these teeth would mesh.",
+    "mesh": "There are strong lines where these teeth would mesh, at {meshes:.0f} Hz.",
+    "impacts": "Impacts repeat with each turn of the {name} ({frequency:.1f} Hz), at a "
+    "modulation depth of {impact_depth:.0%}.",
+    "sidebands": "The sidebands of the {name} ({frequency:.1f} Hz) stand out, at "
+    "{sideband_ratio:.0%} of the mesh lines.",
+    "stray sidebands": "Sidebands {spacing:.1f} Hz from the mesh reach {ratio:.0%} of it, and no "
+    "shaft of these teeth turns at that speed.",
+    "healthy gears too": "Damaged teeth do this, but so do some healthy gearboxes.",
+    "even sidebands": "No shaft's sidebands or impacts stand out from the others'. The strongest "
+    "sidebands are {ratio:.0%} of the mesh lines. Uniform wear gives none.",
+    "of the model": "{reason}",
+    # Where a fact came from
+    "overruled": "The {name} used is {fact}.",
+    "speed by shaft line": "{rpm:,.0f} rpm, estimated from the shaft's line",
+    "speed by harmonics": "{rpm:,.0f} rpm, measured in the vibration",
+    "speed by mesh lines": "{rpm:,.0f} rpm, measured at the mesh lines",
+    "speed by tachometer": "{rpm:,.0f} rpm, by tachometer",
+    "speed by given": "{rpm:,.0f} rpm, as given",
+}
+
+_RECORD_AGAIN = "Record again later at the same speed and load, and compare."
+_CHECK_SPEED = (
+    "Check the speed and the sample rate, because if either is wrong, the lines of one part pass "
+    "for another's."
+)
+_CHECK_TEETH = "Check the speed and the tooth counts, and that the sensor is on the gearbox."
+
+ADVICE = {
+    "sensor noise only": "Record again while the machine runs, and check the sensor.",
+    "flat": "Check the sensor and the channel.",
+    "too short": "Record {seconds:.1f} s or more for a sensitive check.",
+    "rate too low": "Record at a higher sample rate.",
+    "facts missing": "Give {facts} to see physical evidence.",
+    "clear lines": "{advice}",
+    "of the model": "{advice}",
+    "moderate lines": _RECORD_AGAIN,
+    "faint lines": _RECORD_AGAIN,
+    "no lines": _RECORD_AGAIN,
+    "unexplained lines": "Check the speed, the sample rate and the bearing type, and look at "
+    "other bearings and at the drive.",
+    "slower row": _CHECK_SPEED,
+    "other speed": _CHECK_SPEED,
+    "electrical": "Electrical lines vanish at once when the power is cut, and a bearing's do not.",
+    "fixed line": "Check the speeds given, and look at the drive and at machines nearby.",
+    "no mesh": _CHECK_TEETH,
+    "stray sidebands": _CHECK_TEETH,
+    "healthy gears too": _RECORD_AGAIN,
+    "even sidebands": _RECORD_AGAIN,
+}
+
+# What a batch's recordings of each status mean, the most urgent first.
+HEADLINES = {
+    "fault": "A fault was found in {share}. Plan an inspection. ({names})",
+    "abnormal": "The machine is not healthy in {share}. Plan an inspection. ({names})",
+    "watch": "A fault is suspected in {share}. Record again soon, and compare. ({names})",
+    "unknown": "Cannot tell for {share}. {advice}",
+    "stopped": "The machine was stopped in {share}. Record again while it runs.",
+    "classified": "The model names a class for {share}. ({names})",
+    "no lines": "No clear fault shows in {share}, which is no proof of health.",
+    "healthy": "The machine looks healthy in {share}.",
+    "error": "An error left {share} unjudged: {names}.",
+}
+
+
+class _Listing(Formatter):
+    """Writes a list as "a, b and c"."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if not isinstance(value, list):
+            return format(value, format_spec)
+        *rest, last = (format(item, format_spec) for item in value)
+        return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def filled(sentence: str, facts: Mapping[str, Any]) -> str:
+    return _Listing().vformat(sentence, (), facts)
