@@ -19,6 +19,7 @@ from fdcore.ui.views.data.upload import is_edited, upload_editor
 from fdcore.ui.widgets.inputs import choose, remembered, view_picker
 from fdcore.ui.widgets.output import chart, table
 from fdcore.ui.widgets.pickers import show_loading
+from fdcore.ui.widgets.sound import MAX_SECONDS, listen
 from fdcore.ui.widgets.zoom import Zoom
 
 SPECTRA = r"""
@@ -134,13 +135,21 @@ def one_of_each_class(data: Dataset) -> tuple[Dataset, int, int]:
 
 def inspection(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = view_picker(["Waveform", "Spectrum", "Spectrogram", "Table"], key="data-view")
+        view = view_picker(
+            ["Waveform", "Spectrum", "Spectrogram", "Listen", "Table"], key="data-view"
+        )
         if view != "Table":
             shown, channel, number = one_of_each_class(data)
         if view == "Spectrum":
             decibels = remembered(st.toggle, "Decibels", key="decibels", default=False)
     if view == "Table":
         table(data.table(), key="recordings")
+        return
+    if view == "Listen":
+        for entry in shown:
+            title = f"{entry.label} ({entry.name})"
+            listen(entry.load().signals[channel], entry.sample_rate, title)
+        explain(f"Each plays its first {MAX_SECONDS} seconds at most, and all are equally loud.")
         return
     if view == "Spectrogram":
         chart(plot_spectrogram(shown, channel=channel), key="spectrogram")

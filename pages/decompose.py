@@ -12,11 +12,13 @@ controls, results = panels()
 with controls:
     with st.container():
         first = settings.first_side()
+        settings.adopt_button(first, key="decompose-adopt")
     with st.container():
         segment = segment_picker(results.container())
     with st.container():
         second = settings.second_side()
-    settings.adopt_button(first)
+        if second:
+            settings.adopt_button(second, key="decompose-second-adopt")
 
 if segment is not None:
     with results:

@@ -32,7 +32,7 @@ def cut_excerpt(
 ) -> Excerpt:
     """Resample, band-limit and centre `length` samples. Both it and `start` count at that rate.
 
-    Without a rate, the samples are taken as they are.
+    Without a rate, the samples are only centred.
     """
     rate = sample_rate or entry.sample_rate
     total = resampled_length(entry.n_samples, entry.sample_rate, rate)
@@ -41,13 +41,13 @@ def cut_excerpt(
     check_count("channel", channel, least=0, most=len(entry.channel_names) - 1)
     recording, scale = entry.load(), entry.n_samples / total
     if sample_rate is None:
-        signal = recording.signals[channel, start : start + length].copy()
+        signal = recording.signals[channel, start : start + length]
     else:
         lead = min(start, FILTER_REACH)
         piece = slice(int((start - lead) * scale), round((start + length + FILTER_REACH) * scale))
         prepared = band_limit(recording.signals[channel, piece], entry.sample_rate, rate)
         signal = prepared[min(lead, len(prepared) - length) :][:length]
-        signal = signal - signal.mean()
+    signal = signal - signal.mean()
 
     marks, machine = {}, entry.machine
     if rpm := machine.rpm or recording_rpm(recording):

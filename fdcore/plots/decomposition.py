@@ -33,6 +33,8 @@ Marks = Mapping[str, float] | None
 Line = tuple[Floats, float, float]  # Values, the first one's place, and their spacing.
 
 DECIBEL_SPAN = 45
+# As a share of the signal's highest line, so that rounding errors are never magnified.
+LEAST_SPECTRUM_SCALE = 0.05
 
 
 def plot_modes(
@@ -42,7 +44,7 @@ def plot_modes(
     frequency_range: Range = None,
     spectra: bool = True,
 ) -> go.Figure:
-    """Draw the signal, its modes and the residual, each beside the whole of it as a spectrum."""
+    """Draw the signal, its modes and the residual on one scale, each beside its spectrum."""
     one = decomposition.single()
     parts = [one.signal, *one.modes, one.residual]
     names = ["Signal", *_mode_names(one), "Residual"]
@@ -53,10 +55,16 @@ def plot_modes(
             names[row] = f"{names[row].partition('<br>')[2] or names[row]}<br>kurt. {kurtosis:.1f}"
     columns = {_time_title(one): (0, 0.56), f"Frequency ({one.frequency_unit})": (0.68, 1.0)}
     stack = Stack(names, columns if spectra else {_time_title(one): (0, 1)})
-    for row, part in enumerate(parts):
-        stack.add_line(row, 0, *_waveform(one, part, time_range), colours[row])
+    waveforms = [_waveform(one, part, time_range) for part in parts]
+    lines = [_spectrum(one, part, frequency_range) for part in parts if spectra]
+    reach = 1.05 * max(float(np.abs(values).max()) for values, _, _ in waveforms) or 1.0
+    for row, waveform in enumerate(waveforms):
+        stack.add_line(row, 0, *waveform, colours[row])
+        stack.set_range(row, 0, -reach, reach)
         if spectra:
-            stack.add_line(row, 1, *_spectrum(one, part, frequency_range), colours[row])
+            stack.add_line(row, 1, *lines[row], colours[row])
+            top = max(lines[row][0].max(), LEAST_SPECTRUM_SCALE * lines[0][0].max())
+            stack.set_range(row, 1, 0, 1.05 * float(top) or 1.0)
     stack.add_heading("Waveform", x=0.28 if spectra else 0.5)
     if spectra:
         stack.add_heading("Spectrum", x=0.84)

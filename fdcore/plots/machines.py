@@ -38,7 +38,7 @@ def draw_machine(rig: str, state: str | None = None, *, rpm: float = 1800) -> Dr
     check_choice("rig", rig, RIGS)
     machine = RIGS[rig]
     if state is not None:
-        check_choice("state", state, machine.states)
+        check_choice("state", state, machine.all_states)
     turn = SLOW_MOTION * 60 / check_positive("rpm", rpm)
     template = _drawings.get_template(f"{rig}.svg")
     facts = {"bearing": machine.bearing, "gears": machine.gears}
@@ -71,7 +71,8 @@ def plot_lines(
         shown = (low <= x) & (x <= high)
         line = {"color": NEUTRAL if index < 0 else colour(index), "width": 1.3}
         mode = "markers" if name == dots else "lines"
-        figure.add_scatter(x=x[shown], y=y[shown], name=plain(name), mode=mode, line=line)
+        style = {"mode": mode, "line": line, "opacity": 0.55 if index < 0 else 1}
+        figure.add_scatter(x=x[shown], y=y[shown], name=plain(name), **style)
     for name, x in (marks or {}).items():
         if low <= x <= high:
             label = {"text": plain(name), "textposition": "end", "yanchor": "bottom"}

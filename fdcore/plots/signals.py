@@ -23,7 +23,7 @@ from fdcore.data.channels import ChannelChoice, pick_channels
 from fdcore.data.dataset import Dataset
 from fdcore.data.recording import Recording
 from fdcore.data.spectrum import ChannelSpectrum, channel_spectrum, expected_lines, needed_speed
-from fdcore.machinery.tracking import FRAME_TURNS, SpeedTrack
+from fdcore.machinery.tracking import FRAME_TURNS
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     LEGEND_BELOW,

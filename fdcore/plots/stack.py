@@ -64,6 +64,9 @@ class Stack:
         line["line"]["color"] = line_colour
         self.lines.append(line | {"xaxis": x_axis, "yaxis": y_axis, "name": self.names[row]})
 
+    def set_range(self, row: int, column: int, low: float, high: float) -> None:
+        self.layout[f"yaxis{self._axes(row, column)[1][1:]}"]["range"] = (low, high)
+
     def add_mark(self, column: int, x: float, *, row: int | None = None) -> None:
         """Draw a vertical line through one panel, or through the whole column."""
         x_axis, y_axis = self._axes(row or 0, column)

@@ -21,7 +21,7 @@ class PageInfo:
     group: str
     icon: str
     lessons: tuple[str, ...]
-    uses_data: bool = True
+    pickers: tuple[str, ...] = ("data", "recipe")
 
     @property
     def file(self) -> str:
@@ -36,9 +36,10 @@ PAGES = (
     PageInfo("Features", "Work", "scatter_plot", ("first-diagnosis",)),
     PageInfo("Compare", "Work", "leaderboard", ("leaks", "comparing-methods")),
     PageInfo("Diagnose", "Work", "stethoscope", ("bearing-faults", "rotor-faults")),
-    PageInfo("Trend", "Work", "monitoring", ("watching-a-machine",), uses_data=False),
-    PageInfo("Lessons", "Learn", "school", (), uses_data=False),
-    PageInfo("Optimizers", "Learn", "flag", ("optimizers",), uses_data=False),
+    PageInfo("Trend", "Work", "monitoring", ("watching-a-machine",), pickers=()),
+    PageInfo("Machine", "Learn", "settings", ("bearing-faults", "rotor-faults"), ("recipe",)),
+    PageInfo("Lessons", "Learn", "school", (), pickers=()),
+    PageInfo("Optimizers", "Learn", "flag", ("optimizers",), pickers=()),
     PageInfo("Papers", "Learn", "menu_book", ("olgto-paper", "idbo-paper", "leaks")),
 )
 
@@ -107,10 +108,11 @@ def _show_frame(info: PageInfo) -> None:
             _show_loss()
         if info.title != "Data":  # That page shows it beside its buttons.
             pickers.show_loading()
-    if info.uses_data:
+    if info.pickers:
         data, recipe = choices.columns([3, 2])
-        with data:
-            pickers.data_picker()
+        if "data" in info.pickers:
+            with data:
+                pickers.data_picker()
         with recipe:
             pickers.recipe_picker()
     with st.sidebar:

@@ -48,8 +48,8 @@ def test_the_recipe_takes_every_setting_of_each_method_and_makes_the_modes_shown
             wanted[own] = not default if widget.type == "toggle" else others.get(own, default)
         page.set(widget.label, wanted[own])
     signal, *modes, _ = waveforms(page.finished().figures[0])
-    page.click("Use in the recipe")
-    assert page.widgets()["In the recipe"].disabled
+    page.click(f"Use {method.title} in the recipe")
+    assert page.widgets()[f"{method.title} is in the recipe"].disabled
     assert page.kept.recipe.decomposition.method_settings == wanted
     made = page.kept.recipe.decomposer.modes(signal[None].astype(float), 4000)[0]
     assert_allclose(modes, made, atol=1e-3)
@@ -69,7 +69,7 @@ def test_mvmd_splits_all_channels_together(page):
     channels = np.random.default_rng(0).normal(size=(2, 1024))
     page.kept.data = fdcore.Dataset.from_arrays([channels], ["one"], sample_rate=1000)
     page.go("Decompose", decompose_prepared=False, decompose_channel=1).set("Method", "mvmd")
-    expected = fdcore.decompose(channels, "mvmd").modes[1]
+    expected = fdcore.decompose(channels - channels.mean(axis=1, keepdims=True), "mvmd").modes[1]
     assert_allclose(waveforms(page.figures[0])[1:-1], expected, atol=1e-5)
 
 
@@ -78,18 +78,29 @@ def test_the_band_limit_is_in_view_and_can_be_switched_off(page):
     assert "limited to 3,200 Hz" in page.go("Decompose").text
     assert strong_lines(waveforms(page.figures[0])[0]) == [300, 1500]
     page.set("Limit to 3,200 Hz", False)
-    assert_allclose(waveforms(page.figures[0])[0], SIGNAL[:2048], atol=1e-6)
+    assert_allclose(waveforms(page.figures[0])[0], SIGNAL[:2048] - SIGNAL[:2048].mean(), atol=1e-6)
 
 
-def test_a_dropped_file_needs_no_label_and_is_shown_as_it_is(page):
+def test_a_dropped_file_needs_no_label_and_is_only_centred(page):
     text = io.BytesIO()
-    np.savetxt(text, SIGNAL)
+    np.savetxt(text, SIGNAL + 5)
     page.go("Decompose", decompose_source="File")
     page.test.file_uploader[0].set_value(("tones.csv", text.getvalue(), "text/csv"))
     assert "sample rate" in page.finished().finished().test.error[0].value.lower()
     page.set("Sample rate (Hz)", "8000").finished()
     assert strong_lines(waveforms(page.figures[0])[0]) == list(TONES)
+    assert np.abs(waveforms(page.figures[0]).mean(axis=1)).max() < 0.01
     assert page.kept.data.name == "tones"
+
+
+def test_each_of_two_methods_has_its_own_button_and_all_rows_share_a_scale(page):
+    page.go("Decompose").set("Compare with", "ewt")
+    assert np.abs(waveforms(page.figures[1], 1)[-1]).max() < 1e-9
+    for figure in page.figures:
+        axes = [axis for name, axis in figure["layout"].items() if name.startswith("yaxis")]
+        peak = np.abs(waveforms(figure, 1)).max()
+        assert_allclose([axis["range"] for axis in axes], [[-1.05 * peak, 1.05 * peak]] * 8, 1e-5)
+    assert page.click("Use EWT in the recipe").kept.recipe.decomposition.method == "ewt"
 
 
 @pytest.mark.parametrize("name", TEACHING_SIGNALS)

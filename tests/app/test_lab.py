@@ -68,7 +68,7 @@ def test_modes_follow_the_sliders_and_reach_the_recipe(tab):
     assert_allclose(table["Kurtosis"], expected.table()["Kurtosis"], rtol=1e-3)
     centres = tab.view("Convergence").keyed("modes-centres").locator(".scatterlayer .trace")
     expect(centres).to_have_count(5)
-    tab.click("Use in the recipe")
+    tab.click("Use VMD in the recipe")
     steps.expect_choice(tab, "recipe", "olgto-vmd-svm, changed")
     tab.go("Features").shows("Decomposition: VMD, K = 5, α = 2500")
     tab.go("Decompose").shows("EMD, K = 5")

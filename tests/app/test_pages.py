@@ -59,7 +59,7 @@ def test_each_control_shows_what_is_computed_after_data_and_recipe_change(
     expect(tab.main.locator("h1")).to_have_text(info.title)
     for name in info.lessons:
         expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(load_lesson(name).title)
-    if info.uses_data:
+    if "data" in info.pickers:
         tab.select("recipe", "quick").select("data", "two loads")
     assert tab.finished().errors() == []
 

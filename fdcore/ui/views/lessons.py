@@ -1,7 +1,9 @@
 """A lesson's text, code, controls and output. Each cell is a job of its own."""
 
 import re
+from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from fdcore.core.display import MAX_ROWS_SHOWN, Displayable, Summarised
 from fdcore.ui.lessons.course import Control, Lesson
 from fdcore.ui.lessons.running import CellRun, run_cell
 from fdcore.ui.runtime import jobs, state
-from fdcore.ui.widgets.inputs import choose, remembered
+from fdcore.ui.widgets.inputs import bound
 from fdcore.ui.widgets.output import chart, download, facts
 
 _ANSWER = re.compile(r"<details><summary>(.+?)</summary>(.+?)</details>", re.DOTALL)
@@ -21,7 +23,8 @@ _LESSON_LINK = re.compile(r"\]\(\d+-([\w-]+)\.ipynb\)")
 
 
 def show_lesson(lesson: Lesson, *, with_code: bool) -> None:
-    values: dict[str, object] = {}
+    values = _values(lesson)
+    _show_all_controls(lesson, values)
     runs: dict[int, CellRun] = {}
     waiting = False
     for index, cell in enumerate(lesson.cells):
@@ -29,11 +32,14 @@ def show_lesson(lesson: Lesson, *, with_code: bool) -> None:
             if not cell.is_code:
                 _show_text(cell.source.removeprefix(f"# {lesson.title}"))
                 continue
-            listing = st.container()
+            with st.container():
+                if with_code:
+                    st.code(cell.code(values))
             if cell.controls:
-                values |= _show_controls(lesson, cell.controls)
-            if with_code:
-                listing.code(cell.code(values))
+                columns = st.container(border=True).columns(2, gap="medium")
+                for column, control in zip(cycle(columns), cell.controls):
+                    with column:
+                        _show_control(lesson, control, values[control.name])
             name, program = f"lesson-cell-{index}", lesson.program(index, values)
             if not waiting:
                 work = partial(run_cell, program[-1], [runs[needed] for needed in cell.needs])
@@ -54,24 +60,38 @@ def _show_text(text: str) -> None:
         st.markdown(after, anchors=False)
 
 
-def _show_controls(lesson: Lesson, controls: tuple[Control, ...]) -> dict[str, object]:
-    values: dict[str, object] = {}
-    columns = st.container(border=True).columns(max(2, len(controls)), gap="medium")
-    for column, control in zip(columns, controls, strict=False):
-        label, default = control.label, control.default
-        key = f"lesson-{lesson.path.stem}-{control.name}"
-        with column:
-            if isinstance(default, bool):
-                value = remembered(st.toggle, label, key=key, default=default)
-            elif isinstance(default, str):
-                titles = {option: option for option in control.options}
-                value = choose(label, titles, key=key, default=default)
-            else:
-                value = remembered(
-                    st.select_slider, label, key=key, default=default, options=control.options
-                )
-        values[control.name] = value
-    return values
+def _values(lesson: Lesson) -> dict[str, object]:
+    chosen = state.workspace().inputs
+    return {
+        name: chosen.get(_key(lesson, control), control.default)
+        for name, control in lesson.controls.items()
+    }
+
+
+def _show_all_controls(lesson: Lesson, values: dict[str, object]) -> None:
+    """Keep every control in reach, since an exercise may need one that lies far above."""
+    defaults = {_key(lesson, control): control.default for control in lesson.controls.values()}
+    corner = st.container(key="all-controls", horizontal_alignment="right")
+    with corner.popover("All controls", icon=":material/tune:"):
+        for name, control in lesson.controls.items():
+            _show_control(lesson, control, values[name], suffix="-again")
+        st.button("Reset them", on_click=state.workspace().inputs.update, args=(defaults,))
+
+
+def _show_control(lesson: Lesson, control: Control, value: object, suffix: str = "") -> None:
+    key, chosen = _key(lesson, control), state.workspace().inputs
+    widget: Callable[..., Any] = st.selectbox if isinstance(value, str) else st.select_slider
+    options: dict[str, Any] = {"options": control.options}
+    if isinstance(value, bool):
+        widget, options = st.toggle, {}
+    bound(
+        widget, control.label, key=key + suffix, value=value,
+        on_change=lambda new: chosen.update({key: new}), **options,
+    )  # fmt: skip
+
+
+def _key(lesson: Lesson, control: Control) -> str:
+    return f"lesson-{lesson.path.stem}-{control.name}"
 
 
 def _show_output(run: CellRun, *, key: str) -> None:

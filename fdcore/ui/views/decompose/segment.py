@@ -14,6 +14,7 @@ from fdcore.core.errors import InputError
 from fdcore.data.batch import list_batch
 from fdcore.data.dataset import Entry
 from fdcore.data.metadata import given_options
+from fdcore.data.recording import Recording
 from fdcore.data.teaching import TEACHING_SIGNALS
 from fdcore.pipeline.excerpts import Excerpt, cut_excerpt
 from fdcore.signal.resampling import BAND_LIMIT, resampled_length
@@ -52,6 +53,7 @@ class SegmentState:
     planned_for: object = None
     rate_and_length: tuple[float, int] | None = None
     files: StoredFiles | None = None
+    machine: Entry | None = None
 
 
 _cut = functools.lru_cache(maxsize=16)(cut_excerpt)
@@ -59,12 +61,14 @@ _cut = functools.lru_cache(maxsize=16)(cut_excerpt)
 
 def segment_picker(wide: DeltaGenerator) -> Selection | None:
     """Draw the choice of a signal. What a dropped file needs goes into `wide`."""
+    machine = state.of(SegmentState).machine
+    sources = ["Data", "Teaching", "File", *(["Machine"] if machine else [])]
     source = remembered(
         st.segmented_control, "Signal", key="decompose-source", default="Data", required=True,
-        options=["Data", "Teaching", "File"], width="stretch", label_visibility="collapsed",
+        options=sources, width="stretch", label_visibility="collapsed",
     )  # fmt: skip
-    if source == "File":
-        entry = _dropped_file(wide)
+    if source in ("File", "Machine"):
+        entry = _dropped_file(wide) if source == "File" else machine
         if entry is None:
             return None
         return _piece_of(entry, entry.name, entry.sample_rate, None, prepared=False)
@@ -78,6 +82,13 @@ def show_window(recording: int, seconds: float) -> None:
     state.workspace().inputs.update(inputs)
 
 
+def show_machine(recording: Recording) -> None:
+    """Choose the Machine page's signal, at a length that resolves its envelope's lines."""
+    state.of(SegmentState).machine = Entry.from_recording(recording, label="unknown")
+    chosen = {"decompose-source": "Machine", "decompose-length": 8192, "decompose-start": 0.0}
+    state.workspace().inputs.update(chosen)
+
+
 def _recording() -> Selection:
     data = state.dataset()
     titles = {i: f"{entry.label} · {entry.name}" for i, entry in enumerate(data)}
@@ -88,8 +99,8 @@ def _recording() -> Selection:
     rate, window = _recipes_window() or (entry.sample_rate, None)
     if remembered(
         st.toggle, f"Limit to {BAND_LIMIT * rate:,g} Hz", key="decompose-prepared", default=True,
-        help="The recipe resamples, band-limits and centres each window. Switch this off to see "
-        "the recording as it is.",
+        help="The recipe resamples and band-limits each window. Switch this off to see the "
+        "recording's whole band.",
     ):  # fmt: skip
         return _piece_of(entry, name, rate, window, prepared=True)
     return _piece_of(entry, name, entry.sample_rate, None, prepared=False)
@@ -166,7 +177,7 @@ def _piece_of(
             max_value=last, step=0.001, format="%.3f",
         )  # fmt: skip
     start = min(round(seconds * rate), total - length)
-    how = f"centred and limited to {BAND_LIMIT * rate:,g} Hz" if prepared else "as recorded"
+    how = f"centred and limited to {BAND_LIMIT * rate:,g} Hz" if prepared else "centred"
     text = f"{name}, {start / rate:.3f} to {(start + length) / rate:.3f} s, at {rate:,g} Hz, {how}."
     cut = functools.partial(
         _cut, entry, sample_rate=rate if prepared else None, start=start, length=length

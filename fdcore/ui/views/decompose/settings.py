@@ -65,13 +65,13 @@ def second_side() -> Decomposer | None:
     return _controls(own.second, "decompose-second", "Second: ", change) if own.second else None
 
 
-def adopt_button(chosen: Decomposer) -> None:
-    recipe = state.recipe()
+def adopt_button(chosen: Decomposer, *, key: str) -> None:
+    recipe, title = state.recipe(), DECOMPOSITIONS[chosen.method].title
     held = (recipe.decomposition.method, recipe.decomposition.method_settings)
     in_use = not recipe.searches and held == (chosen.method, chosen.settings)
     if st.button(
-        "In the recipe" if in_use else "Use in the recipe", key="decompose-adopt", width="stretch",
-        icon=":material/check:" if in_use else ":material/input:", disabled=in_use,
+        f"{title} is in the recipe" if in_use else f"Use {title} in the recipe", key=key,
+        width="stretch", icon=":material/check:" if in_use else ":material/input:", disabled=in_use,
         help="Puts the method and all its settings into the recipe, in place of any search.",
     ):  # fmt: skip
         with showing_errors():

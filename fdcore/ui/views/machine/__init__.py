@@ -1,0 +1,1 @@
+"""The Machine page's settings, figures and verdicts."""
