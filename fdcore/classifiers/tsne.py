@@ -60,9 +60,14 @@ class TSNEReducer(Reducer):
         self.embedding_ = _embed(self.rows_, self.n_components_, self.perplexity_, seed)
 
     def _transform(self, rows: Floats) -> Floats:
-        starts = range(0, len(rows), ROWS_AT_ONCE)
-        blocks = (rows[start : start + ROWS_AT_ONCE] for start in starts)
-        return np.concatenate(list(thread_map(self._place, blocks)))
+        fitted = {row.tobytes(): index for index, row in enumerate(self.rows_)}
+        indices = np.array([fitted.get(row.tobytes(), -1) for row in rows])
+        points, new = self.embedding_[indices], np.flatnonzero(indices < 0)
+        blocks = [new[start : start + ROWS_AT_ONCE] for start in range(0, len(new), ROWS_AT_ONCE)]
+        placed = thread_map(lambda block: self._place(rows[block]), blocks)
+        for block, block_points in zip(blocks, placed, strict=True):
+            points[block] = block_points
+        return points
 
     def _place(self, rows: Floats) -> Floats:
         # Unlike a matrix product, cdist rounds a row the same way in any batch.
@@ -70,13 +75,8 @@ class TSNEReducer(Reducer):
         count = min(PLACING_NEIGHBOURS, len(self.rows_))
         nearest = np.argpartition(squares, count - 1)[:, :count]
         squares = np.take_along_axis(squares, nearest, axis=1)
-        neighbours = self.embedding_[nearest]
-        points = _settle(
-            neighbours, _affinities(squares, min(PLACING_PERPLEXITY, self.perplexity_))
-        )
-        is_known = squares.min(axis=1) == 0
-        points[is_known] = neighbours[is_known, squares[is_known].argmin(axis=1)]
-        return points
+        affinities = _affinities(squares, min(PLACING_PERPLEXITY, self.perplexity_))
+        return _settle(self.embedding_[nearest], affinities)
 
 
 def _embed(rows: Floats, n_components: int, perplexity: float, seed: int) -> Floats:

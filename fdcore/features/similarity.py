@@ -16,7 +16,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
-from fdcore.core.jit import kernel
+from fdcore.core.jit import helper, kernel
 from fdcore.core.progress import check_cancelled
 
 # The trapezoid rule at this step gives the integral to 1e-13.
@@ -31,7 +31,7 @@ FEW_TEMPLATES = 400
 # Above this mean similarity, the fast sums are right to about one part in 1e10.
 LEAST_MEAN_SIMILARITY = 1e-4
 # Loops over a multiple of this many values run wholly in vector code.
-LANES = 4
+LANES = 8
 
 # Bells centred at each of BELL_SHIFTS places within one grid step.
 _STEPS = np.arange(BELL_POINTS) * GRID_STEP
@@ -45,7 +45,7 @@ _ROOT: tuple[Any, ...] = tuple(
 )
 
 
-def log_similarities(sets: Floats) -> list[float]:
+def log_similarities(sets: Floats) -> Floats:
     """Return ln Σ exp(−d²) over the pairs of templates in each of (sets, length, templates).
 
     d is a pair's largest difference, once each template has lost its mean.
@@ -53,58 +53,53 @@ def log_similarities(sets: Floats) -> list[float]:
     n_sets, length, count = sets.shape
     pairs = math.comb(count, 2)
     if length == 1:
-        return [math.log(pairs)] * n_sets
-    logarithms = []
-    for templates in sets - sets.sum(axis=1, keepdims=True) / length:
-        check_cancelled()
-        total = _fast_sum(templates)
-        is_accurate = total > LEAST_MEAN_SIMILARITY * pairs + count / 10
-        logarithms.append(math.log(total) if is_accurate else _log_of_full_sum(templates))
+        return np.full(n_sets, math.log(pairs))
+    totals = _fast_sums(_demeaned(sets))
+    is_accurate = totals > LEAST_MEAN_SIMILARITY * pairs + count / 10
+    logarithms = np.log(totals, out=np.empty(n_sets), where=is_accurate)
+    for index in np.flatnonzero(~is_accurate):
+        logarithms[index] = _log_of_full_sum(_demeaned(sets[index]))
     return logarithms
 
 
-def _fast_sum(templates: Floats) -> float:
-    """Return the sum, or 0 where there is no fast way to it."""
-    length, count = templates.shape
+def _demeaned(templates: Floats) -> Floats:
+    return templates - templates.mean(axis=-2, keepdims=True)
+
+
+def _fast_sums(sets: Floats) -> Floats:
+    """Return each set's sum, or 0 where there is no fast way to it. `sets` is used up."""
+    n_sets, length, count = sets.shape
+    totals = np.zeros(n_sets)
     if count <= FEW_TEMPLATES or length > 3:
-        return _sum_of_pairs(templates, np.empty(count)) if count <= MAX_FULL_SUM else 0.0
-    templates = templates - templates.min(axis=1, keepdims=True)
-    grid_points = int(templates.max() / GRID_STEP) + BELL_POINTS + 1
-    if grid_points > MAX_GRID_POINTS:
-        return 0.0
-    return (_sum_of_twos if length == 2 else _sum_of_threes)(templates, grid_points)
+        for index in range(n_sets if count <= MAX_FULL_SUM else 0):
+            check_cancelled()
+            totals[index] = _sum_of_pairs(sets[index], np.empty(count))
+        return totals
+    sets -= sets.min(axis=2, keepdims=True)
+    grid_sizes = sets.max(axis=(1, 2)) // GRID_STEP + BELL_POINTS + 1
+    fits = grid_sizes <= MAX_GRID_POINTS
+    sets, grid_sizes = sets if fits.all() else sets[fits], grid_sizes[fits].astype(np.int64)
+    if length == 2:
+        totals[fits] = _sums_of_twos(sets, grid_sizes, _BELLS)
+    else:
+        totals[fits] = _sums_of_threes(sets, _orders(sets), grid_sizes, _BELLS)
+    return totals
 
 
-def _sum_of_twos(templates: Floats, grid_points: int) -> float:
-    # A de-meaned template of two samples is one number and its negative.
-    count = templates.shape[1]
-    density = np.zeros((1, grid_points))
-    _add_bells(templates[0], np.zeros(count), _BELLS, density)
-    return (GRID_WEIGHT * float((density**2).sum()) - count) / 2
-
-
-def _sum_of_threes(templates: Floats, grid_points: int) -> float:
-    """Cut the ranks of each sample into equal bands; visit only the pairs that share a band."""
-    count = templates.shape[1]
-    # Whole numbers that sum exactly to zero, so rounding cannot let all three samples rise.
-    # Their low bits break ties.
-    keys = (np.rint(templates * 2.0**30).astype(np.int64) << count.bit_length()) + np.arange(count)
-    keys[2] = -keys[0] - keys[1]
-    orders = np.argsort(keys)
-    band_size = round((count * grid_points) ** (1 / 3))  # Balances the two kinds of work.
-    bands = np.empty((3, count))
-    by_rank = np.arange(count) // band_size * 1.0
-    for place in range(3):
-        bands[place, orders[place]] = by_rank
-    total = 0.0
-    line = np.full((6, count + LANES), -1.0)
-    densities = np.empty((3, count // band_size + 1, grid_points))
-    for lead in range(3):
-        _line_up(templates, bands, orders[lead], lead, line)
-        densities.fill(0)
-        total += _sum_across_bands(line, count, _BELLS, densities)
-        total += _sum_within_bands(line, count)
-    return total
+def _orders(sets: Floats) -> Ints:
+    """Return what sorts each of the three samples, such that no pair rises in all of them."""
+    count = sets.shape[-1]
+    # The keys are whole numbers that sum exactly to zero. Their low bits hold the template's
+    # index, which breaks ties, and lets a plain sort stand in for the far slower argsort.
+    bits = count.bit_length() + 1
+    keys = np.multiply(sets, 2.0**29, out=np.empty(sets.shape, np.int64), casting="unsafe")
+    keys <<= bits
+    keys += np.arange(count)
+    keys[:, 2] = -keys[:, 0] - keys[:, 1]
+    keys.sort()
+    keys[:, 2] = -keys[:, 2] >> 1
+    keys &= 2 ** (bits - 1) - 1
+    return keys
 
 
 def _log_of_full_sum(templates: Floats) -> float:
@@ -123,7 +118,7 @@ def _log_of_full_sum(templates: Floats) -> float:
     return float(logarithm)
 
 
-@kernel
+@helper
 def _decay(t: float) -> float:
     """Return exp(−t) for t from 0 to 45: to 2e-11 of itself below 12, and to 1e-14 above."""
     c0, c1, c2, c3, c4, c5, c6 = _ROOT
@@ -159,6 +154,43 @@ def _sum_of_pairs(templates: Floats, distances: Floats) -> float:
 
 
 @kernel
+def _sums_of_twos(sets: Floats, grid_sizes: Ints, bells: Floats) -> Floats:
+    # A de-meaned template of two samples is one number and its negative.
+    n_sets, _, count = sets.shape
+    totals, one_band = np.zeros(n_sets), np.zeros(count)
+    for index in range(n_sets):
+        density = np.zeros((1, grid_sizes[index]))
+        _add_bells(sets[index, 0], one_band, bells, density)
+        for value in density[0]:
+            totals[index] += value * value
+        totals[index] = (GRID_WEIGHT * totals[index] - count) / 2
+    return totals
+
+
+@kernel
+def _sums_of_threes(sets: Floats, orders: Ints, grid_sizes: Ints, bells: Floats) -> Floats:
+    """Cut the ranks of each sample into equal bands; visit only the pairs that share a band."""
+    n_sets, _, count = sets.shape
+    totals, bands, line = np.zeros(n_sets), np.zeros((3, count)), np.zeros((6, count + LANES))
+    for i in range(count, count + LANES):
+        line[3, i] = -1.0  # The padding is in no band.
+    for index in range(n_sets):
+        # This size balances the work across bands with that within them.
+        band_size = int((2 * count * grid_sizes[index]) ** (1 / 3))
+        for place in range(3):
+            for band, start in enumerate(range(0, count, band_size)):
+                for template in orders[index, place, start : start + band_size]:
+                    bands[place, template] = band
+        densities = np.empty((3, count // band_size + 1, grid_sizes[index]))
+        for lead in range(3):
+            _line_up(sets[index], bands, orders[index, lead], lead, line)
+            densities.fill(0)
+            totals[index] += _sum_across_bands(line, count, bells, densities)
+            totals[index] += _sum_within_bands(line, count)
+    return totals
+
+
+@helper
 def _add_bells(points: Floats, bands: Floats, bells: Floats, densities: Floats) -> None:
     """Add exp(−2(t − point)²) to the density of each point's band."""
     for i in range(len(points)):
@@ -174,7 +206,7 @@ def _add_bells(points: Floats, bands: Floats, bells: Floats, densities: Floats) 
             around[j] += bell[j] * (1 + u * (1 + u * (1 / 2 + u / 6)))
 
 
-@kernel
+@helper
 def _line_up(templates: Floats, bands: Floats, order: Ints, lead: int, line: Floats) -> None:
     """Write the three samples and then their bands, from `lead` on and sorted by it."""
     for place in range(3):
@@ -184,7 +216,7 @@ def _line_up(templates: Floats, bands: Floats, order: Ints, lead: int, line: Flo
             line[3 + place, i] = bands[source, order[i]]
 
 
-@kernel
+@helper
 def _sum_across_bands(line: Floats, count: int, bells: Floats, densities: Floats) -> float:
     """Sum over pairs in which the first two samples both rise by a band or more."""
     current, earlier, below = densities[0], densities[1], densities[2, 0]
@@ -207,7 +239,7 @@ def _sum_across_bands(line: Floats, count: int, bells: Floats, densities: Floats
     return GRID_WEIGHT * total
 
 
-@kernel
+@helper
 def _sum_within_bands(line: Floats, count: int) -> float:
     """Sum over the pairs that share their first band and that no sum across bands holds."""
     first, second, third = line[0], line[1], line[2]

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from fdcore.core.checks import Floats
+from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.jit import exact_kernel
 from fdcore.core.progress import check_cancelled
@@ -17,6 +18,8 @@ from fdcore.features.similarity import log_similarities
 MAX_SAMPLES = 131_072
 # Samples cannot resolve a tolerance below this share of their peak.
 FINEST_TOLERANCE = 1e-30
+# Enough rows at once that little time is spent holding the GIL, and few enough for the CPU's cache.
+SAMPLES_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True)
@@ -44,38 +47,54 @@ class _Templates(EntropyEstimator):
 
     def pooled(self, series: Floats, radii: Floats) -> Floats:
         entropies = np.zeros(series.shape[:2])
-        for row in np.flatnonzero(radii):
+        rows, step = np.flatnonzero(radii), max(1, SAMPLES_AT_ONCE // math.prod(series.shape[1:]))
+        for start in range(0, len(rows), step):
             check_cancelled()
-            entropies[row] = self._of_pools(series[row], float(radii[row]))
+            block = rows[start : start + step]
+            entropies[block] = self._of_block(series[block], radii[block])
         return entropies
 
-    def _of_pools(self, pools: Floats, radius: float) -> Floats:
+    def _of_block(self, series: Floats, radii: Floats) -> Floats:
         raise NotImplementedError
 
 
 class Matches(_Templates):
-    def _of_pools(self, pools: Floats, radius: float) -> Floats:
-        count, offsets = pools.shape[-1] - self.order, np.arange(self.order + 1)[:, None]
-        entropies = np.empty(len(pools))
-        for number, pool in enumerate(pools):
-            shorter = longer = 0
-            for x in pool:
-                found = _count_matches(x[x[:count].argsort() + offsets], radius, np.zeros(count))
-                shorter, longer = shorter + found[0], longer + found[1]
-            pairs = len(pool) * math.comb(count, 2)
-            entropies[number] = math.log(shorter / longer if longer else pairs)
-        return entropies
+    def _of_block(self, series: Floats, radii: Floats) -> Floats:
+        rows = series.reshape(-1, series.shape[-1])
+        count = rows.shape[1] - self.order
+        orders, counts = rows[:, :count].argsort(), np.zeros((len(rows), 2))
+        row_radii = radii.repeat(len(rows) // len(radii))
+        _count_in_rows(rows, orders, row_radii, np.empty((self.order + 1, count)), counts)
+        shorter, longer = np.moveaxis(counts.reshape(*series.shape[:3], 2).sum(axis=2), -1, 0)
+        pairs = np.full(longer.shape, float(series.shape[2] * math.comb(count, 2)))
+        return np.log(np.divide(shorter, longer, out=pairs, where=longer > 0))
 
 
 class Similarities(_Templates):
-    def _of_pools(self, pools: Floats, radius: float) -> Floats:
-        length = pools.shape[-1]
-        starts = np.arange(length - self.order) + np.arange(self.order + 1)[:, None]
-        templates = pools.reshape(-1, length).take(starts, axis=1)
-        templates = (templates - templates[:, :1]) / radius
-        logarithms = np.array([log_similarities(templates[:, :-1]), log_similarities(templates)])
-        shorter, longer = np.logaddexp.reduce(logarithms.reshape(2, len(pools), -1), axis=-1)
+    def _of_block(self, series: Floats, radii: Floats) -> Floats:
+        templates = sliding_window_view(series, series.shape[-1] - self.order, axis=-1)
+        templates = np.subtract(templates, templates[..., :1, :], order="C")
+        templates /= radii.reshape(-1, 1, 1, 1, 1)
+        sets = templates.reshape(-1, *templates.shape[-2:])
+        shorter, longer = (
+            np.logaddexp.reduce(log_similarities(part).reshape(series.shape[:3]), axis=-1)
+            for part in (sets[:, :-1], sets)
+        )
         return shorter - longer
+
+
+@exact_kernel
+def _count_in_rows(
+    rows: Floats, orders: Ints, radii: Floats, templates: Floats, counts: Floats
+) -> None:
+    """Write each row's two counts of matches. `templates` is room for a row's, in its order."""
+    length, count = templates.shape
+    middle = np.zeros(count)
+    for row in range(len(rows)):
+        for place in range(length):
+            for i in range(count):
+                templates[place, i] = rows[row, orders[row, i] + place]
+        counts[row, 0], counts[row, 1] = _count_matches(templates, radii[row], middle)
 
 
 @exact_kernel
