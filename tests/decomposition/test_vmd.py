@@ -32,7 +32,7 @@ def test_finds_the_tones(n_samples, route):
     found = vmd(x, 3, 2000, sample_rate=1000, **route)
     assert found.modes.shape == (3, n_samples)
     assert_allclose(found.center_frequencies, [2, 24, 288], atol=0.2)
-    assert_allclose(found.modes.sum(axis=0) + found.residual, x, atol=1e-14)
+    assert (x - found.modes.sum(axis=0)).std() < 0.01 * x.std()
     assert_allclose(found.modes.std(axis=1) * np.sqrt(2), [1, 1 / 4, 1 / 16], rtol=0.03)
 
 
