@@ -49,6 +49,41 @@ SIDEBAND_LEAD = 1.5
 # share of its frequency.
 MESH_NEIGHBOURHOOD = 0.2
 
+# A trend
+
+# Chosen: the chance that a healthy recording is past any limit on a channel, which sets the limits.
+HEALTHY_CHANCE = 0.05
+# Chosen: the share of a faulty machine's recordings that the test expects to be past a limit.
+FAULTY_CHANCE = 0.5
+# Chosen: the log10 of the odds that raise an alarm. By Lorden's bound, a false one then takes at
+# least 1,000 recordings on average.
+ALARM_EVIDENCE = 3
+# Chosen: a level this many dB past its limit, or ten times it, needs only one more to alarm.
+GRAVE_DB = 20.0
+# Physical: mounting and temperature move levels a little, so it takes twice the power to be a rise.
+LEAST_RISE_DB = 3.0
+# Chosen: twice or half the level is a loose sensor if it falls, and wear if it never comes back.
+LARGE_CHANGE_DB = 6.0
+# Chosen: so many recordings outlast a spell of high load, and suffice for a condition's baseline.
+SUSTAINED = 10
+# Chosen: so many recordings start a baseline, and the next is judged by them.
+UNJUDGED = 4
+# Chosen: the fraction that is winsorised at each end of a baseline.
+WINSORISED = 0.15
+# Measured: the bands of the IMS and FEMTO baselines scatter by about this much. It only steadies
+# the first limits.
+TYPICAL_SCATTER_DB = 1.0
+# Physical: levels follow the speed and the load about one for one, give or take these.
+SPEED_DOUBT, LOAD_DOUBT = 1.0, 0.3
+# Physical: the acceleration from an unbalance rises with up to the fourth power of the speed.
+STEEPEST_POWER = 4.0
+# Chosen: within the first share a speed is the same. Beyond the second, a baseline must learn it.
+SAME_SPEED, NEAR_SPEED = 0.03, 0.2
+# Chosen: a machine is silent once it has missed so many readings, and so many days have passed.
+MISSED_READINGS, SILENT_DAYS = 3, 30
+# Chosen: no machine is watched at intervals of so many years.
+CLOCK_LEAP_YEARS = 5
+
 # A stopped machine
 
 # Physical: load and speed change a machine's level by a few times, and stopping by far more.

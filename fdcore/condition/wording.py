@@ -71,6 +71,50 @@ SENTENCES = {
     "speed by mesh lines": "{rpm:,.0f} rpm, measured at the mesh lines",
     "speed by tachometer": "{rpm:,.0f} rpm, by tachometer",
     "speed by given": "{rpm:,.0f} rpm, as given",
+    # A trend: whether the machine is bad now
+    "past limit": "The {indicator} is past your limit on {channels}.",
+    "zone C": "It is in zone {zone}, at {velocity:.3g} mm/s on {channel}.",
+    "zone D": "It is in zone D, at {velocity:.3g} mm/s on {channel}.",
+    "was past": "A recent recording was past your limit or in zone D on {channels}.",
+    "lines show": "The lines on {channels} point to a fault: {part}.",
+    # A trend: whether it has changed
+    "risen": "The {indicator} on {channel} has risen by {rise:.1f} dB.",
+    "risen alike": "All bands on {channel} have risen alike, by up to {rise:.1f} dB.",
+    "was high": "Recent recordings were abnormal on {channel}, though the last is not.",
+    "crept up": "The {indicator} on {channel} has crept up by {rise:.1f} dB, and stays there.",
+    "no alarm yet": "That is not yet an alarm.",
+    "now stopped": "The machine was stopped in the last recording.",
+    "learning": "A change can be judged once there are {fewest} comparable recordings.",
+    "all clear": "Nothing has risen above the baseline, and no fault shows.",
+    # A trend: whether its data can be trusted
+    "sensor flat": "The signal on {channel} is flat or frozen.",
+    "sensor clipped": "The signal on {channel} is clipped.",
+    "sensor copy": "The last recording on {channel} is a copy of an earlier one.",
+    "sensor fallen": "The level on {channel} has fallen by more than a load explains.",
+    "channel gone": "The channel {channel} has been missing since {name}.",
+    "new condition": "{name} has a condition that the baseline lacks, and is louder on {channel}.",
+    "newest unreadable": "The newest file, {name}, cannot be used. {error}",
+    "clock leaps": "The dates leap from {before} to {after}.",
+    "silent": "It last reported on {last}, and other machines on {newest}.",
+    "alarm lost": "An alarm stood on these recordings, but its baseline's files are gone.",
+    "limit unmeasured": "Your limit is on the {indicator}, which these recordings do not give.",
+    # A trend: its summary and notes
+    "velocity": "{velocity:.3g} mm/s RMS on {channel}, from {band[0]:.0f} to {band[1]:,.0f} Hz",
+    "doubles": "The {indicator} doubles every {time}",
+    "not growing": "The {indicator} is not clearly growing any further",
+    "growth unknown": "It takes {fewest} recordings since the change began to tell how fast the "
+    "{indicator} grows",
+    "no times": "No times were found, so the recordings are in the order of their names.",
+    "some untrusted": "A channel could not be trusted in {count:,} of the recordings. The table "
+    "says which, and why.",
+    "some unlike": "In {count:,} of the recordings the rate or length is not the baseline's, so "
+    "only their bands and velocity are compared.",
+    "no zone": "There is no ISO zone. It needs a unit of acceleration or velocity, a speed from "
+    "120 to 30,000 rpm, and recordings that span the standard's band.",
+    "lines suspected": "The last recording has weak lines of the {parts}, which healthy machines "
+    "can show too.",
+    "unnamed": "No known fault's lines explain the alarm.",
+    "unnamed for lack": "To have the fault named, give {facts}.",
 }
 
 _RECORD_AGAIN = "Record again later at the same speed and load, and compare."
@@ -101,6 +145,32 @@ ADVICE = {
     "stray sidebands": _CHECK_TEETH,
     "healthy gears too": _RECORD_AGAIN,
     "even sidebands": _RECORD_AGAIN,
+    # A trend
+    "past limit": "Act on your limit.",
+    "zone C": "In zone C the machine should run only until it can be repaired.",
+    "zone D": "In zone D the vibration itself does harm, so stop the machine as soon as you can.",
+    "lines show": "{advice}",
+    "risen": "Inspect the machine near {channel}.",
+    "risen alike": "Check the load, the sensor and the unit, then the machine near {channel}.",
+    "was high": "Look at the recent recordings on {channel}.",
+    "crept up": "Inspect the machine near {channel}. If it is sound, choose a later baseline.",
+    "no alarm yet": "Record again as soon as you can.",
+    "now stopped": "Record it when it next runs.",
+    "learning": "Record more.",
+    "all clear": "Keep recording as before.",
+    "sensor flat": "Check the sensor and the cable of {channel}.",
+    "sensor clipped": "Raise the recorder's range, and find out why the level exceeds it.",
+    "sensor copy": "Check that the recorder still records.",
+    "sensor fallen": "Check the mounting, gain and unit of {channel}. After a repair or a new "
+    "sensor, give the date as a repair.",
+    "channel gone": "Restore the channel or its name. If it was removed, give the date as a repair.",
+    "new condition": "Correct the condition's name, or choose a baseline that takes it in if the "
+    "machine is sound.",
+    "newest unreadable": "Repair or remove that file.",
+    "clock leaps": "Check the recorder's clock, and correct those dates.",
+    "silent": "Check its recorder, or record it again.",
+    "alarm lost": "Put the oldest files back, or give the date of a repair, or choose a baseline.",
+    "limit unmeasured": "Give the unit, or put the limit on another indicator.",
 }
 
 # What a batch's recordings of each status mean, the most urgent first.

@@ -1,5 +1,6 @@
 """The zones of ISO 20816-3, which judge a machine of over 15 kW by its velocity RMS."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
@@ -98,6 +99,15 @@ class MachineClass:
                 "300 kW) and a ", SettingName("mounting"), " (rigid or flexible); "
                 f"got {self.group!r} and {self.mounting!r}.",
             )  # fmt: skip
+
+    @classmethod
+    def of(cls, text: object) -> "MachineClass":
+        """Read a cell such as "2 rigid"."""
+        group, mounting = (re.findall(r"\d+|[a-z]+", str(text).lower()) + ["", ""])[:2]
+        return cls(int(group) if group.isdecimal() else 0, mounting)
+
+    def __str__(self) -> str:
+        return f"{self.group} {self.mounting}"
 
     @property
     def boundaries(self) -> tuple[float, float, float]:
