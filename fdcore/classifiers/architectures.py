@@ -1,4 +1,4 @@
-"""The layers of the torch networks. Each maps (rows, channels, samples) to class logits."""
+"""The layers of the torch networks. Each maps a batch of inputs to class logits."""
 
 import torch
 from torch import nn
@@ -74,6 +74,18 @@ class ResNet(nn.Sequential):
             nn.Flatten(),
             nn.Linear(widths[-1], classes),
         )
+
+
+class ImageCNN(nn.Sequential):
+    """Three convolutions that each halve an image of so many rows, then the mean over time."""
+
+    def __init__(self, *, channels: int, rows: int, classes: int) -> None:
+        layers: list[nn.Module] = []
+        for before, after in [(channels, 8), (8, 16), (16, 32)]:
+            convolution = nn.Conv2d(before, after, 3, stride=2, padding=1, bias=False)
+            layers += [convolution, nn.BatchNorm2d(after), nn.ReLU()]
+        pooling = nn.AdaptiveAvgPool2d((None, 1))
+        super().__init__(*layers, pooling, nn.Flatten(), nn.Linear(32 * rows // 8, classes))
 
 
 class _ResidualBlock(nn.Module):

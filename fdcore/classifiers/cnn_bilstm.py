@@ -1,8 +1,9 @@
 """The CNN-BiLSTM as a scikit-learn classifier."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fdcore.classifiers.neural import Epochs, LearningRate, NeuralClassifier, WeightDecay
 from fdcore.core.checks import Floats, Ints, check_count
@@ -70,17 +71,19 @@ class CnnBiLstm(NeuralClassifier):
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         self.layout_ = self._layout(rows.shape[1])
-        sequences = self._sequences(rows)
+
+    def _examples(self, X: ArrayLike) -> Any:
+        sequences = self._sequences(self._scale(self._checked_rows(X, dtype=np.float64)))
 
         def draw(batch: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
             kept = rng.random((len(batch), 2 * self.layout_["units"])) >= self.dropout
             return sequences[batch], kept / (1 - self.dropout)
 
-        self._train(draw, codes)
+        return self.import_torch().Examples(draw, len(sequences))
 
     def _scores(self, rows: Floats) -> Floats:
         # Double precision, so that a row's answer does not depend on the rows beside it.
-        return self._network().probabilities(self.weights_, self._sequences(rows))
+        return self._blueprint().probabilities(self.weights_, self._sequences(rows))
 
     def _layout(self, n_columns: int) -> dict[str, int]:
         channels = int(self.n_channels or 1)

@@ -1,12 +1,13 @@
-"""How every torch network is trained and run. This is imported only when one is used.
+"""How every torch network is trained and run. This is imported only when one is used."""
 
-Every random draw comes from a NumPy generator, so torch's global state is never touched.
-"""
-
+import copy
+import math
+import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -14,32 +15,59 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.optim.adam import adam
 
-from fdcore.classifiers import architectures
+from fdcore.classifiers.alignment import LOSSES, FeatureTap
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.core.progress import check_cancelled, track
+from fdcore.core.workers import thread_count
 
 Weights = dict[str, NDArray[Any]]
-# Gives the network's inputs for the training rows with these numbers.
-Draw = Callable[[Ints, np.random.Generator], Sequence[NDArray[Any]]]
 Outcome = TypeVar("Outcome")
 
 MAX_GRADIENT_NORM = 1.0
 RATE_DROP_AT, RATE_DROP = 0.7, 0.01
 VALUES_AT_ONCE = 2**19
+# What torch itself would take, which follows OMP_NUM_THREADS.
+MOST_THREADS = torch.get_num_threads()
+BATCH_NORMS = (nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d)
+
+_global_generator = threading.Lock()
+
+
+class Examples(NamedTuple):
+    """An epoch has `n_examples`, and `draw` gives the inputs of those with certain numbers."""
+
+    draw: Callable[[Ints, np.random.Generator], Sequence[NDArray[Any]]]
+    n_examples: int
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Ints]:
+        return np.array_split(rng.permutation(self.n_examples), -(-self.n_examples // size))
+
+
+class Target(NamedTuple):
+    """Unlabelled examples, and the name in `LOSSES` and the weight of the loss that aligns them."""
+
+    examples: Examples
+    loss: str
+    weight: float
 
 
 @dataclass(frozen=True)
-class Network:
-    """The name of a class in `architectures`, and the sizes that it takes."""
+class Blueprint:
+    """`make` builds a network's layers.
 
-    architecture: str
-    layout: Mapping[str, int]
+    fdcore's networks draw only from a NumPy generator, so that several can train at once. A
+    user's network draws from torch's global one, which is given `own_seed` while it works.
+    """
+
+    make: Callable[[], Any]
+    own_seed: int | None = None
 
     def train(
         self,
-        draw: Draw,
+        examples: Examples,
         codes: Ints,
+        target: Target | None,
         *,
         seed: int,
         epochs: int,
@@ -51,72 +79,174 @@ class Network:
 
         def work(device: str) -> tuple[Weights, Floats]:
             rng = np.random.default_rng(seed)
-            module = self._blank()
-            _load(module, _first_weights(module, rng)).to(device).train()
-            optimizer = _Adam(module, l2)
+            module = self._fresh(rng).to(device)
+            learner = _Learner(module, device, l2, target, rng)
+            learner.try_out(examples, n_classes=codes.max() + 1)
             losses = np.zeros(epochs)
             with track("Training the network", epochs) as task:
                 for epoch in range(epochs):
                     rate = learning_rate * (RATE_DROP if epoch >= RATE_DROP_AT * epochs else 1)
-                    order = rng.permutation(len(codes))
-                    for batch in np.array_split(order, -(-len(order) // batch_size)):
-                        loss = _backward(module, draw(batch, rng), codes[batch], device)
-                        optimizer.step(rate)
-                        losses[epoch] += loss * len(batch) / len(order)
+                    for batch in examples.batches(batch_size, rng):
+                        inputs, labels = examples.draw(batch, rng), codes[batch % len(codes)]
+                        loss = learner.step(inputs, labels, rate, (epoch + 1) / epochs)
+                        losses[epoch] += loss * len(batch) / examples.n_examples
                     if not np.isfinite(losses[epoch]):
                         raise InputError("The network's training diverged. Lower learning_rate.")
                     task.advance(value=losses[epoch])
-            return {name: one.cpu().numpy() for name, one in module.state_dict().items()}, losses
+            return _weights_of(module), losses
 
-        return _on_a_gpu_or_the_cpu(work)
+        return self._run(work)
+
+    def renormalized(self, weights: Weights, examples: Examples, batch_size: int) -> Weights:
+        """Return the weights with batch normalization's statistics taken from these examples."""
+
+        def work(device: str) -> Weights:
+            module, rng = _load(self._blank(), weights).to(device).eval(), np.random.default_rng(0)
+            layers = [layer for layer in module.modules() if isinstance(layer, BATCH_NORMS)]
+            if not layers:
+                raise InputError("AdaBN needs a network with batch normalization.")
+            for layer in layers:
+                layer.train().reset_running_stats()
+                layer.momentum = None  # Every batch then counts alike.
+            with torch.no_grad():
+                for batch in examples.batches(batch_size, rng):
+                    module(*_tensors(examples.draw(batch, rng), device))
+            return _weights_of(module)
+
+        return self._run(work)
 
     def probabilities(self, weights: Weights, inputs: NDArray[Any]) -> Floats:
         """Return (rows, classes), computed a batch at a time in the precision of `inputs`."""
         rows = torch.as_tensor(inputs)
 
-        def logits(device: str) -> Iterable[torch.Tensor]:
-            module = _load(self._blank(), weights).to(device, rows.dtype).eval()
+        @torch.no_grad()
+        def work(device: str) -> Floats:
+            module, logits = _load(self._blank(), weights).to(device, rows.dtype).eval(), []
             for batch in rows.split(max(1, VALUES_AT_ONCE // inputs[0].size)):
                 check_cancelled()
-                yield module(batch.to(device)).cpu()
+                logits.append(module(batch.to(device)).cpu())
+            return torch.cat(logits).double().softmax(dim=1).numpy()
 
-        with torch.no_grad():
-            found = _on_a_gpu_or_the_cpu(lambda device: torch.cat(list(logits(device))))
-        return found.double().softmax(dim=1).numpy()
+        return self._run(work)
+
+    def _fresh(self, rng: np.random.Generator) -> nn.Module:
+        module = self._blank()
+        return _load(module, _first_weights(module, rng)) if self.own_seed is None else module
 
     def _blank(self) -> nn.Module:
-        with torch.device("meta"):  # No weights are drawn there.
-            return getattr(architectures, self.architecture)(**self.layout)
+        if self.own_seed is None:
+            with torch.device("meta"):  # No weights are drawn there.
+                return self.make()
+        module = self.make()
+        if not isinstance(module, nn.Module):
+            raise InputError(f"make must return an nn.Module; got {module!r:.60}.")
+        # It may return one module every time, which must not carry what one fold has learnt.
+        return copy.deepcopy(module)
+
+    def _run(self, work: Callable[[str], Outcome]) -> Outcome:
+        threads_before = torch.get_num_threads()
+        torch.set_num_threads(min(thread_count(), MOST_THREADS))
+        try:
+            with _seeded(self.own_seed):
+                return _on_a_gpu_or_the_cpu(work)
+        finally:
+            torch.set_num_threads(threads_before)
+
+
+class _Learner:
+    """Takes the steps of training. With a target, half of each batch comes from there."""
+
+    def __init__(
+        self,
+        module: nn.Module,
+        device: str,
+        l2: float,
+        target: Target | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.module, self.device, self.l2, self.target, self.rng = module, device, l2, target, rng
+
+    def try_out(self, examples: Examples, n_classes: int) -> None:
+        """Check the output's shape. That also gives lazy layers their sizes."""
+        inputs = _tensors(examples.draw(np.arange(2), np.random.default_rng(0)), self.device)
+        self.tap = FeatureTap(self.module)
+        with torch.no_grad():
+            shape = tuple(getattr(self.module.eval()(*inputs), "shape", ()))
+        if shape != (2, n_classes):
+            raise InputError(
+                f"The network must turn inputs of shape {tuple(inputs[0].shape)} into logits of "
+                f"shape {(2, int(n_classes))}; it gave {shape or 'no tensor'}."
+            )
+        self.trained = nn.ModuleList([self.module.train()])
+        if self.target:
+            with torch.device("meta"):
+                loss = LOSSES[self.target.loss](self.tap.features.shape[1])
+            self.trained.append(_load(loss, _first_weights(loss, self.rng)).to(self.device))
+        self.optimizer = _Adam(self.trained, self.l2)
+
+    def step(self, inputs: Sequence[NDArray[Any]], codes: Ints, rate: float, done: float) -> float:
+        """Learn from a batch, when the share `done` of training is over. Return its loss."""
+        check_cancelled()
+        if target := self.target:
+            drawn = self.rng.integers(target.examples.n_examples, size=len(codes))
+            pairs = zip(inputs, target.examples.draw(drawn, self.rng), strict=True)
+            inputs = [np.concatenate(pair) for pair in pairs]
+        logits = self.module(*_tensors(inputs, self.device))[: len(codes)]
+        loss = total = nn.functional.cross_entropy(logits, torch.as_tensor(codes).to(self.device))
+        if target:
+            # Ganin's schedule, 2 / (1 + exp(−10p)) − 1, lets the features form first.
+            total = loss + self.trained[1](self.tap.features, target.weight * math.tanh(5 * done))
+        self.trained.zero_grad()
+        total.backward()
+        nn.utils.clip_grad_norm_(self.trained.parameters(), MAX_GRADIENT_NORM, foreach=True)
+        self.optimizer.step(rate)
+        return loss.item()
 
 
 class _Adam:
-    """torch's own class asks the GPU about its stream at each step, even for work on the CPU."""
+    """torch's own class asks the GPU about its stream at each step, even for work on the CPU.
+
+    It also takes over a second to import what it needs.
+    """
 
     def __init__(self, module: nn.Module, l2: float) -> None:
-        self.groups = []
-        for decay, is_vector in ((l2, False), (0.0, True)):
-            weights: list[Any] = [w for w in module.parameters() if (w.ndim == 1) == is_vector]
-            means, squares = ([torch.zeros_like(w) for w in weights] for _ in range(2))
-            self.groups.append((decay, weights, means, squares, [w.new_zeros(()) for w in weights]))
+        self.l2 = l2
+        # Each weight's mean gradient, mean squared gradient and count of steps.
+        self.state = {
+            weight: (torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
+            for weight in module.parameters()
+        }
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        for decay, weights, means, squares, steps in self.groups:
+        for decay, is_vector in ((self.l2, False), (0.0, True)):
+            # A user's network may have frozen or unused layers, which have no gradient.
+            used: list[Any] = [w for w in self.state if w.grad is not None]
+            weights = [weight for weight in used if (weight.ndim == 1) == is_vector]
+            means, squares, steps = ([self.state[w][part] for w in weights] for part in range(3))
             adam(
                 weights, [w.grad for w in weights], means, squares, [], steps, fused=True, lr=rate,
                 weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False,
             )  # fmt: skip
 
 
-def _backward(module: nn.Module, inputs: Sequence[NDArray[Any]], codes: Ints, device: str) -> float:
-    """Return a batch's loss, and leave its clipped gradient in the module."""
-    check_cancelled()
-    logits = module(*(torch.as_tensor(one, dtype=torch.float32, device=device) for one in inputs))
-    loss = nn.functional.cross_entropy(logits, torch.as_tensor(codes, device=device))
-    module.zero_grad()
-    loss.backward()
-    nn.utils.clip_grad_norm_(module.parameters(), MAX_GRADIENT_NORM, foreach=True)
-    return loss.item()
+@contextmanager
+def _seeded(seed: int | None) -> Iterator[None]:
+    """Seed torch's global generator for the block, and then put its state back."""
+    if seed is None:
+        yield
+        return
+    with _global_generator, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def _tensors(arrays: Sequence[NDArray[Any]], device: str) -> list[torch.Tensor]:
+    return [torch.as_tensor(array, dtype=torch.float32, device=device) for array in arrays]
+
+
+def _weights_of(module: nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy() for name, tensor in module.state_dict().items()}
 
 
 def _load(module: nn.Module, weights: Weights) -> nn.Module:

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, ClassVar
+import copy
+import os
+from functools import partial
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from fdcore.classifiers.base import ProbabilityClassifier, seed_of
-from fdcore.core.checks import Ints
+from fdcore.core.checks import check_choice
 from fdcore.core.errors import import_extra
 from fdcore.core.settings import setting
 
 if TYPE_CHECKING:
-    from fdcore.classifiers.network import Draw, Network
+    from fdcore.classifiers.network import Blueprint, Examples
 
 Epochs = Annotated[int, setting("Epochs", "Passes over the training windows.", ge=1)]
 LearningRate = Annotated[float, setting("Learning rate", "Adam's first step size.", gt=0)]
@@ -24,16 +31,67 @@ class NeuralClassifier(ProbabilityClassifier):
 
     architecture: ClassVar[str]
     layout_: dict[str, int]
+    batch_size: int
     random_state: int | None
 
-    def _network(self) -> Network:
-        import_extra("torch", extra="torch", feature=f"The {type(self).__name__} network")
-        from fdcore.classifiers.network import Network
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        unlabelled: ArrayLike | None = None,
+        alignment: str = "mmd",
+        weight: float = 1.0,
+    ) -> Self:
+        """Train the network.
 
-        return Network(self.architecture, self.layout_)
-
-    def _train(self, draw: Draw, codes: Ints) -> None:
+        Args:
+            X: The training inputs.
+            y: A label for each.
+            unlabelled: Inputs from another operating condition, whose features in the network
+                are to become like those of X.
+            alignment: The loss that does so, "mmd" or "dann".
+            weight: Of that loss, beside the cross-entropy's 1.
+        """
+        network = self.import_torch()
+        self._prepare(X, y)
+        target = None
+        if unlabelled is not None:
+            check_choice("alignment", alignment, network.LOSSES)
+            target = network.Target(self._examples(unlabelled), alignment, weight)
+        codes, seed = np.searchsorted(self.classes_, np.ravel(y)), seed_of(self.random_state)
         names = ("epochs", "batch_size", "learning_rate", "l2")
-        self.weights_, self.loss_curve_ = self._network().train(
-            draw, codes, seed=seed_of(self.random_state), **{n: getattr(self, n) for n in names}
+        self.weights_, self.loss_curve_ = self._blueprint().train(
+            self._examples(X), codes, target, seed=seed, **{n: getattr(self, n) for n in names}
         )
+        return self
+
+    def renormalized(self, unlabelled: ArrayLike) -> Self:
+        """Return a copy whose batch normalization has the statistics of these inputs (AdaBN)."""
+        adapted, examples = copy.copy(self), self._examples(unlabelled)
+        adapted.weights_ = self._blueprint().renormalized(self.weights_, examples, self.batch_size)
+        return adapted
+
+    @classmethod
+    def import_torch(cls) -> ModuleType:
+        """Return the module that trains networks."""
+        # By default torch's idle threads spin, which on a busy machine starves the working ones.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        import_extra("torch", extra="torch", feature=f"The {cls.__name__} network")
+        from fdcore.classifiers import network
+
+        return network
+
+    def _blueprint(self) -> Blueprint:
+        network = self.import_torch()
+        from fdcore.classifiers import architectures
+
+        return network.Blueprint(partial(getattr(architectures, self.architecture), **self.layout_))
+
+    def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
+        """Check the training data, and learn their classes, scaling and `layout_`."""
+        super().fit(X, y)
+
+    def _examples(self, X: ArrayLike) -> Examples:
+        """Return the examples of an epoch over X. Example i is of row i, counting round."""
+        raise NotImplementedError

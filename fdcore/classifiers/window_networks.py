@@ -1,17 +1,22 @@
 """Networks that read raw windows, as scikit-learn classifiers. They need the torch extra."""
 
-from typing import Annotated, Any, Self
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
+from sklearn.preprocessing import StandardScaler
 
-from fdcore.classifiers.base import encode_labels
+from fdcore.classifiers.base import encode_labels, seed_of
 from fdcore.classifiers.neural import Epochs, LearningRate, NeuralClassifier, WeightDecay
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
-from fdcore.core.settings import check_arguments, setting
+from fdcore.core.settings import Choices, check_arguments, setting
+from fdcore.core.stages import own_name
 from fdcore.features.scaling import FURTHEST
+from fdcore.signal.time_frequency import TRANSFORMS, time_frequency
 
 Singles = NDArray[np.float32]
 
@@ -20,6 +25,9 @@ MIN_SAMPLES = 64
 # Few windows are drawn repeatedly, or else the weights and normalizations would hardly move.
 MIN_BATCHES_AN_EPOCH = 4
 SAMPLES_AT_ONCE = 2**22
+IMAGE_SIZE = 64
+# An image is log(1 + gain × amplitude), so amplitudes above a tenth of the RMS count as levels.
+IMAGE_GAIN = 10.0
 
 CropLength = Annotated[
     int, setting("Crop length", "The samples of a window that are read at once.", ge=MIN_SAMPLES)
@@ -35,51 +43,62 @@ class WindowNetwork(NeuralClassifier):
     on crops at random places, and gets the mean answer of evenly spaced crops that cover it.
     """
 
-    crop_length: int
-    batch_size: int
+    takes_windows = True
+    crop_length: int | None
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from windows and a label for each."""
+    def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
         check_arguments(type(self), vars(self))
         given, labels = self._checked_training(X, y, dtype=np.float32, allow_nd=True)
         windows = _with_channels(given)
-        self.classes_, codes = encode_labels(labels)
+        self.classes_, _ = encode_labels(labels)
         n_windows, self.n_channels_, self.n_samples_ = windows.shape
         energies = np.einsum("wcs,wcs->c", windows, windows, dtype=np.float64)
         self.rms_ = np.sqrt(energies / (n_windows * self.n_samples_))
         self.layout_ = {"channels": self.n_channels_, "classes": len(self.classes_)} | self._sizes()
-        crops, starts = self._crops(windows)
+
+    def _examples(self, X: ArrayLike) -> Any:
+        crops, starts = self._crops(X)
+        n_windows, prepared = len(crops), self._inputs
+        if self._image:  # An image costs more than a step, so only the covering crops get one.
+            images = np.concatenate(list(self._covering_inputs(crops, starts)))
+            crops, prepared = images.reshape(n_windows, -1, *images.shape[1:]), np.asarray
 
         def draw(batch: Ints, rng: np.random.Generator) -> list[Singles]:
             places = rng.integers(crops.shape[1], size=len(batch))
-            return [self._inputs(crops[batch % n_windows, places])]
+            return [prepared(crops[batch % n_windows, places])]
 
         repeats = max(len(starts), -(-MIN_BATCHES_AN_EPOCH * int(self.batch_size) // n_windows))
-        self._train(draw, np.tile(codes, repeats))
-        return self
+        return self.import_torch().Examples(draw, repeats * n_windows)
 
     def _class_scores(self, X: ArrayLike) -> Floats:
-        given = self._checked_rows(X, dtype=np.float32, allow_nd=True)
-        windows, fitted = _with_channels(given), (self.n_channels_, self.n_samples_)
-        if windows.shape[1:] != fitted:
+        crops, starts = self._crops(X)
+        network = self._blueprint()
+        batches = self._covering_inputs(crops, starts)
+        shares = np.concatenate([network.probabilities(self.weights_, batch) for batch in batches])
+        return shares.reshape(len(crops), len(starts), -1).mean(axis=1)
+
+    @property
+    def _crop_samples(self) -> int:
+        return min(int(self.crop_length or self.n_samples_), self.n_samples_)
+
+    @property
+    def _image(self) -> str | None:
+        """The transform whose image the network reads in place of the samples."""
+        return None
+
+    def _covering_inputs(self, crops: Singles, starts: Ints) -> Iterator[Singles]:
+        step = max(1, SAMPLES_AT_ONCE // (self.n_channels_ * self.n_samples_))
+        for first in range(0, len(crops), step):
+            yield self._inputs(crops[first : first + step, starts].reshape(-1, *crops.shape[2:]))
+
+    def _crops(self, X: ArrayLike) -> tuple[Singles, Ints]:
+        """Return a view (windows, starts, channels, samples), and starts that cover a window."""
+        windows = _with_channels(self._checked_rows(X, dtype=np.float32, allow_nd=True))
+        if windows.shape[1:] != (fitted := (self.n_channels_, self.n_samples_)):
             raise InputError(
                 f"The network was fitted on (channels, samples) of {fitted}; "
                 f"got {windows.shape[1:]}."
             )
-        crops, starts = self._crops(windows)
-        network, shares = self._network(), []
-        step = max(1, SAMPLES_AT_ONCE // windows[0].size)
-        for first in range(0, len(windows), step):
-            batch = crops[first : first + step, starts].reshape(-1, *crops.shape[2:])
-            shares.append(network.probabilities(self.weights_, self._inputs(batch)))
-        return np.concatenate(shares).reshape(len(windows), len(starts), -1).mean(axis=1)
-
-    @property
-    def _crop_samples(self) -> int:
-        return min(int(self.crop_length), self.n_samples_)
-
-    def _crops(self, windows: Singles) -> tuple[Singles, Ints]:
-        """Return a view (windows, starts, channels, samples), and starts that cover a window."""
         crops = sliding_window_view(windows, self._crop_samples, axis=-1).swapaxes(1, 2)
         count = -(-self.n_samples_ // self._crop_samples)
         return crops, np.linspace(0, crops.shape[1] - 1, count, dtype=np.int64)
@@ -89,11 +108,16 @@ class WindowNetwork(NeuralClassifier):
         scaled = crops / np.where(self.rms_ > 0, self.rms_, np.inf)[:, None]
         inputs = np.zeros((*crops.shape[:2], max(crops.shape[2], MIN_SAMPLES)), np.float32)
         inputs[..., : crops.shape[2]] = scaled.clip(-FURTHEST, FURTHEST)
-        return inputs
+        if not self._image:
+            return inputs
+        size = {"n_frequencies": IMAGE_SIZE, "n_times": IMAGE_SIZE}
+        return np.log1p(
+            IMAGE_GAIN * time_frequency(inputs, self._image, sample_rate=1, **size).values
+        )
 
     def _sizes(self) -> dict[str, int]:
         """Return what the architecture takes besides the channels and classes."""
-        raise NotImplementedError
+        return {}
 
 
 class WDCNN(WindowNetwork):
@@ -160,6 +184,127 @@ class ResNet(WindowNetwork):
 
     def _sizes(self) -> dict[str, int]:
         return {"filters": int(self.n_filters), "blocks": int(self.n_blocks)}
+
+
+class ImageCNN(WindowNetwork):
+    """A small two-dimensional network on a time-frequency image of each crop.
+
+    Three strided convolutions are averaged over time, but not over frequency, and then read out.
+    """
+
+    architecture = "ImageCNN"
+
+    def __init__(
+        self,
+        *,
+        image: Annotated[
+            str, setting("Image", "How the samples become an image."), Choices(TRANSFORMS)
+        ] = "cwt",
+        crop_length: CropLength = 2048,
+        epochs: Epochs = 20,
+        batch_size: BatchSize = 64,
+        learning_rate: LearningRate = 0.003,
+        l2: WeightDecay = 0.0,
+        random_state: int | None = 0,
+    ) -> None:
+        self.image = image
+        self.crop_length = crop_length
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.l2 = l2
+        self.random_state = random_state
+
+    @property
+    def _image(self) -> str:
+        return self.image
+
+    def _sizes(self) -> dict[str, int]:
+        return {"rows": IMAGE_SIZE}
+
+
+class Network(WindowNetwork):
+    """Your own torch module as a classifier, with the training loop of the built-in networks.
+
+    Args:
+        make: `make(shape, n_classes)` returns an `nn.Module` that turns a batch of inputs into
+            logits. `shape` is that of one input. The module keeps its own first weights.
+        inputs: "windows" gives `(channels, samples)`, with each channel divided by its RMS in
+            training. "stft", "cwt" and "sst" give `(channels, 64, 64)` images of frequency
+            against time. "features" gives the recipe's features, standardised, as `(features,)`.
+        crop_length: The samples of a window that are read at once. By default it is all of them.
+        epochs: Passes over the training windows.
+        batch_size: Inputs in each step.
+        learning_rate: Adam's first step size.
+        l2: The weight decay.
+        random_state: Seeds the first weights, dropout and the batches. By default it is the
+            recipe's seed.
+
+    Example:
+        >>> def make(shape, n_classes):
+        ...     from torch import nn
+        ...     return nn.Sequential(nn.Flatten(), nn.Linear(np.prod(shape), n_classes))
+        >>> Network(make, inputs="cwt").takes_windows
+        True
+    """
+
+    def __init__(
+        self,
+        make: Callable[[tuple[int, ...], int], Any],
+        *,
+        inputs: Annotated[
+            Literal["windows", "features", "stft", "cwt", "sst"],
+            setting("Inputs", "What the network reads."),
+        ] = "windows",
+        crop_length: Annotated[
+            int | None, setting("Crop length", "By default, a whole window.", ge=MIN_SAMPLES)
+        ] = None,
+        epochs: Epochs = 20,
+        batch_size: BatchSize = 64,
+        learning_rate: LearningRate = 0.001,
+        l2: WeightDecay = 0.0,
+        random_state: int | None = None,
+    ) -> None:
+        self.make = make
+        self.inputs = inputs
+        self.crop_length = crop_length
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.l2 = l2
+        self.random_state = random_state
+
+    @property
+    def takes_windows(self) -> bool:  # type: ignore[override]
+        return self.inputs != "features"
+
+    @property
+    def __name__(self) -> str:
+        return f"network {own_name(self.make)}"
+
+    @property
+    def _image(self) -> str | None:
+        return self.inputs if self.inputs in TRANSFORMS else None
+
+    def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
+        if not callable(self.make) or hasattr(self.make, "state_dict"):
+            raise InputError(
+                "Network takes a function make(shape, n_classes) that builds a module."
+            )
+        super()._prepare(X, y)
+        if not self.takes_windows:
+            self.scaler_ = StandardScaler().fit(np.asarray(X))
+        self.shape_ = self._inputs(self._crops(X)[0][:1, 0]).shape[1:]
+        self.seed_ = seed_of(self.random_state)
+
+    def _inputs(self, crops: Singles) -> Singles:
+        if self.takes_windows:
+            return super()._inputs(crops)
+        return self.scaler_.transform(crops[:, 0]).clip(-FURTHEST, FURTHEST)
+
+    def _blueprint(self) -> Any:
+        make = partial(self.make, self.shape_, len(self.classes_))
+        return self.import_torch().Blueprint(make, self.seed_)
 
 
 def _with_channels(windows: NDArray[Any]) -> Singles:
