@@ -1,3 +1,4 @@
+from .classifiers.window_networks import Network as Network
 from .condition.checking import check as check
 from .condition.checking import check_bearing as check_bearing
 from .condition.checking import check_gears as check_gears

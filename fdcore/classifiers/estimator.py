@@ -50,20 +50,25 @@ class Estimator(Stage):
 
 
 class OwnEstimator(Estimator):
-    """A user's estimator, which is an instance and keeps what it was given."""
+    """A user's estimator, which is an instance and keeps what it was given.
+
+    It gets windows in place of features if its attribute `takes_windows` is true.
+    """
 
     @classmethod
     def of(cls, estimator: Any, *, method: str) -> "OwnEstimator":
         from sklearn.base import RegressorMixin
 
         name = own_name(estimator)
+        if method == "predict" and hasattr(estimator, "state_dict"):
+            raise InputError("Give a torch module as fdcore.Network(make), where make builds it.")
         if isinstance(estimator, type):
             raise InputError(f"Give an estimator, as in {name}(), not its class.")
         is_regressor = method == "predict" and isinstance(estimator, RegressorMixin)
         if is_regressor or not (hasattr(estimator, method) and hasattr(estimator, "get_params")):
             job = "name classes" if method == "predict" else "transform new windows"
             raise InputError(f"{name} cannot {job}.")
-        return cls(name, estimator)
+        return cls(name, estimator, getattr(estimator, "takes_windows", False))
 
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
         for name in values:

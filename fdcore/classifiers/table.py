@@ -8,6 +8,8 @@ from fdcore.classifiers.estimator import Estimator, OwnEstimator
 from fdcore.core.stages import Table
 from fdcore.optimizers.table import OLGTO_PAPER, OPTIMIZERS
 
+IMAGE_SOURCES = {"stft": "STFT", "cwt": "Morlet wavelets", "sst": "Daubechies et al., 2011"}
+
 
 def _tuned_svm_source(settings: Mapping[str, Any]) -> str:
     return f"Cortes and Vapnik, 1995; tuned by {OPTIMIZERS.find(settings['optimizer']).cited({})}"
@@ -38,6 +40,12 @@ CLASSIFIERS = Table(
             "window_networks.ResNet",
             takes_windows=True,
             citation="He et al., 2016",
+        ),
+        "cnn2d": Estimator(
+            "2-D CNN, on time-frequency images",
+            "window_networks.ImageCNN",
+            takes_windows=True,
+            citation=lambda settings: IMAGE_SOURCES[settings["image"]],
         ),
         "views": Estimator("Averaged views", "views.AveragedViews"),
     },

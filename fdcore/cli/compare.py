@@ -47,11 +47,14 @@ def compare(
     labels_per_class: Annotated[
         str | None, typer.Option(help="Counts of labelled windows a class, as 1,5,20.")
     ] = None,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="Leave each fault out of training in turn.")
+    ] = False,
     repeats: Annotated[int, typer.Option(help="Each draws its own folds, windows and noise.")] = 1,
     seed: Seed = None,
     measure: Annotated[
-        str, typer.Option(help="What tables and figures show, such as 'macro F1'.")
-    ] = "accuracy",
+        str | None, typer.Option(help="What tables and figures show, such as 'macro F1'.")
+    ] = None,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
@@ -71,7 +74,7 @@ def compare(
     from fdcore.experiments.sweeps import typed_numbers
     from fdcore.experiments.typesetting import MEASURES, lay_out
 
-    check_choice("--measure", measure, MEASURES)
+    check_choice("--measure", measure or "accuracy", MEASURES)
     for path in outputs or []:
         _check_output(path)
     methods = _methods(recipes or ["robust"], changes)
@@ -81,7 +84,7 @@ def compare(
         found = fdcore.compare(
             load_data(data, options), methods, ablate=ablate, split=split, transfer=transfer,
             test=load_data(test, options) if test else None, snr_db=levels,
-            labels_per_class=counts or None, repeats=repeats, seed=seed,
+            labels_per_class=counts or None, unknown=unknown, repeats=repeats, seed=seed,
         )  # fmt: skip
     saved_id = None if save is None else fdcore.save_comparison(found, save).id
     for path in outputs or []:
@@ -137,7 +140,7 @@ def _check_output(path: Path) -> None:
                 raise InputError(f"{path} holds no earlier comparison. Give a new name.")
 
 
-def _write(found: Comparison, path: Path, measure: str) -> None:
+def _write(found: Comparison, path: Path, measure: str | None) -> None:
     suffix = path.suffix.lower()
     if suffix in FIGURES:
         fdcore.save_figure(found.plot(measure=measure), path)

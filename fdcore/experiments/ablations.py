@@ -8,7 +8,7 @@ from fdcore.pipeline.study import untuned
 
 
 def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
-    """Return the recipe without its search, decomposition, reduction or tuning, if it has them."""
+    """Return the recipe without each of its search, decomposition, reduction, adaptation and tuning."""
     changes: dict[str, dict[str, Any]] = {}
     modes = recipe.decomposition
     if recipe.searches:
@@ -18,6 +18,8 @@ def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
         changes["no decomposition"] = {"decomposition.method": "none"}
     if recipe.reduction.name != "none" and "reduction.name" in settings_in_effect(recipe):
         changes["no reduction"] = {"reduction.name": "none"}
+    if recipe.adapter:
+        changes["no adaptation"] = {"adaptation.name": "none"}
     if (plain := untuned(recipe.classifier.name)) is not None:
         changes["no tuning"] = {"classifier.name": plain}
     return {name: recipe.replace(own) for name, own in changes.items()}

@@ -19,6 +19,7 @@ from fdcore.experiments.ablations import ablations_of
 from fdcore.experiments.comparison import Cell, Comparison
 from fdcore.experiments.design import Design
 from fdcore.experiments.engine import check_size, run_trials
+from fdcore.models.class_names import is_healthy
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import DataInfo, RecordingInfo
 
@@ -36,12 +37,14 @@ def compare(
     test: Dataset | str | Path | None = None,
     snr_db: float | Iterable[float | None] | None = None,
     labels_per_class: int | Iterable[int | None] | None = None,
+    unknown: bool | str | Iterable[str] = False,
     repeats: int = 1,
     seed: int | None = None,
 ) -> Comparison:
     """Score several recipes on the same tasks, with the same draws.
 
     Args:
+        data: A data set, or what `load_dataset` takes.
         methods: Recipes by name, a list of them, or one.
         ablate: Add the ablations of every method, or of the one with this name.
         split: The data's own splits, such as "each-specimen". By default it is the recipes',
@@ -51,21 +54,26 @@ def compare(
         snr_db: Levels of white noise on the test side. None among them adds no noise.
         labels_per_class: Counts of training windows a class. None among them uses all. By
             default the recipes say how many train, and they must agree.
+        unknown: Leave each of these classes out of training in turn, and report as "AUROC" how
+            well a method's confidence tells it from the others. True stands for every class but
+            one that is called healthy.
         repeats: Each repeat after the first draws its own folds, windows and noise.
         seed: Of the first repeat. By default it is the first method's.
     """
-    recipes = _with_ablations(_named(methods), ablate)
+    recipes = _scored_alike(_with_ablations(_named(methods), ablate))
     splits, counts = _several(split), _several(labels_per_class)
     if not (splits or transfer or test is not None):
         splits = (_shared(recipes, "split.method"),)
     if not counts and not (counts := _several(_shared(recipes, "split.labels_per_class"))):
         _shared(recipes, "split.training_share")
+    data, test = load_dataset(data), None if test is None else load_dataset(test)
     with plain_faults():
         design = Design(
             split=splits,
             transfer=transfer,
             snr_db=_several(snr_db) or (_shared(recipes, "noise.test_snr_db"),),
             labels_per_class=counts,
+            unknown=_unknown_classes(data, unknown),
             repeats=repeats,
             seed=next(iter(recipes.values())).seed if seed is None else seed,
         )
@@ -76,7 +84,6 @@ def compare(
         *(("split.folds", "split.train_fraction") if design.split else ()),
     ):
         _shared(recipes, name)
-    data, test = load_dataset(data), None if test is None else load_dataset(test)
     tasks = design.tasks(data, test)
     check_size(design.repeats * len(tasks) * len(recipes))
     # Trials that share stages stand together, so that a full cache still holds those.
@@ -123,6 +130,29 @@ def _with_ablations(recipes: dict[str, Recipe], ablate: bool | str) -> dict[str,
         if ablate in (True, name):
             pairs += [(f"{name}, {what}", one) for what, one in ablations_of(recipe).items()]
     return _unique(pairs)
+
+
+def _scored_alike(recipes: dict[str, Recipe]) -> dict[str, Recipe]:
+    """Leave what an adaptation sees unscored for every method."""
+    share = max(recipe.unlabelled_share for recipe in recipes.values())
+    if not share:
+        return recipes
+    alike = {
+        name: recipe.replace({"split.unlabelled_share": recipe.split.unlabelled_share or share})
+        for name, recipe in recipes.items()
+    }
+    _shared(alike, "split.unlabelled_share")
+    return alike
+
+
+def _unknown_classes(data: Dataset, unknown: bool | str | Iterable[str]) -> tuple[str, ...]:
+    faults = tuple(label for label in data.classes if not is_healthy(label))
+    labels = faults if unknown is True else _several(unknown or None)
+    for label in labels:
+        check_choice("An unknown class", label, data.classes)
+    if labels and len(data.classes) < 3:
+        raise InputError("A class can be left out as unknown only if two others are left to train.")
+    return labels
 
 
 def _unique(pairs: list[tuple[str, Recipe]]) -> dict[str, Recipe]:

@@ -100,13 +100,13 @@ class Comparison(Displayable):
     def p_values(self) -> dict[tuple[Task, str, str], tuple[float, float]]:
         """Each pair's p-value on each task, before and after Holm's correction.
 
-        Single transfers are corrected among themselves, so that they do not drown their mean.
+        Single transfers and unknown classes are corrected apart, so as not to drown their mean.
         """
         pairs = [(task, *two) for task, own in self.scores.items() for two in combinations(own, 2)]
         raw = np.array(
             [paired_p_value(*(self.scores[task][one].tally for one in two)) for task, *two in pairs]
         )
-        single, corrected = np.array([bool(task.train) for task, *_ in pairs], bool), raw.copy()
+        single, corrected = np.array([task != task.pooled for task, *_ in pairs], bool), raw.copy()
         corrected[single], corrected[~single] = holm(raw[single]), holm(raw[~single])
         return dict(zip(pairs, zip(raw.tolist(), corrected.tolist(), strict=True), strict=True))
 
@@ -124,6 +124,11 @@ class Comparison(Displayable):
 
         order = sorted(self.methods, key=accuracy, reverse=True)
         return replace(self, methods={name: self.methods[name] for name in order})
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The scores that tables and figures can show. The first is the one that they do."""
+        return ("AUROC",) * bool(self.design.unknown) + typesetting.SHARES
 
     def split_name(self, task: Task) -> str:
         if task.split == TRANSFER:
@@ -145,6 +150,8 @@ class Comparison(Displayable):
             )
         if len(design.labels_per_class) > 1:
             parts["labels_per_class"] = f"{count} a class" if count else "all labels"
+        if design.unknown:
+            parts["unknown"] = f"{task.unknown} unknown" if task.unknown else "mean of unknowns"
         if len(parts) > 1 and not design.transfer and len({t.split for t in self.tasks}) == 1:
             del parts["split"]
         return ", ".join(text for factor, text in parts.items() if factor != without)
@@ -173,7 +180,7 @@ class Comparison(Displayable):
         rows = []
         for task, by_method in self.tasks.items():
             for method, cells in by_method.items():
-                row = {"method": method} | self._columns(task)
+                row = self._method_columns(method) | self._columns(task)
                 if score := self.scores[task].get(method):
                     low, high = score.tally.interval or (np.nan, np.nan)
                     row |= {"accuracy": score.mean("accuracy"), "spread": score.spread("accuracy")}
@@ -186,7 +193,7 @@ class Comparison(Displayable):
     def cell_table(self) -> pd.DataFrame:
         """Return a row for each of `cells`, which is one method on one task in one repeat."""
         rows = [
-            {"method": cell.method, **self._columns(cell.task), "repeat": cell.repeat}
+            {**self._method_columns(cell.method), **self._columns(cell.task), "repeat": cell.repeat}
             | _measures(cell)
             | {"problem": cell.outcome.problem}
             for cell in self.cells
@@ -214,17 +221,17 @@ class Comparison(Displayable):
             )
         return _frame(rows, last="verdict")
 
-    def plot(self, kind: str | None = None, measure: str = "accuracy") -> Figure:
+    def plot(self, kind: str | None = None, measure: str | None = None) -> Figure:
         """Draw "scores", "transfer", "noise" or "labels". The default suits the tasks."""
         from fdcore.plots.comparisons import plot_comparison
 
         return plot_comparison(self, kind, measure)
 
-    def to_latex(self, measure: str = "accuracy") -> str:
+    def to_latex(self, measure: str | None = None) -> str:
         """Return a table with its caption, for a document that uses the package booktabs."""
         return typesetting.latex(typesetting.lay_out(self, measure))
 
-    def to_markdown(self, measure: str = "accuracy") -> str:
+    def to_markdown(self, measure: str | None = None) -> str:
         return typesetting.markdown(typesetting.lay_out(self, measure))
 
     def methods_text(self) -> str:
@@ -252,6 +259,12 @@ class Comparison(Displayable):
             scores[name] = Score(values, Tally.of(right[index], tested[index]), units)
         return scores
 
+    def _method_columns(self, method: str) -> dict[str, Any]:
+        if not any(recipe.adapter for recipe in self.methods.values()):
+            return {"method": method}
+        adapter = self.methods[method].adapter
+        return {"method": method, "adaptation": adapter.title if adapter else "none"}
+
     def _columns(self, task: Task) -> dict[str, Any]:
         columns: dict[str, Any] = {"task": self.split_name(task)}
         if self.design.transfer:
@@ -260,6 +273,8 @@ class Comparison(Displayable):
             columns["snr_db"] = task.snr_db
         if self.design.labels_per_class:
             columns["labels_per_class"] = task.labels_per_class
+        if self.design.unknown:
+            columns["unknown"] = task.unknown
         return columns
 
 

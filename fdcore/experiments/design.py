@@ -24,7 +24,8 @@ class Task:
     """`split` is a recipe's `split.method`, `TEST_SET` or `TRANSFER`.
 
     A transfer goes from the condition `train` to the condition `test`. Without them, the task
-    stands for the mean of all transfers. None means no added noise, and all labels.
+    stands for the mean of all transfers. None means no added noise, and all labels. The class
+    `unknown` is left out of training, and without one such a task stands for their mean too.
     """
 
     split: str
@@ -32,11 +33,12 @@ class Task:
     test: str | None = None
     snr_db: float | None = None
     labels_per_class: int | None = None
+    unknown: str | None = None
 
     @property
     def pooled(self) -> "Task":
-        """The mean that a transfer belongs to. Any other task stands for itself."""
-        return replace(self, train=None, test=None)
+        """The mean that a transfer or an unknown class belongs to, or else the task itself."""
+        return replace(self, train=None, test=None, unknown=None)
 
 
 class Design(Settings):
@@ -48,16 +50,21 @@ class Design(Settings):
     labels_per_class: tuple[Annotated[int, Field(ge=1)] | None, ...]
     repeats: Annotated[int, Field(ge=1, le=MAX_REPEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**32)]
+    unknown: tuple[str, ...] = ()
 
     def tasks(self, data: Dataset, test: Dataset | None) -> list[Task]:
         factors = product(self.labels_per_class or [None], self.snr_db, self._sides(data, test))
-        return [replace(one, snr_db=snr, labels_per_class=count) for count, snr, one in factors]
+        return [
+            replace(sides, snr_db=snr, labels_per_class=count, unknown=label)
+            for count, snr, sides in factors
+            for label in self.unknown or [None]
+        ]
 
     def trial(
         self, task: Task, repeat: int, recipe: Recipe, data: Dataset, test: Dataset | None
     ) -> Trial:
         """The first repeat is a plain evaluation. Each later one has the next seed, and redraws."""
-        changes: dict[str, Any] = {"noise.test_snr_db": task.snr_db}
+        changes: dict[str, Any] = {"noise.test_snr_db": task.snr_db, "split.unknown": task.unknown}
         changes["seed"] = (self.seed + repeat - 1) % 2**32
         if repeat > 1:
             changes["split.redraw"] = True

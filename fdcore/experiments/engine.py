@@ -1,6 +1,5 @@
 """The one loop behind sweeps and comparisons. The cache shares their stages, and resumes them."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -31,7 +30,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A trial's result, or its problem. `seconds` is what it would take with an empty cache."""
+    """A trial's result, or its problem. `seconds` is what its stages took, cached or not."""
 
     result: Result | None
     seconds: float = 0.0
@@ -68,10 +67,9 @@ def check_size(n_trials: int) -> None:
 
 
 def _outcome(trial: Trial, controls: bool) -> Outcome:
-    recipe, start = trial.recipe.replace(trial.changes), time.perf_counter()
+    recipe = trial.recipe.replace(trial.changes)
     result = evaluate(trial.data, recipe, test=trial.test, controls=controls)
-    saved = sum(stage.saved_seconds for stage in result.stages)
-    return Outcome(result, time.perf_counter() - start + saved)
+    return Outcome(result, sum(stage.work_seconds for stage in result.stages))
 
 
 def _without_folder(part: object) -> str:

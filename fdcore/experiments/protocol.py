@@ -33,7 +33,7 @@ def verdict(comparison: Comparison) -> str:
     tested = [key for key, (p, _) in comparison.p_values.items() if np.isfinite(p)]
     units = max((comparison.scores[t][one].units for t, one, _ in tested), key=attrgetter("count"))
     # Of the 2ⁿ patterns of signs, two are as extreme as can be.
-    if sum(not task.train for task, *_ in tested) * 2.0 ** (1 - units.count) >= SIGNIFICANCE:
+    if sum(task == task.pooled for task, *_ in tested) * 2.0 ** (1 - units.count) >= SIGNIFICANCE:
         found += f" With {units}, none of so many tests could: compare fewer methods or tasks."
     return found
 
@@ -91,9 +91,16 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     yield (
         f"Recordings were split before they were cut into windows of "
         f"{_span([plan.length for plan in plans])} samples at "
-        f"{_span([plan.sample_rate for plan in plans])} Hz, and every search, scaling and fit "
-        "saw the training side alone."
+        f"{_span([plan.sample_rate for plan in plans])} Hz."
     )
+    yield from _what_was_seen(methods)
+    if design.unknown:
+        yield (
+            f"The classes {_joined(design.unknown)} were left out of training in turn. We report "
+            "the AUROC with which a method's highest class score tells that class's test windows "
+            "from the others (Hendrycks and Gimpel, 2017). Accuracies and their tests cover the "
+            "known classes."
+        )
     if levels := [f"{level:g}" for level in design.snr_db if level is not None]:
         yield f"White noise was added to the test side at an SNR of {_joined(levels)} dB."
     if counts := [str(count) for count in design.labels_per_class if count]:
@@ -109,6 +116,20 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
         yield (
             f"Each evaluation ran {design.repeats} times, with seeds from {design.seed}. Each "
             "repeat had its own folds, windows and noise, and all methods had the same draws."
+        )
+
+
+def _what_was_seen(methods: dict[str, Recipe]) -> Iterator[str]:
+    """Vouch for fdcore's own stages, and for no others."""
+    adapted = [f"“{name}”" for name, recipe in methods.items() if recipe.adapter]
+    yield (
+        "fdcore gave every search, scaling and fit the training side alone"
+        + (f", except for the adaptation of {_joined(adapted)}." if adapted else ".")
+    )
+    if own := [name for recipe in methods.values() for name in recipe.own_parts]:
+        yield (
+            f"Our own code ({_joined(own)}) also ran on the test windows, and fdcore cannot check "
+            "that it learnt nothing from them or from elsewhere."
         )
 
 
@@ -128,7 +149,8 @@ def _how_it_was_judged(comparison: Comparison) -> Iterator[str]:
             + ", by a paired, two-sided permutation test over the units"
             + " and by the min F′ of Clark (1973), taking the larger p-value" * repeated
             + ". The correction of Holm (1979) covered all tasks and pairs of methods"
-            + ", with the single transfers as a family of their own" * comparison.design.transfer
+            + ", with the tasks that enter a mean as a family of their own"
+            * any(task != task.pooled for task in comparison.tasks)
             + "."
         )
     if comparison.failures:

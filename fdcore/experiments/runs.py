@@ -40,8 +40,11 @@ RUNS = Store(Run, FORMAT)
 
 
 def save_run(result: Result, name: str = "") -> Run:
-    """Keep a result where the app's Compare page and `load_run` find it."""
-    result.check_portable()
+    """Keep a result where the app's Compare page and `load_run` find it.
+
+    Of your own parts, only the names and settings are kept.
+    """
+    result.check_final()
     return RUNS.save(result, name or f"{result.recipe.title} on {result.data.name}")
 
 

@@ -21,7 +21,6 @@ COMPARISONS = Store(SavedComparison, Format("comparison"))
 
 def save_comparison(comparison: Comparison, name: str = "") -> SavedComparison:
     """Keep a comparison where the app's Compare page and `load_comparison` find it."""
-    comparison.check_portable()
     usual = f"{' against '.join(list(comparison.methods)[:2])} on {comparison.data.name}"
     return COMPARISONS.save(comparison, name or usual)
 

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from fdcore.core.errors import InputError
 from fdcore.core.folders import home_folder, replacing
 from fdcore.core.formats import Format
+from fdcore.pipeline.own_parts import with_saved_parts
 
 Saved = TypeVar("Saved", bound=Any)
 
@@ -40,7 +41,8 @@ class Store(Generic[Saved]):
         except OSError:
             raise InputError(f"No {self.kind} is saved under that id.") from None
         try:
-            return self._adapter.validate_python(self._format.upgraded(json.loads(text)))
+            document = json.loads(text, object_hook=with_saved_parts)
+            return self._adapter.validate_python(self._format.upgraded(document))
         except InputError:
             raise
         except (ValueError, KeyError, TypeError):

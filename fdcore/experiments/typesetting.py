@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _SCORES = ("accuracy", "balanced accuracy", "macro F1")
 SHARES = (*_SCORES, *(f"{name} by recording" for name in _SCORES))
-MEASURES = (*SHARES, "seconds")
+MEASURES = (*SHARES, "AUROC", "seconds")
 
 _LATEX = {
     **{special: rf"\{special}" for special in "&%$#_{}"},
@@ -27,7 +27,7 @@ _LATEX = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}", "±": r"$\pm$", "†": r"$^\dagger$", "→": r"$\rightarrow$",
     "−": "$-$", "≤": r"$\leq$", "≥": r"$\geq$", "≈": r"$\approx$", "λ": r"$\lambda$",
-    "Λ": r"$\Lambda$",
+    "Λ": r"$\Lambda$", "‡": r"$^\ddagger$",
     **{c: rf"$\{unicodedata.name(c).split()[-1].lower()}$" for c in "αβγδεζηθικμνξπρστυφχψω"},
     **{c: rf"$\{unicodedata.name(c).split()[-1].title()}$" for c in "ΓΔΘΞΠΣΦΨΩ"},
 }  # fmt: skip
@@ -47,9 +47,10 @@ class TableLayout:
     caption: str
 
 
-def lay_out(comparison: Comparison, measure: str) -> TableLayout:
+def lay_out(comparison: Comparison, measure: str | None = None) -> TableLayout:
     """Set methods against tasks, whichever way is narrower. One task shows several measures."""
-    check_choice("measure", measure, MEASURES)
+    measure = measure or comparison.measures[0]
+    check_choice("measure", measure, (*comparison.measures, "seconds"))
     first, *others = comparison.tasks
     if others:
         columns = {comparison.task_name(task): (task, measure) for task in comparison.tasks}
@@ -58,10 +59,9 @@ def lay_out(comparison: Comparison, measure: str) -> TableLayout:
         columns = {_capitalised(one): (first, one) for one in (measure, *_SCORES, "seconds")}
         what = f"Scores (%) and time, {comparison.task_name(first)},"
     rows = [[TableCell("Method"), *map(TableCell, columns)]]
-    rows += [
-        [TableCell(method), *(_cell(comparison, method, *column) for column in columns.values())]
-        for method in comparison.methods
-    ]
+    for method, recipe in comparison.methods.items():
+        cells = (_cell(comparison, method, *column) for column in columns.values())
+        rows.append([TableCell(method + "‡" * bool(recipe.adapter)), *cells])
     turned = [list(row) for row in zip(*rows, strict=True)]
     turned[0][0] = TableCell("Task")
     narrower = turned if others and _width(turned) < _width(rows) else rows
@@ -127,6 +127,8 @@ def _caption(comparison: Comparison, what: str, rows: list[list[TableCell]]) -> 
         "†": f"†: below the best at p < {SIGNIFICANCE}, by a paired test with Holm's correction.",
     }
     used = [text for mark, text in meanings.items() if any(mark in one.text for one in entries)]
+    if any(recipe.adapter for recipe in comparison.methods.values()):
+        used.append("‡: adapted on unlabelled windows of the test condition, which were not scored.")
     best = ["The highest is in bold."] * any(one.bold for one in entries)
     return " ".join([f"{caption}.", *best, *used])
 

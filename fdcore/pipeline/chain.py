@@ -1,12 +1,14 @@
 """The chain of stages that a recipe describes. It is fitted on segments, and knows no split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 
 import numpy as np
 
 from fdcore.classifiers.table import CLASSIFIERS
-from fdcore.core.checks import Floats
+from fdcore.core.checks import Floats, Ints
+from fdcore.core.errors import InputError, SettingName
 from fdcore.core.stages import cache_key
 from fdcore.data.files import natural_key
 from fdcore.features.fitness import FITNESS, fault_hz_of
@@ -113,8 +115,42 @@ class Pipeline:
         noise = AddedNoise(self.recipe.seed, snr_db=self.recipe.noise.test_snr_db)
         return extract_table(test, extractor, noise, self.classes, self.log)
 
-    def fit(self, train: WindowTable) -> Fitted:
-        return fit_estimators(train, self.recipe, self.log)
+    def fit(self, train: WindowTable, unlabelled: Floats | None = None) -> Fitted:
+        """Fit the stages after the features. An adaptation needs the `unlabelled` rows."""
+        if self.recipe.adapter and unlabelled is None:
+            raise InputError(
+                "An adaptation needs recordings of the new condition, which only an evaluation ",
+                "has. Set ", SettingName("adaptation.name"), " to none.",
+            )  # fmt: skip
+        return fit_estimators(train, self.recipe, self.log, unlabelled)
+
+    def fit_by_condition(
+        self,
+        train: WindowTable,
+        test: WindowTable,
+        unlabelled: Sequence[Segment],
+        extractor: Extractor,
+    ) -> Iterator[tuple[Fitted, Ints]]:
+        """Yield a model and the rows of `test` that it answers: one a condition, if it adapts."""
+        if not self.recipe.adapter:
+            yield self.fit(train), np.arange(len(test.labels))
+            return
+        conditions = [test.segments[origin].entry.condition for origin in test.origins]
+        for condition in dict.fromkeys(conditions):
+            segments = [s for s in unlabelled if s.entry.condition == condition]
+            target = self.test_table(segments, extractor)
+            # Sorted by level, not even the order of the rows can tell their classes.
+            rows = target.values[np.lexsort(target.levels.T)]
+            yield self.fit(train, rows), np.flatnonzero([c == condition for c in conditions])
+
+    def import_libraries(self) -> None:
+        """Import what the stages need, so that no stage's time includes it."""
+        for name in ("scipy.signal", "scipy.spatial"):
+            import_module(name)
+        for table, choice in self.recipe.stages():
+            estimator = getattr(table.find(choice), "estimator", None)
+            if hasattr(estimator, "import_torch"):
+                estimator.import_torch()
 
 
 def extractor_of(

@@ -103,6 +103,7 @@ def _facts(data: Dataset) -> str:
 
 
 def _evaluate(study: Study, controls: bool) -> Result:
+    study.pipeline.import_libraries()
     n_folds = len(study.split.folds)
     folds = collect("Evaluating", (_run_fold(study, fold) for fold in range(n_folds)), n_folds)
     result = _result(study, [outcome for outcome, _ in folds])
@@ -140,18 +141,22 @@ def _result(study: Study, folds: Sequence[FoldResult]) -> Result:
 def _run_fold(study: Study, number: int) -> tuple[FoldResult, Callable[[], dict[str, int]]]:
     """Score a fold. The function then counts the test windows that each control gets right."""
     pipeline, fold = study.pipeline, study.split.folds[number]
-    training, log = study.training_side(number), pipeline.log
+    training, log, unknown = study.training_side(number), pipeline.log, study.recipe.split.unknown
 
-    def classify(extractor: Extractor) -> tuple[WindowTable, WindowTable, Any, Ints]:
+    def classify(extractor: Extractor) -> tuple[WindowTable, WindowTable, Any, Floats, Ints]:
         train = pipeline.training_table(training, extractor)
         test = pipeline.test_table(fold.test, extractor)
         if test.names != train.names:
             raise InputError("The training and test recordings need the same number of gear pairs.")
-        fitted = pipeline.fit(train)
-        return train, test, fitted.classifier, fitted.predict(test.values, log)
+        predicted, confidence = np.empty_like(test.labels), np.zeros(len(test.labels))
+        for fitted, rows in pipeline.fit_by_condition(train, test, fold.unlabelled, extractor):
+            predicted[rows] = fitted.predict(test.values[rows], log)
+            if unknown is not None:
+                confidence[rows] = fitted.confidence(test.values[rows], log)
+        return train, test, fitted.classifier, confidence, predicted
 
     extractor, search = pipeline.settle(training)
-    train, test, classifier, predicted = classify(extractor)
+    train, test, classifier, confidence, predicted = classify(extractor)
     levels, truth = (train.levels, train.labels, test.levels), test.labels
 
     def control_hits() -> dict[str, int]:
@@ -163,20 +168,24 @@ def _run_fold(study: Study, number: int) -> tuple[FoldResult, Callable[[], dict[
             guesses[UNDECOMPOSED_CONTROL] = classify(plain)[-1]
         return {name: int((guess == truth).sum()) for name, guess in guesses.items()}
 
-    spans = _spans(test.segments)
+    # Windows of an unknown class have no right answer, so only their confidence is kept.
+    spans, known = _spans(test.segments), test.labels >= 0
+    test = test.take(np.flatnonzero(known))
     offsets = np.array([span.start for span in spans])[test.origins]
     chosen, curves = _choices(study.recipe, search, classifier)
     indices = [study.data.classes.index(name) for name in pipeline.classes]
     outcome = FoldResult(
         train=_spans(fold.train),
-        test=spans,
+        test=_spans([segment for segment in fold.test if segment.entry.label != unknown]),
         n_training_windows=len(train.labels),
         n_features=train.values[0].size,
         chosen=chosen,
         curves=curves,
         recordings=tuple(spans[origin].recording for origin in test.origins.tolist()),
         starts=tuple((offsets + test.starts / study.plan.sample_rate).tolist()),
-        predicted=tuple(np.take(indices, predicted).tolist()),
+        predicted=tuple(np.take(indices, predicted[known]).tolist()),
+        confidence=() if unknown is None else tuple(confidence[known].tolist()),
+        unknown_confidence=tuple(confidence[~known].tolist()),
     )
     return outcome, control_hits
 
@@ -245,8 +254,15 @@ def _notes(study: Study) -> tuple[str, ...]:
     if 0 < len(lacking) < len(study.entries):
         notes.append(f"No speed was used, since none is known for {listed(lacking)}.")
     n_used = min(len(fold.train) + len(fold.test) for fold in study.split.folds)
-    if n_used < len(study.entries) and not study.preview:
+    if n_used < len(study.entries) and not study.preview and study.recipe.split.unknown is None:
         notes.append("Recordings that share samples with a fold's test side did not train in it.")
+    if share := study.recipe.unlabelled_share:
+        notes.append(f"The first {share:.0%} of each test recording was not scored.")
+    if study.recipe.adapter:
+        notes.append(
+            "The adaptation saw that part without its labels. It assumes the same mix of classes "
+            "as in training, and does harm where one class dominates."
+        )
     if study.skips_tuning:
         notes.append("With one labelled window a class, the classifier was not tuned.")
     if study.split.method == "time":

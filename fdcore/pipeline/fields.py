@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from fdcore.classifiers.adaptation import ADAPTATIONS
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.settings import Choices, Settings
@@ -47,6 +48,7 @@ def all_settings(recipe: Recipe) -> dict[str, Setting]:
         (DECOMPOSITIONS, recipe.decomposition.method),
         *((FEATURES, family) for family in recipe.features),
         (OPTIMIZERS, recipe.search.optimizer),
+        (ADAPTATIONS, recipe.adaptation.name),
         (REDUCERS, recipe.reduction.name),
         (CLASSIFIERS, recipe.classifier.name),
     ]
@@ -62,7 +64,14 @@ def setting_named(name: str) -> Setting | None:
     if name.startswith("search.ranges."):
         offered = (_of_search(method, SearchSettings()) for method in DECOMPOSITIONS.values())
         return next((settings[name] for settings in offered if name in settings), None)
-    tables: list[Table[Any]] = [DECOMPOSITIONS, FEATURES, OPTIMIZERS, REDUCERS, CLASSIFIERS]
+    tables: list[Table[Any]] = [
+        DECOMPOSITIONS,
+        FEATURES,
+        OPTIMIZERS,
+        ADAPTATIONS,
+        REDUCERS,
+        CLASSIFIERS,
+    ]
     every = [(table, stage) for table in tables for stage in table]
     owners = [(table, stage) for table, stage in every if name.startswith(_prefix(table, stage))]
     return _settings(owners, {}).get(name)
@@ -74,6 +83,7 @@ def settings_in_effect(recipe: Recipe) -> dict[str, Setting]:
     numeric = modes.entry.numeric if modes.entry else ()
     acts = {
         "noise.training_snr_db": recipe.noise.training_copies > 0,
+        "split.unlabelled_share": recipe.unlabelled_share > 0,
         "decomposition.n_modes": "n_modes" in modes.method_settings,
         "decomposition.keep": modes.method != "none",
         "decomposition.n_kept": modes.method != "none" and modes.keep != "all",

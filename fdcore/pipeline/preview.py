@@ -24,8 +24,8 @@ def sample_folds(folds: Sequence[Fold], plan: WindowPlan, recipe: Recipe) -> tup
 
     Classes and sides keep their proportions, so the accuracy estimates that of all windows.
     """
-    sides = [set(map(_place, side)) for fold in folds for side in (fold.train, fold.test)]
-    segments = {_place(s): s for fold in folds for s in in_order(fold.train + fold.test)}
+    sides = [set(map(_place, side)) for fold in folds for side in _sides(fold)]
+    segments = {_place(s): s for fold in folds for s in in_order(sum(_sides(fold), ()))}
     groups: dict[object, list[Segment]] = defaultdict(list)
     for place, segment in segments.items():
         groups[segment.entry.label, *(place in side for side in sides)].append(segment)
@@ -46,13 +46,17 @@ def sample_folds(folds: Sequence[Fold], plan: WindowPlan, recipe: Recipe) -> tup
     def sampled(side: Sequence[Segment]) -> tuple[Segment, ...]:
         return tuple(stretches[place] for place in map(_place, side) if place in stretches)
 
-    return tuple(Fold(sampled(fold.train), sampled(fold.test)) for fold in folds)
+    return tuple(Fold(*map(sampled, _sides(fold))) for fold in folds)
 
 
 def windows_per_class(fold: Fold, plan: WindowPlan) -> float:
     """Return how many windows the average class has, on both sides together."""
     segments = fold.train + fold.test
     return sum(map(plan.count, segments)) / len({segment.entry.label for segment in segments})
+
+
+def _sides(fold: Fold) -> tuple[tuple[Segment, ...], ...]:
+    return fold.train, fold.test, fold.unlabelled
 
 
 def _place(segment: Segment) -> tuple[int, int]:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import tomli_w
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_serializer, model_validator
 
+from fdcore.classifiers.adaptation import ADAPTATIONS, Adaptation
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.display import facts_html
@@ -21,7 +22,9 @@ from fdcore.features.decomposer import Decomposer
 from fdcore.features.fitness import FITNESS
 from fdcore.features.table import FEATURES
 from fdcore.optimizers.table import OPTIMIZERS
+from fdcore.pipeline.own_parts import without_code
 from fdcore.pipeline.settings import (
+    AdaptationSettings,
     ClassifierSettings,
     DecompositionSettings,
     NoiseSettings,
@@ -34,6 +37,7 @@ from fdcore.pipeline.splits import SplitSettings
 
 FORMAT = Format("recipe")
 MAX_RECIPE_BYTES = 100_000
+UNLABELLED_SHARE = 0.3
 BUILT_IN_RECIPES = {
     path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.toml"))
 }
@@ -42,12 +46,14 @@ _MAIN_SETTING = {
     "split": "method",
     "decomposition": "method",
     "search": "enabled",
+    "adaptation": "name",
     "reduction": "name",
     "classifier": "name",
 }
 # Settings that belong to a choice, and so go when the choice changes.
 _DEPENDENT = {
     "classifier.name": ("classifier.settings.",),
+    "adaptation.name": ("adaptation.settings.",),
     "reduction.name": ("reduction.settings.",),
     "search.optimizer": ("search.options.",),
     "decomposition.method": ("search.variables", "search.ranges."),
@@ -72,6 +78,7 @@ class Recipe(Settings):
     noise: NoiseSettings = NoiseSettings()
     decomposition: DecompositionSettings = DecompositionSettings()
     search: SearchSettings = SearchSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
     reduction: ReductionSettings = ReductionSettings()
     classifier: ClassifierSettings = ClassifierSettings()
 
@@ -81,6 +88,9 @@ class Recipe(Settings):
                 settings[section] = {main: settings[section]}
         if isinstance(settings.get("features"), str) or callable(settings.get("features")):
             settings["features"] = [settings["features"]]
+        # A user's network reads the windows themselves, unless modes are asked for.
+        if getattr(dict(settings.get("classifier", {})).get("name"), "takes_windows", False):
+            settings.setdefault("decomposition", {"method": "none"})
         with plain_faults("The recipe is not valid. "):
             super().__init__(**settings)
 
@@ -105,6 +115,40 @@ class Recipe(Settings):
                 SettingName("decomposition.n_kept"), " or raise the number of modes.",
             )  # fmt: skip
         return self
+
+    @model_validator(mode="after")
+    def _adaptation_suits_the_classifier(self) -> Self:
+        adaptation = self.adapter
+        if adaptation is None or is_own(self.adaptation.name):
+            return self
+        classifier = CLASSIFIERS.find(self.classifier.name)
+        if adaptation.changes == "features" and classifier.takes_windows:
+            raise InputError(
+                f"{adaptation.title} needs features, which this classifier does not read. "
+                "Choose adabn, mmd or dann as the adaptation."
+            )
+        if adaptation.changes != "features" and not hasattr(classifier.estimator, "renormalized"):
+            raise InputError(
+                f"{adaptation.title} needs a torch network as the classifier. "
+                "Choose center or coral as the adaptation."
+            )
+        return self
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _without_code(self, serialize: Any) -> Any:
+        if not self.own_parts:
+            return serialize(self)
+        return _nest({name: without_code(value) for name, value in self.settings().items()})
+
+    @property
+    def adapter(self) -> Adaptation | None:
+        """The adaptation's entry in its table, unless there is none."""
+        return None if self.adaptation.name == "none" else ADAPTATIONS.find(self.adaptation.name)
+
+    @property
+    def unlabelled_share(self) -> float:
+        """The share at the start of each test recording that is kept for adaptation, unscored."""
+        return self.split.unlabelled_share or (UNLABELLED_SHARE if self.adapter else 0.0)
 
     @property
     def title(self) -> str:
@@ -141,6 +185,7 @@ class Recipe(Settings):
             (by_fitness, FITNESS, self.search.fitness),
             (self.searches, OPTIMIZERS, self.search.optimizer),
             *((True, FEATURES, family) for family in self.features),
+            (self.adapter is not None, ADAPTATIONS, self.adaptation.name),
             (reducer != "none", REDUCERS, reducer),
             (True, CLASSIFIERS, self.classifier.name),
         ]

@@ -14,7 +14,7 @@ from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.source import Source
 from fdcore.pipeline.recipe import Recipe
-from fdcore.pipeline.scores import MIN_UNITS, Units, class_f1, mean_interval, scores_of
+from fdcore.pipeline.scores import MIN_UNITS, Units, auroc, class_f1, mean_interval, scores_of
 from fdcore.pipeline.stage_log import StageTime
 from fdcore.pipeline.windows import WindowPlan
 
@@ -82,6 +82,7 @@ class FoldResult:
     """One fold: its sides, what it chose on training data, and a value for each test window.
 
     `recordings` index `Result.recordings`, `predicted` the classes; `starts` are in seconds.
+    With an unknown class, its windows count only in `unknown_confidence`.
     """
 
     train: tuple[Span, ...]
@@ -93,6 +94,8 @@ class FoldResult:
     recordings: tuple[int, ...]
     starts: tuple[float, ...]
     predicted: tuple[int, ...]
+    confidence: tuple[float, ...] = ()
+    unknown_confidence: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,11 +119,10 @@ class Result(Displayable):
     stage_versions: dict[str, int]
     preview: bool = False
 
-    def check_portable(self) -> None:
-        """Refuse to be saved or exported as a preview, or with a user's own code."""
+    def check_final(self) -> None:
+        """Refuse to be saved or exported as a preview."""
         if self.preview:
             raise InputError("This score is only a preview. Evaluate without preview to keep it.")
-        self.recipe.check_portable()
 
     @cached_property
     def truth(self) -> Ints:
@@ -132,7 +134,7 @@ class Result(Displayable):
         """Counts of test windows: a row a recording, a column a predicted class."""
         counts = np.zeros((len(self.recordings), len(self.classes)), dtype=np.int64)
         for fold in self.folds:
-            np.add.at(counts, (np.array(fold.recordings), np.array(fold.predicted)), 1)
+            np.add.at(counts, (np.array(fold.recordings, int), np.array(fold.predicted, int)), 1)
         return counts
 
     @cached_property
@@ -145,13 +147,19 @@ class Result(Displayable):
         """Accuracy, balanced accuracy and macro F1, by window and then by recording.
 
         A recording gets the class of most of its windows, or the first by name of those that tie.
+        With an unknown class, "AUROC" says how well the confidence tells its windows from the rest.
         """
         by_name = np.argsort(self.classes)
         winners = by_name[self.votes[:, by_name].argmax(axis=1)]
         tested = self.votes.any(axis=1, keepdims=True)
         verdicts = np.eye(len(self.classes), dtype=np.int64)[winners] * tested
         by_recording = scores_of(self._by_class(verdicts)).items()
-        return scores_of(self.confusion) | {f"{n} by recording": one for n, one in by_recording}
+        scores = scores_of(self.confusion) | {f"{n} by recording": one for n, one in by_recording}
+        if self.recipe.split.unknown is not None:
+            known = [value for fold in self.folds for value in fold.confidence]
+            unknown = [value for fold in self.folds for value in fold.unknown_confidence]
+            scores["AUROC"] = auroc(known, unknown)
+        return scores
 
     def _by_class(self, counts: Ints) -> Ints:
         return np.eye(len(self.classes), dtype=np.int64)[self.truth].T @ counts
@@ -229,6 +237,7 @@ class Result(Displayable):
             "95% interval": self.interval_text,
             "Balanced accuracy": f"{self.balanced_accuracy:.1%}",
             "Macro F1": f"{self.macro_f1:.1%}",
+            **({"AUROC": f"{self.scores['AUROC']:.1%}"} if "AUROC" in self.scores else {}),
             "Data": self.data.name,
             "Recipe": self.recipe.title,
             "Split": self.split_text,

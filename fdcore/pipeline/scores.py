@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fdcore.core.checks import Floats, Ints
+from fdcore.core.errors import InputError
 
 if TYPE_CHECKING:
     from fdcore.pipeline.result import RecordingInfo, Result
@@ -39,6 +40,19 @@ def scores_of(confusion: Ints) -> dict[str, float]:
         "balanced accuracy": float(np.nanmean(confusion.diagonal() / np.where(true, true, np.nan))),
         "macro F1": float(np.nanmean(class_f1(confusion))),
     }
+
+
+def auroc(higher: Sequence[float], lower: Sequence[float]) -> float:
+    """Return the chance that a value of `higher` exceeds one of `lower`. A tie counts half.
+
+    >>> auroc([2, 3], [1, 2])
+    0.875
+    """
+    from scipy.stats import mannwhitneyu
+
+    if not (higher and lower):
+        raise InputError("The test side needs windows of the unknown class and of a known one.")
+    return float(mannwhitneyu(higher, lower).statistic / (len(higher) * len(lower)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,20 @@
 """The sections of a recipe. Those that choose a stage take that stage's own settings."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
+from fdcore.classifiers.adaptation import ADAPTATIONS
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.errors import InputError, SettingName
 from fdcore.core.settings import Choices, Settings, plain_faults, setting
-from fdcore.core.stages import is_own
+from fdcore.core.stages import Table, is_own
 from fdcore.decomposition.table import DECOMPOSITIONS, Method
 from fdcore.features.decomposer import Keep
 from fdcore.features.fitness import FITNESS
 from fdcore.optimizers.table import OPTIMIZERS
+from fdcore.pipeline.own_parts import private_copy
 
 MAX_MODES = 32
 NONE = {"none": "None"}
@@ -210,29 +212,46 @@ class SearchSettings(Settings):
         return {name: self.range_of(method, name) for name in names}
 
 
-class ReductionSettings(Settings):
+class _StageSettings(Settings):
+    """Chooses an entry of `table` by its `name`, and holds that entry's settings."""
+
+    table: ClassVar[Table[Any]]
+    name: Any
+    settings: dict[str, Any] = Field(default={})
+
+    @field_validator("name")
+    @classmethod
+    def _copied(cls, name: Any) -> Any:
+        return private_copy(name)
+
+    @field_validator("settings")
+    @classmethod
+    def _of_the_stage(cls, settings: dict[str, Any], info: Any) -> dict[str, Any]:
+        name = info.data.get("name")
+        checked = cls.table.find(name).checked(settings) if settings and name is not None else {}
+        return {setting: private_copy(value) for setting, value in checked.items()}
+
+
+class AdaptationSettings(_StageSettings):
+    table = ADAPTATIONS
+    name: Annotated[
+        Any,
+        setting("Adaptation", "It sees unlabelled windows of the tested condition."),
+        Choices(NONE, ADAPTATIONS),
+    ] = "none"
+
+
+class ReductionSettings(_StageSettings):
+    table = REDUCERS
     name: Annotated[
         Any,
         setting("Reduction", "How features are reduced before the classifier."),
         Choices(NONE, REDUCERS),
     ] = "none"
-    settings: dict[str, Any] = Field(default={})
-
-    @field_validator("settings")
-    @classmethod
-    def _of_the_reducer(cls, settings: dict[str, Any], info: Any) -> dict[str, Any]:
-        name = info.data.get("name")
-        return REDUCERS.find(name).checked(settings) if settings and name is not None else {}
 
 
-class ClassifierSettings(Settings):
+class ClassifierSettings(_StageSettings):
+    table = CLASSIFIERS
     name: Annotated[
         Any, setting("Classifier", "What turns features into a class."), Choices(CLASSIFIERS)
     ] = "svm"
-    settings: dict[str, Any] = Field(default={})
-
-    @field_validator("settings")
-    @classmethod
-    def _of_the_classifier(cls, settings: dict[str, Any], info: Any) -> dict[str, Any]:
-        name = info.data.get("name")
-        return {} if name is None else CLASSIFIERS.find(name).checked(settings)

@@ -72,12 +72,26 @@ class SplitSettings(Settings):
             "The seed draws the folds, and where each recording's first window starts.",
         ),
     ] = False
+    unlabelled_share: Annotated[
+        float | None,
+        setting(
+            "Part kept for adaptation",
+            "This part at the start of each test recording is not scored. By default it is 0.3.",
+            ge=0.05,
+            le=0.95,
+        ),
+    ] = None
+    # A class that never trains. Its test windows show whether the classifier doubts them.
+    unknown: str | None = None
 
 
 @dataclass(frozen=True)
 class Fold:
+    """An adaptation may see the `unlabelled` segments, which are never scored."""
+
     train: tuple[Segment, ...]
     test: tuple[Segment, ...]
+    unlabelled: tuple[Segment, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,13 +137,20 @@ def split_dataset(
             f"A split by {method} needs the {method} of every recording, and "
             f"at least two {method}s of every class. Use the split 'auto'."
         )
-    # Copies of the same span are cut at the same place, so they do no harm.
-    shifted = {
-        (one, other): shift
-        for (one, other), shift in copies.items()
-        if shift or data[one].n_samples != data[other].n_samples
-    }
+    shifted = _shifted(copies, data.entries)
     return Split("time", (_checked(_split_by_time(segments, settings.train_fraction), shifted),))
+
+
+def set_aside(fold: Fold, share: float) -> Fold:
+    """Cut the start off each test segment, as the fold's unlabelled side."""
+    entries = [segment.entry for segment in fold.test]
+    for first, second in _shifted(find_copies(entries), entries):
+        raise InputError(
+            f"{entries[first].name} and {entries[second].name} overlap, so an adaptation could "
+            "see samples that are scored. Remove one of them."
+        )
+    parts = _split_by_time(fold.test, share)
+    return Fold(fold.train, parts.test, parts.train)
 
 
 def assign_folds(
@@ -215,11 +236,20 @@ def _hold_out(segments: Sequence[Segment], place_of: dict[Segment, int], fold: i
 
 
 def _split_by_time(segments: Sequence[Segment], train_fraction: float) -> Fold:
-    cuts = [(segment, round(segment.stop * train_fraction)) for segment in segments]
+    cuts = [(s, s.start + round((s.stop - s.start) * train_fraction)) for s in segments]
     return Fold(
-        train=tuple(Segment(s.entry, s.index, 0, cut) for s, cut in cuts),
+        train=tuple(Segment(s.entry, s.index, s.start, cut) for s, cut in cuts),
         test=tuple(Segment(s.entry, s.index, cut, s.stop) for s, cut in cuts),
     )
+
+
+def _shifted(copies: Copies, entries: Sequence[Entry]) -> Copies:
+    """Leave out copies of the same span, which a split by time cuts at the same place."""
+    return {
+        (first, second): shift
+        for (first, second), shift in copies.items()
+        if shift or entries[first].n_samples != entries[second].n_samples
+    }
 
 
 def _without_overlap(fold: Fold, copies: Copies) -> Fold:

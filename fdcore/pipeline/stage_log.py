@@ -1,10 +1,11 @@
 """Runs stages through the cache, and keeps their times."""
 
+import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fdcore.core.cache import cached
 
@@ -15,18 +16,18 @@ Value = TypeVar("Value")
 class StageTime:
     """A stage's time, and how many of its pieces were computed or came from the cache.
 
-    `saved_seconds` is what the pieces that other runs had left in the cache took to compute.
+    `work_seconds` is what its pieces took to compute, in this run or in the one that left them in
+    the cache, without the time in which Numba compiled.
     """
 
     name: str
     seconds: float = 0.0
     computed: int = 0
     cached: int = 0
-    saved_seconds: float = 0.0
+    work_seconds: float = 0.0
 
     def count_as_cached(self) -> None:
         """Make it the stage as a later run finds it, with nothing left to compute."""
-        self.saved_seconds += self.seconds
         self.cached += self.computed
         self.seconds, self.computed = 0.0, 0
 
@@ -46,7 +47,7 @@ class StageLog:
             yield
             return
         stage = self._open = self.stages.setdefault(name, StageTime(name))
-        start = self._piece_start = time.perf_counter()
+        start, self._piece_start = time.perf_counter(), _work_clock()
         try:
             yield
         finally:
@@ -61,12 +62,28 @@ class StageLog:
 
         def timed() -> tuple[Value, float]:
             stage.computed += 1
-            return compute(), time.perf_counter() - self._piece_start
+            return compute(), _work_clock() - self._piece_start
 
         value, seconds = cached(key, timed)
         if stage.computed == before:
             stage.cached += 1
-            stage.saved_seconds += 0 if key in self._seen else seconds
+        if key is None or key not in self._seen:
+            stage.work_seconds += seconds
         self._seen.add(key)
-        self._piece_start = time.perf_counter()
+        self._piece_start = _work_clock()
         return value
+
+
+def _work_clock() -> float:
+    """Return seconds on a clock that stops while Numba compiles a kernel or loads it from disk."""
+    compiling = _compile_timer()
+    return time.perf_counter() - (compiling.duration if compiling.done else 0.0)
+
+
+@functools.cache
+def _compile_timer() -> Any:
+    from numba.core import event
+
+    timer = event.TimingListener()
+    event.register("numba:compiler_lock", timer)
+    return timer

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fdcore.classifiers.table import CLASSIFIERS
-from fdcore.core.checks import check_count
+from fdcore.core.checks import check_choice, check_count
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
@@ -13,7 +13,7 @@ from fdcore.pipeline.chain import Pipeline
 from fdcore.pipeline.preview import sample_folds
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.segments import Segment, in_order
-from fdcore.pipeline.splits import split_dataset
+from fdcore.pipeline.splits import set_aside, split_dataset
 from fdcore.pipeline.windows import delay_windows, draw_windows, plan_windows
 
 FEWEST_WINDOWS_KEPT = 2
@@ -46,6 +46,9 @@ class Study:
         if len({len(entry.channel_names) for entry in self.entries}) > 1:
             raise InputError("The training and test recordings need the same number of channels.")
         self.split = split_dataset(data, recipe.split, test, recipe.seed)
+        if share := recipe.unlabelled_share:
+            folds = tuple(set_aside(fold, share) for fold in self.split.folds)
+            self.split = replace(self.split, folds=folds)
         self.plan = plan_windows(recipe.windows, self.split.folds)
         if recipe.split.redraw:
             folds = delay_windows(self.split.folds, self.plan, recipe.seed)
@@ -54,12 +57,20 @@ class Study:
             folds = sample_folds(self.split.folds, self.plan, recipe)
             self.split = replace(self.split, folds=folds)
             recipe = recipe.replace({"search.windows_per_class": 1})
+        known = tuple(label for label in data.classes if label != recipe.split.unknown)
+        if recipe.split.unknown is not None:
+            check_choice("The unknown class", recipe.split.unknown, data.classes)
+            folds = tuple(
+                replace(fold, train=tuple(s for s in fold.train if s.entry.label in known))
+                for fold in self.split.folds
+            )
+            self.split = replace(self.split, folds=folds)
         plain = untuned(recipe.classifier.name)
         # With one window a class, none can be spared to validate on.
         self.skips_tuning = recipe.split.labels_per_class == 1 and plain is not None
         if self.skips_tuning:
             recipe = recipe.replace(classifier=plain)
-        self.pipeline = Pipeline(recipe, self.plan, data.classes)
+        self.pipeline = Pipeline(recipe, self.plan, known)
 
     def training_side(self, fold: int) -> tuple[Segment, ...]:
         """Return all that a fold may learn from, which is a seeded draw of its windows."""

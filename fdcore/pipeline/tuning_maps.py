@@ -110,7 +110,10 @@ def map_svm(
 
     Ranges and budgets are the recipe's if its classifier is the tuned SVM, else the defaults.
     """
-    pipeline, train = study.pipeline.replace({"classifier": "tuned-svm"}), study.training_side(fold)
+    pipeline, train = (
+        study.pipeline.replace({"classifier": "tuned-svm", "adaptation": "none"}),
+        study.training_side(fold),
+    )
     recipe, table = pipeline.recipe, pipeline.training_table(train, pipeline.settle(train)[0])
     tuned = TunedSVM(**recipe.classifier.settings)
 

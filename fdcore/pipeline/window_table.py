@@ -24,7 +24,8 @@ from fdcore.pipeline.stage_log import StageLog
 class WindowTable:
     """Features with a row a window.
 
-    `labels` index the classes, `origins` index `segments`, and `starts` count working
+    `labels` index the classes, and are −1 for any other class.
+    `origins` index `segments`, and `starts` count working
     samples from the start of the segment. A noisy copy shares its window's start.
     """
 
@@ -82,7 +83,7 @@ def extract_table(
                     "All need the same number of channels, of modes and of gear pairs."
                 )
             task.advance(counts[segment])
-    sizes = list(counts.values())
+    sizes, codes = list(counts.values()), {label: code for code, label in enumerate(classes)}
     table = WindowTable(
         names=parts[0].features.names,
         families=parts[0].features.families,
@@ -90,7 +91,7 @@ def extract_table(
         window_length=plan.length,
         values=np.concatenate([part.features.values for part in parts]),
         levels=np.concatenate([part.levels for part in parts]),
-        labels=np.repeat([classes.index(s.entry.label) for s in segments], sizes),
+        labels=np.repeat([codes.get(s.entry.label, -1) for s in segments], sizes),
         origins=np.repeat(np.arange(len(segments)), sizes),
         starts=np.concatenate([part.starts for part in parts]),
     )

@@ -122,12 +122,14 @@ def delay_windows(folds: Sequence[Fold], plan: WindowPlan, seed: int) -> tuple[F
         return later if plan.count(later) else segment
 
     return tuple(
-        Fold(tuple(map(delayed, fold.train)), tuple(map(delayed, fold.test))) for fold in folds
+        replace(fold, train=tuple(map(delayed, fold.train)), test=tuple(map(delayed, fold.test)))
+        for fold in folds
     )
 
 
 def plan_windows(settings: WindowSettings, folds: Sequence[Fold]) -> WindowPlan:
     """Settle the rate and length, and refuse data that cannot be cut that way."""
+    folds = [Fold(fold.train, fold.test + fold.unlabelled) for fold in folds]
     segments = in_order(dict.fromkeys(s for fold in folds for s in (*fold.train, *fold.test)))
     entries = [segment.entry for segment in segments]
     slowest = min(entries, key=lambda entry: entry.sample_rate)

@@ -14,7 +14,6 @@ from plotly.subplots import make_subplots
 from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError
 from fdcore.experiments.design import Task
-from fdcore.experiments.typesetting import SHARES
 from fdcore.plots.results import MAX_LETTERS_ABREAST, SHARE_SCALE
 from fdcore.plots.style import LEGEND_BELOW, colour, finish, label_axis, plain, shortened
 
@@ -37,27 +36,27 @@ def plot_kinds(comparison: Comparison) -> list[str]:
     has = {
         "noise": len(design.snr_db) > 1,
         "labels": len(design.labels_per_class) > 1,
-        "transfer": design.transfer,
+        "transfer": design.transfer and not design.unknown,
         "scores": True,
     }
     return [kind for kind, offered in has.items() if offered]
 
 
 def plot_comparison(
-    comparison: Comparison, kind: str | None = None, measure: str = "accuracy"
+    comparison: Comparison, kind: str | None = None, measure: str | None = None
 ) -> go.Figure:
     """Bars and bands span a standard deviation over the repeats, or else the 95% interval."""
     kinds = plot_kinds(comparison)
-    kind = kind or kinds[0]
+    kind, measure = kind or kinds[0], measure or comparison.measures[0]
     check_choice("For this comparison, kind", kind, kinds)
-    check_choice("measure", measure, SHARES)
+    check_choice("measure", measure, comparison.measures)
     if kind in CURVES:
         return _curves(comparison, measure, *CURVES[kind])
     return (_transfers if kind == "transfer" else _scores)(comparison, measure)
 
 
 def _scores(comparison: Comparison, measure: str) -> go.Figure:
-    tasks = [task for task in comparison.tasks if task == task.pooled]
+    tasks = [task for task in comparison.tasks if not task.train]
     methods = list(comparison.methods)
     figure = _panels([comparison.task_name(task) for task in tasks], 1, 50 + 26 * len(methods))
     for row, task in enumerate(tasks, 1):

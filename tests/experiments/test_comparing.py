@@ -76,8 +76,8 @@ def test_methods_that_share_a_stage_compute_it_once_and_both_pay_for_it(empty_ca
     first, second = compare(tones(), {"a": recipe, "b": recipe.replace(classifier="knn")}).cells
     assert computed(first.result) == {"search", "features", "classifier"}
     assert computed(second.result) == {"classifier"}
-    spent, saved = first.result.stages[0].seconds, second.result.stages[0].saved_seconds
-    assert 0 < saved <= min(spent, second.outcome.seconds)
+    searches = [cell.result.stages[0].work_seconds for cell in (first, second)]
+    assert 0 < searches[0] == searches[1] < second.outcome.seconds
 
 
 def test_own_parts_are_computed_once_in_a_comparison_and_again_in_the_next():

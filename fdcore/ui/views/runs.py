@@ -164,7 +164,8 @@ def open_run(run: Run) -> None:
     jobs.forget_job(EVALUATING)
     state.workspace().lost = False
     show_result(result, run)
-    state.set_recipe(result.recipe)
+    if not result.recipe.own_parts:  # Their code was not saved, so the page could not run them.
+        state.set_recipe(result.recipe)
     shown().tried_data = state.data_key()
     if may_load and not uses_current_data(result):
         known = {data.digest: data for data in state.workspace().recent_data}

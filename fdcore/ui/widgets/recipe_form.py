@@ -30,6 +30,7 @@ FOLDED = {
     "Modes": ("decomposition.",),
     "Feature settings": ("feature_settings.",),
     "Search settings": ("search.",),
+    "Adaptation": ("adaptation.",),
     "Reduction settings": ("reduction.",),
     "Classifier settings": ("classifier.",),
     "Noise and seed": ("",),

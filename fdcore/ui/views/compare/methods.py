@@ -32,7 +32,7 @@ def methods() -> None:
         chosen = _chosen_methods()
         ablate = remembered(
             st.toggle, "Add their ablations", key="compared-ablations", default=False,
-            help="Each recipe again without its search, decomposition, reduction or tuning.",
+            help="Each recipe again without its search, decomposition, reduction and so on.",
         )  # fmt: skip
         options: dict[str, Any] = _chosen_tasks() | {
             "ablate": ablate,
@@ -40,8 +40,12 @@ def methods() -> None:
             "labels_per_class": _numbers(
                 "Labelled windows a class", "compared-labels", "1, 5, all", True
             ),
+            "unknown": remembered(
+                st.toggle, "Unknown faults", key="compared-unknown", default=False,
+                help="Each fault is left out of training in turn. Does the method doubt it?",
+            ),
             "repeats": _repeats("compared-repeats", 3),
-        }
+        }  # fmt: skip
     with results:
         explain("Every method gets the same splits, noise and draws. Tasks are crossed.")
         if not chosen or not (options["split"] or options["transfer"] or options["test"]):
@@ -97,7 +101,8 @@ def _chosen_methods() -> dict[str, Recipe]:
     current = state.recipe()
     offered = {CURRENT: (current.title, current)}
     offered |= {n: (n, state.built_in_recipe(n)) for n in BUILT_IN_RECIPES if n != current.title}
-    offered |= {run.id: (run.name, run.result.recipe) for run in saved.visible(RUNS)}
+    runnable = (run for run in saved.visible(RUNS) if not run.result.recipe.own_parts)
+    offered |= {run.id: (run.name, run.result.recipe) for run in runnable}
     titles: dict[str, str] = {}
     for number, (key, (title, _)) in enumerate(offered.items(), start=1):
         titles[key] = f"{title} (no. {number})" if title in titles.values() else title

@@ -12,7 +12,6 @@ from fdcore.core.display import listed
 from fdcore.experiments import protocol, typesetting
 from fdcore.experiments.comparison import Comparison
 from fdcore.experiments.engine import Outcome
-from fdcore.experiments.typesetting import SHARES
 from fdcore.export.figures import FORMATS, figure_bytes
 from fdcore.export.notebook import download_name, notebook_download
 from fdcore.plots.comparisons import plot_kinds
@@ -39,7 +38,7 @@ def comparison_view(comparison: Comparison, *, key: str) -> None:
     )
     kinds = {kind: KINDS[kind] for kind in plot_kinds(comparison)}
     with st.container(horizontal=True):
-        measures = {name: name[0].upper() + name[1:] for name in SHARES}
+        measures = {name: name[0].upper() + name[1:] for name in comparison.measures}
         measure = choose("Measure", measures, key="compared-measure", width=280)
         kind = choose("Figure", kinds, key="compared-figure", width=200) if len(kinds) > 1 else None
     figure = None
@@ -50,7 +49,7 @@ def comparison_view(comparison: Comparison, *, key: str) -> None:
     note(" ".join([protocol.verdict(comparison), *protocol.notes(comparison)]))
     _downloads(comparison, measure, figure)
     with st.expander("All scores"):
-        shares = (*SHARES, "spread", "low", "high")
+        shares = (*comparison.measures, "spread", "low", "high")
         table(comparison.table(), key=f"{key}-scores", percent=shares, formats={"seconds": "%.2f"})
     if comparison.p_values:
         with st.expander("Paired tests"):

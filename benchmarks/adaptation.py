@@ -1,0 +1,44 @@
+"""`robust` trained at one condition and tested at each other, with and without adaptation.
+
+Every method is scored on the same windows. The worst case follows: each transfer is run again
+with only one class at the target, and the classes take turns.
+"""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+
+import fdcore
+from benchmarks.harness import Figure, real_data
+
+ROBUST = fdcore.load_recipe("robust").replace({"split.unlabelled_share": 0.3})
+METHODS = {name: ROBUST.replace(adaptation=name) for name in ("none", "center", "coral")}
+
+
+def measure() -> Iterator[Figure]:
+    gains = []
+    for name in ("gearbox.csv", "helical.csv"):
+        data = fdcore.load_dataset(real_data() / name)
+        table = fdcore.compare(data, METHODS, transfer=True).table()
+        means = 100 * table[table["train"].isna()].set_index("method")["accuracy"]
+        gains.append(means - means["none"])
+        detail = ", ".join(f"{method} {score:.1f}%" for method, score in means.items())
+        yield Figure(f"Best gain on {name}", gains[-1].max(), " points", detail=detail)
+        yield from one_class_only(name, data)
+    best = (sum(gains) / len(gains)).max()
+    yield Figure("The best adaptation's mean gain", best, " points", at_least=8)
+
+
+def one_class_only(name: str, data: fdcore.Dataset) -> Iterator[Figure]:
+    conditions = sorted({entry.condition for entry in data})
+    scores: dict[str, list[float]] = {method: [] for method in METHODS}
+    for number, (source, target) in enumerate(permutations(conditions, 2)):
+        test = data.where(condition=target, label=data.classes[number % len(data.classes)])
+        for method, recipe in METHODS.items():
+            trained = data.where(condition=source)
+            result = fdcore.evaluate(trained, recipe, test=test, controls=False)
+            scores[method].append(100 * result.accuracy)
+    detail = ", ".join(f"{method} {np.mean(own):.1f}%" for method, own in scores.items())
+    gain = np.mean(scores["center"]) - np.mean(scores["none"])
+    yield Figure(f"Centring on {name}, one class in the target", gain, " points", detail=detail)
