@@ -1,11 +1,11 @@
 """`robust` trained at one condition and tested at each other, with and without adaptation.
 
 Every method is scored on the same windows. The worst case follows: each transfer is run again
-with only one class at the target, and the classes take turns.
+with only one class at the target, once for each class.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -33,8 +33,8 @@ def measure() -> Iterator[Figure]:
 def one_class_only(name: str, data: fdcore.Dataset) -> Iterator[Figure]:
     conditions = sorted({entry.condition for entry in data})
     scores: dict[str, list[float]] = {method: [] for method in METHODS}
-    for number, (source, target) in enumerate(permutations(conditions, 2)):
-        test = data.where(condition=target, label=data.classes[number % len(data.classes)])
+    for (source, target), label in product(permutations(conditions, 2), data.classes):
+        test = data.where(condition=target, label=label)
         for method, recipe in METHODS.items():
             trained = data.where(condition=source)
             result = fdcore.evaluate(trained, recipe, test=test, controls=False)

@@ -8,7 +8,7 @@ from fdcore.pipeline.study import untuned
 
 
 def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
-    """Return the recipe without each of its search, decomposition, reduction, adaptation and tuning."""
+    """Return the recipe without its search, decomposition, reduction, adaptation or tuning."""
     changes: dict[str, dict[str, Any]] = {}
     modes = recipe.decomposition
     if recipe.searches:

@@ -128,7 +128,7 @@ def _caption(comparison: Comparison, what: str, rows: list[list[TableCell]]) -> 
     }
     used = [text for mark, text in meanings.items() if any(mark in one.text for one in entries)]
     if any(recipe.adapter for recipe in comparison.methods.values()):
-        used.append("‡: adapted on unlabelled windows of the test condition, which were not scored.")
+        used.append("‡: adapted on unlabelled windows of the test condition, never scored.")
     best = ["The highest is in bold."] * any(one.bold for one in entries)
     return " ".join([f"{caption}.", *best, *used])
 

@@ -57,8 +57,7 @@ def download_name(result: Result | Comparison) -> str:
 
 def notebook_download(result: Result | Comparison) -> tuple[str, bytes]:
     """Return a file name and its bytes: the notebook, zipped with any manifest that it needs."""
-    result.check_final()
-    result.recipe.check_portable()
+    result.check_portable()
     inputs = _inputs(result)
     name, text = download_name(result), _notebook_text(result, inputs)
     manifests = {i.manifest_name: _manifest(i.recordings) for i in inputs if i.manifest_name}

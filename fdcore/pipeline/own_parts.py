@@ -68,11 +68,13 @@ def without_code(value: Any) -> Any:
     if not is_own(value):
         return to_jsonable_python(value, fallback=repr)
     defaults = {}
-    if hasattr(value, "get_params") and not isinstance(value, SavedPart):
+    if isinstance(value, Stage | SavedPart):
+        defaults = value.defaults
+    elif hasattr(value, "get_params"):
         defaults = dict.fromkeys(value.get_params())
     else:
         with suppress(ValueError):  # Some compiled functions have no signature.
-            defaults = (value if isinstance(value, Stage) else Stage("", value)).defaults
+            defaults = Stage("", value).defaults
     takes_windows = bool(getattr(value, "takes_windows", False))
     return {_MARK: [own_name(value), to_jsonable_python(defaults, fallback=repr), takes_windows]}
 

@@ -119,8 +119,12 @@ class Result(Displayable):
     stage_versions: dict[str, int]
     preview: bool = False
 
+    def check_portable(self) -> None:
+        """Refuse to be exported as a preview, or with a user's own code."""
+        self.check_final()
+        self.recipe.check_portable()
+
     def check_final(self) -> None:
-        """Refuse to be saved or exported as a preview."""
         if self.preview:
             raise InputError("This score is only a preview. Evaluate without preview to keep it.")
 

@@ -220,5 +220,3 @@ def test_a_saved_comparison_opens_whole_and_carries_its_format():
     path.write_text(json.dumps(document | {"format": 99}))
     with pytest.raises(fdcore.InputError, match="upgrade"):
         load_comparison(saved.id)
-    with pytest.raises(fdcore.InputError, match="your own Constant"):
-        save_comparison(compare(DATA, PLAIN.replace(classifier=Constant())))

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from sklearn.svm import SVC
 
 import fdcore
 from fdcore.experiments.runs import delete_run
@@ -35,8 +34,3 @@ def test_a_bad_run_says_why_and_hides_no_other(home):
     for run_id, message in {cut.id: "damaged", newer.id: "upgrade", "../x": "32 hex"}.items():
         with pytest.raises(fdcore.InputError, match=message):
             fdcore.load_run(run_id)
-
-
-def test_a_run_with_an_own_estimator_is_refused_by_name():
-    with pytest.raises(fdcore.InputError, match="your own SVC"):
-        fdcore.save_run(fdcore.evaluate(tones(), quick(classifier=SVC())))

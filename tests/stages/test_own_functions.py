@@ -62,7 +62,8 @@ def test_all_parts_at_once_evaluate_train_and_refuse_to_be_saved():
     assert result.folds[0].chosen["width"] == 5
     assert result.folds[0].chosen["C"] == pytest.approx(10**1.2)
     assert model.diagnose(tone("high", 7), sample_rate=RATE).label == "high"
-    for save in (recipe.to_toml, model.to_bytes, partial(fdcore.save_run, result, "mine")):
+    assert fdcore.load_run(fdcore.save_run(result).id).result.scores == result.scores
+    for save in (recipe.to_toml, model.to_bytes):
         with pytest.raises(fdcore.InputError, match="your own split, stay, lambda"):
             save()
 

@@ -90,6 +90,9 @@ def introduction(simulated: bool) -> None:
 
 
 def run_downloads(result: Result, *, key: str) -> None:
+    if result.recipe.own_parts:
+        st.caption("This run used its author's own code, which was not saved.")
+        return
     shared = runs.without_server_sources(result)
     download(
         "Notebook",

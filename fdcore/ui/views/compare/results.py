@@ -76,7 +76,8 @@ def _downloads(comparison: Comparison, measure: str, figure: Figure | None) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         download("LaTeX", partial(comparison.to_latex, measure), "comparison.tex")
         download("Markdown", partial(comparison.to_markdown, measure), "comparison.md")
-        download("Notebook", lambda: notebook_download(shared)[1], download_name(shared))
+        if not any(recipe.own_parts for recipe in comparison.methods.values()):
+            download("Notebook", lambda: notebook_download(shared)[1], download_name(shared))
         # Each figure starts a browser on the server, outside the queue that visitors share.
         if figure is None or classroom.in_classroom():
             return
