@@ -163,7 +163,7 @@ ADVICE = {
     "sensor copy": "Check that the recorder still records.",
     "sensor fallen": "Check the mounting, gain and unit of {channel}. After a repair or a new "
     "sensor, give the date as a repair.",
-    "channel gone": "Restore the channel or its name. If it was removed, give the date as a repair.",
+    "channel gone": "Restore the channel or its name, or give the date of its removal as a repair.",
     "new condition": "Correct the condition's name, or choose a baseline that takes it in if the "
     "machine is sound.",
     "newest unreadable": "Repair or remove that file.",

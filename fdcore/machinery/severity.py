@@ -103,7 +103,7 @@ class MachineClass:
     @classmethod
     def of(cls, text: object) -> "MachineClass":
         """Read a cell such as "2 rigid"."""
-        group, mounting = (re.findall(r"\d+|[a-z]+", str(text).lower()) + ["", ""])[:2]
+        group, mounting, *_ = *re.findall(r"\d+|[a-z]+", str(text).lower()), "", ""
         return cls(int(group) if group.isdecimal() else 0, mounting)
 
     def __str__(self) -> str:
