@@ -21,7 +21,10 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 @dataclass(frozen=True)
 class Problem:
-    """A function on the box ±`limit`, smallest where every variable is `best_coordinate`."""
+    """A function on the box ±`limit`, smallest where every variable is `best_coordinate`.
+
+    `copy_of` is the formula that this one merely moves, if there is one.
+    """
 
     title: str
     formula: Callable[[Floats], Floats]
@@ -29,6 +32,7 @@ class Problem:
     best_coordinate: float = 0.0
     minimum_per_variable: float = 0.0
     is_shifted: bool = False
+    copy_of: Callable[[Floats], Floats] | None = None
 
     def __call__(self, points: ArrayLike) -> Floats:
         x = np.asarray(points, dtype=np.float64)
@@ -123,7 +127,7 @@ def penalized(x: Floats) -> Floats:
 
 TEST_FUNCTIONS = {
     "sphere": Problem("Sphere", sphere, 100),
-    "offset-sphere": Problem("Offset sphere", offset_sphere, 100, -0.5),
+    "offset-sphere": Problem("Offset sphere", offset_sphere, 100, -0.5, copy_of=sphere),
     "schwefel-1.2": Problem("Schwefel 1.2", schwefel_1_2, 100),
     "schwefel-2.21": Problem("Schwefel 2.21", schwefel_2_21, 100),
     "schwefel-2.22": Problem("Schwefel 2.22", schwefel_2_22, 10),

@@ -1,7 +1,6 @@
 """The IDBO paper's comparison of PCA, LLE and t-SNE, each fitted on all rows at once."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,12 @@ from fdcore.papers.reproduction import Outputs, Sketch
 
 
 def embed_jointly(features: Floats, reducer: str, seed: int) -> Floats:
-    fit = partial(REDUCERS[reducer].estimator(random_state=seed).fit_transform, features)
+    def fit() -> Floats:
+        estimator = REDUCERS[reducer].estimator(random_state=seed)
+        if reducer == "lle":  # With too few neighbours, it shrinks whole classes to a dot.
+            estimator.set_params(n_neighbors=estimator.fit(features).enough_neighbors())
+        return estimator.fit_transform(features)
+
     return cached(digest("joint embedding", reducer, features, seed), fit)
 
 
@@ -45,8 +49,11 @@ def iris(quick: bool, seed: int) -> Outputs:
     found = compare_reducers(
         "Figure 9", flowers.data, flowers.target, flowers.target_names.tolist(), seed
     )
+    table = found.tables["Figure 9: separation"].sort_values("silhouette", ascending=False)
+    ranking = ", ".join(f"{name} {score:.2f}" for name, score, _ in table.to_numpy())
     found.notes.append(
-        "The paper judges these maps by eye. The silhouette, from −1 to 1, is high where classes "
-        "are tight and far apart. Iris has 150 flowers in all, 50 of each species."
+        "By eye, the paper ranks t-SNE above PCA, and finds that LLE fails to part the species. "
+        "The silhouette, from −1 to 1, is high where classes are tight and far apart. Here it "
+        f"gives {ranking}. LLE gets enough neighbours to join all 150 flowers into one map."
     )
     return found

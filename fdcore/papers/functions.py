@@ -10,8 +10,9 @@ import pandas as pd
 from fdcore.core.cache import cached, digest
 from fdcore.core.progress import track
 from fdcore.optimizers.chaos import cubic_map, logistic_map
-from fdcore.optimizers.comparison import Comparison, Variant, compare_optimizers
+from fdcore.optimizers.comparison import Variant, compare_optimizers
 from fdcore.optimizers.functions import FUNCTION_SETS, TEST_FUNCTIONS, Problem
+from fdcore.optimizers.race import Race
 from fdcore.papers.published import FUNCTION_RESULTS
 from fdcore.papers.reproduction import Outputs, Sketch
 
@@ -144,9 +145,8 @@ def _race_set(
             table = race.table().reset_index()
             table.insert(0, "function", f"{number} {TEST_FUNCTIONS[key].title}")
             tables.append(table)
-            minimum = problem.minimum(budget["variables"])
             sketches[f"{figure}: {number}, {variant}"] = Sketch(
-                "comparison", race, minimum=minimum, caption=problem.title
+                "comparison", race, caption=problem.title
             )
             task.advance()
     return Outputs({variant: pd.concat(tables, ignore_index=True)}, sketches)
@@ -154,7 +154,7 @@ def _race_set(
 
 def _race(
     problem: Problem, rivals: Mapping[str, Variant], budget: Mapping[str, Any], seed: int
-) -> Comparison:
+) -> Race:
     settings = dict(budget)
     bounds = problem.bounds(settings.pop("variables"))
     run = partial(

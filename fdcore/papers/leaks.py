@@ -207,7 +207,8 @@ class LeakStudy(Displayable):
                 before, after = 100 * baseline.accuracy, 100 * leaky.accuracy
                 rows.append((title, before, after, after - before, leaky.effect_over(baseline)))
                 task.advance()
-        return pd.DataFrame(rows, columns=["leak", ALL_OFF, WITH, "gain (points)", "effect"])
+        off = "other leaks off (%)" if "same_recording" in self.inapplicable else ALL_OFF
+        return pd.DataFrame(rows, columns=["leak", off, WITH, "gain (points)", "effect"])
 
     def unavailable(self, tsne: bool) -> dict[str, str]:
         """Return `inapplicable`, and the joint t-SNE too where the pipeline has no t-SNE."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from plotly.subplots import make_subplots
 
 from fdcore.core.checks import Floats
-from fdcore.optimizers.comparison import Comparison
+from fdcore.optimizers.race import Race
 from fdcore.optimizers.result import SearchResult
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.plots.style import NEUTRAL, colour, count_axis, finish, plain, spans_decades
@@ -42,13 +42,11 @@ def plot_convergence(
     return figure
 
 
-def plot_comparison(
-    comparison: Comparison, *, median: bool = False, minimum: float | None = None
-) -> go.Figure:
-    """Draw each method's mean or median curve; given the true `minimum`, the excess over it."""
+def plot_comparison(comparison: Race, *, median: bool = False) -> go.Figure:
+    """Draw each method's mean or median curve; where the minimum is known, the excess over it."""
     typical = np.median(comparison.curves, axis=1) if median else comparison.mean_curves
     title = f"{'Median' if median else 'Mean'} best value"
-    if minimum:
+    if minimum := comparison.minimum:
         typical, title = np.maximum(typical - minimum, 0), f"{title} above the minimum"
     curves = {
         name: (comparison.steps, curve)
@@ -57,8 +55,8 @@ def plot_comparison(
     return _curves(curves, "Iteration" if comparison.unit == "iteration" else "Evaluations", title)
 
 
-def plot_finals(comparisons: Mapping[str, Comparison], *, minimum: float = 0.0) -> go.Figure:
-    """Draw how far above the `minimum` each trial ended: a row a method, a panel a comparison.
+def plot_finals(comparisons: Mapping[str, Race]) -> go.Figure:
+    """Draw how far above the minimum each trial ended: a row a method, a panel a comparison.
 
     Each panel has its own axis, since they may lie a hundred decades apart.
     """
@@ -69,7 +67,7 @@ def plot_finals(comparisons: Mapping[str, Comparison], *, minimum: float = 0.0) 
         subplot_titles=list(map(plain, comparisons)),
     )  # fmt: skip
     for row, comparison in enumerate(comparisons.values(), start=1):
-        excess = np.maximum(comparison.values - minimum, 0)
+        excess = np.maximum(comparison.values - (comparison.minimum or 0), 0)
         # A log axis cannot show zero, so those trials sit at the smallest value of the others.
         floor = excess[excess > 0].min() if excess.any() else np.finfo(float).eps
         for name, line, values in zip(methods, _lines(methods), excess, strict=True):

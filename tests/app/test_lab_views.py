@@ -7,8 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fdcore
-from fdcore.optimizers.comparison import Comparison, compare_optimizers
+from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.functions import TEST_FUNCTIONS
+from fdcore.optimizers.race import Race
 from fdcore.optimizers.suites import compare_on_suite
 from fdcore.papers.experiments import reproduce
 from fdcore.papers.leaks import LeakScore, leak_study
@@ -29,7 +30,7 @@ def page(app):
 def race(*finals):
     values = np.array(finals, dtype=float)
     names = tuple("abcdef"[: len(values)])
-    return Comparison(names, values[..., None], np.array([0]), "iteration", np.ones(values.shape))
+    return Race(names, values[..., None], np.array([0]), "iteration", np.ones(values.shape))
 
 
 @pytest.mark.parametrize(
@@ -168,6 +169,17 @@ def test_leaks_open_on_one_that_shows_and_keep_one_baseline(app):
     row = app.tables[0].set_index("leak").loc["Shuffled windows, same recording"]
     assert [one.value for one in app.test.metric[:2]] == [f"{one:.1f}%" for one in row.iloc[:2]]
     assert app.tables[0]["all leaks off (%)"].nunique() == 1
+
+
+def test_the_leaks_words_match_a_switch_that_cannot_be_turned_off(app):
+    app.kept.data = tone_data(takes=1)
+    app.go("Papers", papers_view="Leaks", leaks_same=False)
+    app.kept.inputs["leak-per_class_settings"] = False
+    assert app.finished().widgets()["Same recording on both sides"].value
+    assert "is on in both scores" in app.text
+    assert "No other leak is on" in app.text
+    assert app.test.metric[0].label == "Other leaks off"
+    assert "other leaks off (%)" in app.tables[0]
 
 
 def test_papers_show_three_columns_and_wait_before_a_full_run(page):

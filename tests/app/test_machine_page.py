@@ -72,7 +72,9 @@ def test_the_figures_formula_and_verdicts_follow_the_controls(page):
     recording = record(Setup("bearing", "outer", 1.0, 2100, 1.0))
     waveform = drawn(page.figures[0]["data"][1])
     np.testing.assert_allclose(waveform, recording.signals[0, : waveform.size], atol=1e-5)
-    assert all("healthy" in [line.get("name") for line in figure["data"]] for figure in page.figures)
+    assert all(
+        "healthy" in [line.get("name") for line in figure["data"]] for figure in page.figures
+    )
     assert len(page.test.get("audio")) == 2
 
     assert "outer" not in re.search("Physics: .*", page.set("Severity", 0.0).finished().text)[0]
@@ -83,7 +85,7 @@ def test_the_figures_formula_and_verdicts_follow_the_controls(page):
 
 def test_a_mystery_keeps_its_secret_until_the_guess(page):
     truth = mystery_setup("bearing-1234")
-    assert (truth.fault, truth.rpm) == ("ball", 1860)  # A link must mean the same in every release.
+    assert (truth.fault, truth.rpm) == ("ball", 1860)  # A link keeps its meaning.
     page.test.query_params["mystery"] = "bearing-1234"
     page.go("Machine").finished()
     assert not {"Fault", "Severity"} & page.widgets().keys()

@@ -5,8 +5,9 @@ import pytest
 
 from fdcore.core.errors import InputError
 from fdcore.core.workers import threads
-from fdcore.optimizers.comparison import Comparison, ablations, compare_optimizers
+from fdcore.optimizers.comparison import ablations, compare_optimizers
 from fdcore.optimizers.functions import TEST_FUNCTIONS
+from fdcore.optimizers.race import Race
 
 SPHERE = TEST_FUNCTIONS["sphere"].shifted()
 
@@ -18,7 +19,7 @@ def compare(**settings):
 
 def made_of(**values):
     curves = np.array(list(values.values()), dtype=float)[..., None]
-    return Comparison(tuple(values), curves, np.array([0]), "iteration", np.ones(curves.shape[:2]))
+    return Race(tuple(values), curves, np.array([0]), "iteration", np.ones(curves.shape[:2]))
 
 
 def test_ten_trials_are_ten_different_runs_and_the_same_ten_every_time():

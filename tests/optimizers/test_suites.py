@@ -9,9 +9,10 @@ from scipy.optimize import rosen
 
 from fdcore.core.errors import InputError, MissingExtraError
 from fdcore.optimizers import cec
-from fdcore.optimizers.comparison import Comparison, compare_optimizers
+from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.functions import TEST_FUNCTIONS
-from fdcore.optimizers.suites import SUITES, SuiteComparison, compare_on_suite
+from fdcore.optimizers.race import Race
+from fdcore.optimizers.suites import SUITES, compare_on_suite
 
 SMALL = {"methods": ["pso", "random"], "trials": 2, "population": 6, "iterations": 2}
 
@@ -21,10 +22,10 @@ def made_of(rows):
     methods = tuple("abc")[: len(rows[0])]
     finals = np.array(rows, dtype=float)[..., None] + np.linspace(-0.1, 0.1, 5)
     races = [
-        Comparison(methods, own[..., None], np.array([0]), "iteration", np.ones(own.shape))
+        Race(methods, own[..., None], np.array([0]), "iteration", np.ones(own.shape))
         for own in finals
     ]
-    return SuiteComparison({f"F{number}": race for number, race in enumerate(races, 1)})
+    return Race.over({f"F{number}": race for number, race in enumerate(races, 1)})
 
 
 def test_ranks_and_tests_have_known_answers():
@@ -54,7 +55,7 @@ def test_a_suite_is_each_functions_own_race_shifted_and_less_its_minimum():
     found = compare_on_suite("idbo-stated", n_variables=3, **SMALL)
     problem = TEST_FUNCTIONS["schwefel-2.26"].shifted()
     alone = compare_optimizers(problem, problem.bounds(3), **SMALL)
-    np.testing.assert_allclose(found.races["F4"].curves, alone.curves + 3 * 418.9828872724338)
+    np.testing.assert_allclose(found.races["F4"].errors, alone.curves + 3 * 418.9828872724338)
     assert found.ranks.shape == (6, 2)
     assert "mean rank" in pickle.loads(pickle.dumps(found))._repr_html_()
 
@@ -63,6 +64,28 @@ def test_budgets_are_equal_by_default_and_solved_functions_tie():
     found = compare_on_suite("olgto", methods=["gto", "dbo"], n_variables=2, trials=2)
     assert (found.races["F6"].evaluations == 5000).all()
     assert found.ranks.loc["F6"].tolist() == [1.5, 1.5]
+
+
+def test_a_function_that_the_shift_turns_into_another_counts_once():
+    plain = compare_on_suite(shifted=False, **SMALL)
+    shifted = compare_on_suite(**SMALL)
+    assert set(plain.races) - set(shifted.races) == {"offset-sphere"}
+    assert not shifted.means.round(6).duplicated().any()
+    assert list(compare_on_suite("olgto", **SMALL).races) == ["F6", "F12"]
+
+
+def test_a_race_has_a_suites_floor_and_states_unequal_budgets():
+    ackley, methods = TEST_FUNCTIONS["ackley"], ["gto", "olgto", "idbo"]
+    budget = {"methods": methods, "population": 30, "iterations": 100, "trials": 4}
+    alone = compare_optimizers(ackley, ackley.bounds(30), vectorized=True, **budget)
+    assert 0 < alone.values.min() < alone.values.max() < 1e-8
+    suite = compare_on_suite({"ackley": ackley}, n_variables=30, shifted=False, **budget)
+    expected = (
+        "gto, olgto and idbo tie for the best rank. "
+        "The budgets are unequal: gto and olgto got up to 2.0 times the evaluations of the rest."
+    )
+    assert alone.verdict == suite.verdict == expected
+    assert "unequal" not in compare_on_suite("olgto", max_evaluations=60, **SMALL).verdict
 
 
 def test_own_functions_and_own_methods():

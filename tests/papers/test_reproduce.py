@@ -139,6 +139,13 @@ def test_mistakes_are_named(data):
         run("chaotic-maps", None).table("Table 9")
 
 
+def test_lle_maps_iris_without_collapsing():
+    iris = run("idbo-iris", None)
+    silhouettes = iris.table().set_index("reducer")["silhouette"]
+    assert silhouettes["LLE"] == pytest.approx(0.46, abs=0.02)
+    assert f"t-SNE {silhouettes['t-SNE']:.2f}, PCA 0.50, LLE 0.4" in iris.summary()["Notes"]
+
+
 def test_origins(real_data):
     bearings = fdcore.load_dataset(real_data / "cwru-0hp.csv")
     assert data_origin(bearings, "bearing") == "the paper's own"

@@ -111,7 +111,8 @@ RACE = r"""
 Every optimizer runs once on each of the same seeds. A curve is the median over those trials of
 the best value so far, less the function's true minimum.
 
-Within a trial the optimizers are ranked, and the lowest mean rank leads. $p$ is from a two-sided
+Within a trial the optimizers are ranked, with an error below 1e-8 counted as 0, and the lowest
+mean rank leads. $p$ is from a two-sided
 Wilcoxon rank-sum test against the leader, with Holm's correction over all pairs.
 
 Some optimizers try two or three candidates a member in each iteration, so equal iterations give

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fdcore.optimizers.comparison import Comparison, ablations, race_verdict
+from fdcore.optimizers.comparison import ablations
 from fdcore.optimizers.functions import TEST_FUNCTIONS
-from fdcore.optimizers.suites import SUITES, SuiteComparison
+from fdcore.optimizers.race import Race
+from fdcore.optimizers.suites import SUITES
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.plots.landscapes import plot_landscape
 from fdcore.plots.search import plot_comparison, plot_finals
@@ -15,24 +16,24 @@ from fdcore.ui.labels import optimizer_name
 from fdcore.ui.messages import explain, literal
 from fdcore.ui.runtime import jobs
 from fdcore.ui.views import equations
-from fdcore.ui.views.optimizers.settings import SWARM_ITERATIONS, Race, variant_name
+from fdcore.ui.views.optimizers.settings import SWARM_ITERATIONS, RaceSettings, variant_name
 from fdcore.ui.widgets.inputs import choose, remembered
 from fdcore.ui.widgets.output import chart, table
 
 
-def _race(race: Race) -> None:
+def _race(race: RaceSettings) -> None:
     if found := jobs.live_value("race", race, race.run, title="Racing"):
         _verdict(race, found)
-        chart(plot_comparison(found, median=True, minimum=race.minimum), key="race")
+        chart(plot_comparison(found, median=True), key="race")
         explain(
             f"The best value so far, as the median of {race.trials} trials; lower is better. "
-            "Shift the optimum to see whether the lead holds.",
+            "Values below 1e-8 tie. Shift the optimum to see whether the lead holds.",
             _details(race),
         )
         _table(found, key="race-results")
 
 
-def _swarm(race: Race) -> None:
+def _swarm(race: RaceSettings) -> None:
     names = {name: name for name in race.variants}
     runner = choose("Swarm", names, key="race-swarm", label_visibility="collapsed", width=320)
     landscape, search = race.on_a_plane(runner)
@@ -45,16 +46,16 @@ def _swarm(race: Race) -> None:
     )
 
 
-def _shift(race: Race) -> None:
+def _shift(race: RaceSettings) -> None:
     both = {"Plain": replace(race, shifted=False), "Shifted": replace(race, shifted=True)}
 
-    def work() -> dict[str, Comparison]:
+    def work() -> dict[str, Race]:
         return {name: one.run() for name, one in both.items()}
 
     if found := jobs.live_value("race-shift", both, work, title="Racing twice"):
         for name, one in both.items():
             _verdict(one, found[name])
-        chart(plot_finals(found, minimum=race.minimum), key="plain-and-shifted")
+        chart(plot_finals(found), key="plain-and-shifted")
         explain(
             "Where each trial ended, before and after the optimum is shifted; further left is "
             "better. An optimizer that truly searches ends alike on both. Mind the two axes.",
@@ -65,7 +66,7 @@ def _shift(race: Race) -> None:
             _table(comparison, key=f"race-{name.lower()}-results")
 
 
-def _improvements(race: Race) -> None:
+def _improvements(race: RaceSettings) -> None:
     improved = [method for method, one in OPTIMIZERS.items() if one.switches]
     method = remembered(
         st.pills, "Method", key="race-improved", default=improved[0], options=improved,
@@ -78,7 +79,7 @@ def _improvements(race: Race) -> None:
     )
     if found := jobs.live_value("race-ablation", race, race.run, title="Racing"):
         _verdict(race, found)
-        chart(plot_finals({race.problem.title: found}, minimum=race.minimum), key="improvements")
+        chart(plot_finals({race.problem.title: found}), key="improvements")
         explain(
             "Where each trial ended with one improvement switched off; further left is better. "
             "An improvement matters if its row lies to the right of the first.",
@@ -87,12 +88,11 @@ def _improvements(race: Race) -> None:
         _table(found, key="improvement-results")
 
 
-def _suite(race: Race) -> None:
+def _suite(race: RaceSettings) -> None:
     if found := jobs.live_value("race-suite", race, race.run_suite, title="Racing over the suite"):
         ranks, count = found.ranks, len(found.races)
-        verdict = race_verdict(found.methods, ranks.mean(), found.p_values, count, paired=True)
         where = f"{count} {'shifted ' * race.shifted}functions of {race.n_variables} variables"
-        st.markdown(f"{where}: **{verdict}**")
+        st.markdown(f"{where}: **{found.verdict}**")
         chart(found.plot(), key="suite")
         explain(
             "Each optimizer's mean rank over the suite as the budget is spent; lower is better. "
@@ -112,17 +112,17 @@ def _function_name(suite: str, name: str) -> str:
     return title if name in TEST_FUNCTIONS else f"{name}: {title}"
 
 
-def _verdict(race: Race, found: Comparison) -> None:
+def _verdict(race: RaceSettings, found: Race) -> None:
     st.markdown(f"{race.problem.title}, {race.n_variables} variables: **{found.verdict}**")
 
 
-def _table(found: Comparison | SuiteComparison, *, key: str) -> None:
+def _table(found: Race, *, key: str) -> None:
     frame = found.table().sort_values("mean rank").reset_index().rename(columns=str.capitalize)
     formats = dict.fromkeys(frame.columns[1:], "%.3g") | {"Evaluations": "%d"}
     table(frame, key=key, formats=formats, height="content")
 
 
-def _details(race: Race, method: str | None = None) -> str:
+def _details(race: RaceSettings, method: str | None = None) -> str:
     """The function's formula, and a method's rules, as their docstrings give them."""
     formula = literal(inspect.getdoc(race.problem.formula))
     text = f"**{race.problem.title}:** {formula}, each variable within ±{race.problem.limit:g}.\n"

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from fdcore.core.cache import cached, digest
-from fdcore.optimizers.comparison import Comparison, compare_optimizers
+from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.functions import TEST_FUNCTIONS, Problem
 from fdcore.optimizers.landscape import Landscape, map_landscape
+from fdcore.optimizers.race import Race
 from fdcore.optimizers.result import SearchResult
 from fdcore.optimizers.search import minimize
-from fdcore.optimizers.suites import SUITES, SuiteComparison, compare_on_suite
+from fdcore.optimizers.suites import SUITES, compare_on_suite
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.ui.labels import optimizer_name, setting_label
 from fdcore.ui.widgets.inputs import remembered
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Race:
+class RaceSettings:
     """`variants` gives each runner's method and options by its name."""
 
     function: str
@@ -45,10 +46,6 @@ class Race:
         return plain.shifted() if self.shifted else plain
 
     @property
-    def minimum(self) -> float:
-        return self.problem.minimum(self.n_variables)
-
-    @property
     def settings(self) -> dict[str, Any]:
         budget = self.population * self.iterations if self.equal_evaluations else None
         shared = ("population", "iterations", "trials", "seed")
@@ -56,14 +53,14 @@ class Race:
             name: getattr(self, name) for name in shared
         }
 
-    def run(self) -> Comparison:
+    def run(self) -> Race:
         compare = partial(
             compare_optimizers, self.problem, self.problem.bounds(self.n_variables),
             vectorized=True, name=self.problem.title, **self.settings,
         )  # fmt: skip
         return cached(digest("race", self), compare)
 
-    def run_suite(self) -> SuiteComparison:
+    def run_suite(self) -> Race:
         compare = partial(
             compare_on_suite, self.suite, n_variables=self.n_variables, shifted=self.shifted,
             **self.settings,
@@ -80,7 +77,7 @@ class Race:
         return map_landscape(problem, problem.bounds(2), points=MAP_POINTS, vectorized=True), search
 
 
-def race_settings(unused: Collection[str]) -> Race:
+def race_settings(unused: Collection[str]) -> RaceSettings:
     """Draw the settings, but for those that the view has no use for."""
 
     def ask(name: str, widget: Callable[..., Any], label: str, default: T, **options: Any) -> T:
@@ -96,7 +93,7 @@ def race_settings(unused: Collection[str]) -> Race:
         return ask(name, st.selectbox, label, next(iter(titles)), **listed)
 
     function = pick("function", "Test function", {n: f.title for n, f in TEST_FUNCTIONS.items()})
-    suite = pick("suite", "Suite", {n: f"{_suite_name(n)} ({len(s)})" for n, s in SUITES.items()})
+    suite = pick("suite", "Suite", {name: _suite_name(name) for name in SUITES})
     is_cec = suite == "cec2022"  # Its functions are shifted already, and come in two sizes.
     shifted = is_cec or ask(
         "shifted", st.toggle, "Shift the optimum", False,
@@ -129,7 +126,7 @@ def race_settings(unused: Collection[str]) -> Race:
     if "variables" not in unused and "grid" in methods and 2**n_variables > population * iterations:
         del variants[optimizer_name("grid")]
         st.caption(f"Grid sits out: {n_variables} variables are too many for this budget.")
-    return Race(
+    return RaceSettings(
         function, suite, shifted, variants, n_variables, population, iterations, equal, trials, seed
     )
 

@@ -17,6 +17,10 @@ from fdcore.ui.widgets.output import chart, table
 SCORING = "leak-score"
 # With identical classes, this one lifts the score from chance, which nothing honest could.
 FIRST_LEAK = "per_class_settings"
+ALWAYS_ON = (
+    f"“{LEAKS['same_recording'].title}” is on in both scores, since these data allow no recording "
+    "to be held out. "
+)
 EFFECTS = {
     "raises": "These leaks raise the score by {:.1f} points, which new data would not keep.",
     "lowers": "Here these leaks lower the score by {:.1f} points. A leak makes a score "
@@ -101,7 +105,8 @@ def _headline(scores: LeakScores, stale: bool) -> None:
     study, honest, leaky = scores.study, scores.honest, scores.leaky
     points = 100 * (leaky.accuracy - honest.accuracy)
     first, second, third = st.container(key="scores").columns(3)
-    first.metric("All leaks off", f"{honest.accuracy:.1%}")
+    always_on = "same_recording" in study.inapplicable
+    first.metric("Other leaks off" if always_on else "All leaks off", f"{honest.accuracy:.1%}")
     second.metric(
         "With these leaks", "…" if stale else f"{leaky.accuracy:.1%}", delta_color="orange",
         delta=f"{points:+.1f} points" if leaky.leaks and not stale else None,
@@ -111,9 +116,11 @@ def _headline(scores: LeakScores, stale: bool) -> None:
     if not stale:
         copies = "Every class is a copy of one, so nothing can honestly beat chance. "
         effect = EFFECTS[leaky.effect_over(honest)].format(abs(points))
-        st.markdown(copies * study.same_record + (effect if leaky.leaks else "No leak is on."))
+        none_on = "No other leak is on." if always_on else "No leak is on."
+        context = copies * study.same_record + ALWAYS_ON * always_on
+        st.markdown(context + (effect if leaky.leaks else none_on))
     explain(
-        f"A leak lets test windows shape training. In effect: {'…' if stale else facts['Leaks']}. "
+        f"A leak lets test windows shape training. Added here: {'…' if stale else facts['Leaks']}. "
         f"Tested on {facts['Tested on']}. These scores are of a small pipeline that describes one "
         "mode. The other view's run without leaks describes all modes, and so scores differently.",
         f"The pipeline is the OLGTO paper's: {study.summary()['Pipeline']}. Accuracy is the share "
