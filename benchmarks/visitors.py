@@ -4,6 +4,9 @@ Each visitor is a Chromium profile of its own. It uploads a zip of recordings th
 visitor has, under class names that no other has, and types the rate. Then all ten open the
 Pipeline page together, which scores the `robust` recipe. A result is right if the label of every
 test window equals the one that `fdcore.evaluate` gives in this process, from another cache.
+
+Then all ten open lesson 2 together, and each sets another speed. A result is right if all that the
+lesson prints equals a run of the notebook's code at that speed in this process.
 """
 
 import os
@@ -17,9 +20,11 @@ from playwright.sync_api import sync_playwright
 
 import fdcore
 from benchmarks.harness import Figure
+from fdcore.ui.lessons.course import load_lesson
 from tests.app import steps
 from tests.app.driving import Tab, launch_chromium, serving
 from tests.app.samples import RATE, class_files, write_files
+from tests.lessons import Reader
 
 VISITORS = 10
 # Faint enough for mistakes, so that the labels differ from one visitor to the next.
@@ -43,6 +48,37 @@ def measure() -> Iterator[Figure]:
         unit=f" of {VISITORS}",
         at_least=VISITORS,
         detail=f"all had a score {seconds:.1f} s after the first asked, browsers on the same cores",
+    )
+    yield lesson_visitors()
+
+
+def lesson_visitors() -> Figure:
+    reader = Reader(load_lesson("bearing-faults"))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        serving(Path(scratch), "--classroom") as url,
+        sync_playwright() as playwright,
+    ):
+        browser = launch_chromium(playwright)
+        tabs = [Tab(browser.new_context().new_page(), url) for _ in range(VISITORS)]
+        for tab in tabs:
+            tab.page.goto(f"{url}/lessons?lesson=bearing-faults", wait_until="commit")
+        for tab in tabs:
+            tab.shows("The check names: outer.").finished()
+        for presses in range(VISITORS):
+            for tab in tabs[presses:]:
+                tab.keyed("lesson-2-bearing-faults-rpm").get_by_role("slider").press("ArrowRight")
+        right = 0
+        for presses, tab in enumerate(tabs, start=1):
+            rpm = 1800 + 100 * presses
+            tab.shows(f"rpm = {rpm}").finished()
+            printed = tab.main.locator("[class*=st-key-printed-]").all_inner_texts()
+            right += " ".join(printed).split() == reader.printed(rpm=rpm).split()
+    return Figure(
+        "Simultaneous visitors with their own right result in a lesson",
+        right,
+        unit=f" of {VISITORS}",
+        at_least=VISITORS,
     )
 
 

@@ -54,6 +54,13 @@ def check_bearing_faults(v, printed):
     assert "The check names: outer." in printed
 
 
+def check_rotor_faults(v, printed):
+    radial = v["growth"].loc[["horizontal", "vertical"]]
+    assert radial["1×"].min() > 3
+    assert radial[["2×", "3×"]].max(axis=None) < 1.5
+    assert v["growth"].loc["axial", "1×"] < radial["1×"].min() / 2
+
+
 def check_your_own_data(v, printed):
     assert "Flags: []" in printed
     assert "notes.txt" in v["report"].read_text(encoding="utf-8")
