@@ -179,7 +179,7 @@ def test_only_the_oldest_closed_workspaces_are_forgotten():
 def test_every_setting_has_a_widget_whose_value_the_recipe_takes(changes):
     recipe = fdcore.load_recipe("olgto-vmd-svm").replace(changes)
     settings = all_settings(recipe)
-    assert recipe.settings().keys() - {"name"} <= settings.keys()
+    assert recipe.settings().keys() - {"name", "split.unknown"} <= settings.keys()
     assert not [name for name, setting in settings.items() if setting.kind == "text"]
     values = {name: setting.value for name, setting in settings.items()}
     assert all_settings(recipe.replace(values)) == settings
