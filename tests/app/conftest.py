@@ -20,6 +20,13 @@ from tests.app.driving import Tab, find_chromium, free_port, launch_chromium, se
 from tests.app.scripted import ScriptedTab
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_search_for_components():
+    """Each AppTest would spend half a second reading every installed package. The app uses none."""
+    with patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list):
+        yield
+
+
 @pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:

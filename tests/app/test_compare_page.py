@@ -1,5 +1,3 @@
-from urllib.parse import urlsplit
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,9 +7,13 @@ from fdcore.experiments.runs import delete_run
 from fdcore.experiments.saved_comparisons import COMPARISONS, save_comparison
 from fdcore.export.tables import csv_bytes
 from fdcore.ui.storage.run_access import Access, write_access
-from tests.app import steps
-from tests.app.samples import QUICK, RATE, class_files, write_files
+from tests.app.samples import QUICK
 from tests.pipeline.samples import SMALL_SEARCH, quick, tones
+
+FITS_THE_PAGE = """() => {
+    const main = document.querySelector('[data-testid=stMain]');
+    return innerWidth < 400 && main.scrollWidth <= main.clientWidth;
+}"""
 
 
 @pytest.fixture
@@ -41,6 +43,9 @@ def test_a_comparison_is_run_downloaded_saved_and_reopened(tab, link_to):
     expect(tab.keyed("saved-comparison-table")).to_contain_text(
         f"{100 * expected.table()['accuracy'][0]:.1f} ±"
     )
+    tab.page.set_viewport_size({"width": 390, "height": 844})
+    tab.page.wait_for_function(FITS_THE_PAGE)
+    tab.page.set_viewport_size({"width": 1366, "height": 900})
     tab.click("Delete").page.get_by_role("button", name="Delete for good").click()
     tab.shows("No comparison is saved yet")
 
@@ -137,39 +142,20 @@ def test_in_a_classroom_a_comparison_belongs_to_its_visitor(page, monkeypatch):
     assert COMPARISONS.holds(theirs.id)
 
 
-def test_runs_saved_in_python_are_compared_opened_and_deleted(tab, server_folder, monkeypatch):
-    monkeypatch.setenv("FDCORE_HOME", str(server_folder / "home"))
+def test_runs_saved_in_python_are_compared_opened_and_deleted(page):
     longer = fdcore.evaluate("simulated-motor", QUICK.replace({"windows.length": 1024}))
     fdcore.save_run(fdcore.evaluate("simulated-motor", QUICK), "short windows")
     run = fdcore.save_run(longer, "long windows")
 
-    tab.open("compare").view("Saved runs").shows("What differed").idle()
-    differed = steps.downloaded_table(tab, "differences").set_index("What")
+    differed = page.go("Compare", compare_view="Saved runs").tables[1].set_index("What")
     assert differed.index.tolist() == ["Accuracy", "Window length"]
     assert differed.loc["Window length"].tolist() == ["1024", "512"]
-    tab.click("Open")
-    steps.expect_choice(tab, "data", "Simulated induction motor")
-    steps.expect_score(tab, longer)
+    page.click("Open").go("Pipeline").finished()
+    assert page.widgets()["Data"].value == "Simulated induction motor"
+    assert page.test.metric[0].value == f"{longer.accuracy:.1%}"
+    assert "Out of date" not in page.text
 
-    tab.go("Compare").click("Delete")
-    tab.page.get_by_role("button", name="Delete for good").click()
-    expect(tab.keyed("run-link")).not_to_contain_text(run.id)
-    tab.open(f"?run={run.id}").shows("No run is saved under that id")
-
-
-def test_on_ones_own_machine_a_link_brings_its_data(tab, server_folder, tmp_path, monkeypatch):
-    monkeypatch.setenv("FDCORE_HOME", str(server_folder / "home"))
-    data = fdcore.load_dataset(write_files(tmp_path / "pump", class_files()), sample_rate=RATE)
-    run = fdcore.save_run(fdcore.evaluate(data, QUICK))
-    steps.expect_choice(tab.open(f"?run={run.id}"), "data", "pump")
-    steps.expect_score(tab, run.result)
-    assert run.id not in tab.page.url
-    delete_run(run.id)
-
-
-def test_on_a_phone_the_table_stays_within_the_page(tab, link_to):
-    tab.page.set_viewport_size({"width": 390, "height": 844})
-    tab.open(link_to("simulated-bearing?seconds=0.3", QUICK)).finished()
-    tab.open(f"compare?{urlsplit(tab.page.url).query}").finished()
-    expect(tab.keyed("ranking-table")).to_contain_text("Seconds")
-    assert tab.main.evaluate("main => main.scrollWidth <= main.clientWidth")
+    page.go("Compare").click("Delete for good")
+    assert [saved.name for saved in fdcore.list_runs()] == ["short windows"]
+    page.test.query_params["run"] = run.id
+    assert "No run is saved under that id" in page.draw().text

@@ -118,16 +118,6 @@ def test_a_map_stays_steady_under_play_and_a_click_adopts_a_point(tab, own_works
     tab.go("Decompose").shows(f"VMD, {adopted}")
 
 
-def test_a_search_goes_on_over_a_page_change_until_it_is_cancelled(tab, own_workspace):
-    tab.open(f"tune{own_workspace}").shows("Training windows of rig").unfold("Ranges and budget")
-    tab.fill("Search population", 400).fill("Search iterations", 10_000)
-    tab.go("Decompose")
-    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("Searching and mapping")
-    tab.go("Tune").keyed("cancel-map-modes").get_by_role("button").click()
-    tab.shows("cancelled")
-    expect(tab.keyed("modes-map")).to_have_count(0)
-
-
 def test_a_click_on_a_point_shows_its_window(tab, own_workspace, manifest):
     space = explore_features(Study(fdcore.load_dataset(manifest), RECIPE))
     tab.open(f"features{own_workspace}")

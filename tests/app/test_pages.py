@@ -51,7 +51,12 @@ def workspace(profile, server, link_to, manifests):
     return f"?{query}"
 
 
-@each_page
+# Their controls' options follow the data, and a browser would keep showing the old ones.
+@pytest.mark.parametrize(
+    "info",
+    [info for info in PAGES if info.title in ("Pipeline", "Decompose", "Features")],
+    ids=lambda info: info.title,
+)
 def test_each_control_shows_what_is_computed_after_data_and_recipe_change(
     tab, workspace, manifests, info
 ):
@@ -59,8 +64,7 @@ def test_each_control_shows_what_is_computed_after_data_and_recipe_change(
     expect(tab.main.locator("h1")).to_have_text(info.title)
     for name in info.lessons:
         expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(load_lesson(name).title)
-    if "data" in info.pickers:
-        tab.select("recipe", "quick").select("data", "two loads")
+    tab.select("recipe", "quick").select("data", "two loads")
     assert tab.finished().errors() == []
 
     data = fdcore.load_dataset(manifests["two loads"])
@@ -94,6 +98,15 @@ def test_a_first_visit_opens_on_a_picture(app, info):
     app.go(info.title).finished()
     assert app.figures or app.tables
     assert not app.test.error
+
+
+@pytest.mark.parametrize("title", ["Data", "Tune", "Compare", "Diagnose"])
+def test_other_pages_follow_a_change_of_data_and_recipe(app, manifests, title):
+    app.kept.inputs["tune-detail"] = 13
+    for manifest, length in zip(manifests.values(), (1024, 512), strict=True):
+        app.kept.data = fdcore.load_dataset(manifest)
+        app.kept.recipe = RECIPE.replace({"windows.length": length})
+        assert not app.go(title).finished().test.error
 
 
 def test_back_returns_to_the_page_before(tab):

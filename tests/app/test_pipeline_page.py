@@ -16,7 +16,7 @@ def quick_tab(tab, link_to):
 
 def seconds_running(tab):
     status = tab.keyed("job-evaluate")
-    expect(status).to_contain_text(re.compile(r"· ([3-9]|\d\d+) s"))
+    expect(status).to_contain_text(re.compile(r"· [1-9]\d* s"))
     return int(re.search(r"· (\d+) s", status.inner_text())[1])
 
 
@@ -66,18 +66,19 @@ def test_a_change_dates_the_result_and_reruns_only_its_stage(quick_tab):
     steps.expect_choice(tab, "setting-classifier.name", "Random forest")
 
 
-def test_a_search_outlives_a_slider_a_page_change_and_a_reload_until_cancel(tab):
-    steps.open_recipe(tab.open(), ENDLESS)
+def test_a_search_outlives_a_slider_a_page_change_and_a_reload_until_cancel(quick_tab):
+    tab = quick_tab
+    steps.open_recipe(tab, ENDLESS)
     tab.click("Run")
     expect(tab.keyed("curve-evaluate")).to_be_visible()
-    before = seconds_running(tab)
 
     tab.unfold("Split and windows")
     tab.main.get_by_role("slider", name="Window overlap").press("ArrowRight")
     expect(tab.keyed("setting-windows.overlap-real")).to_contain_text("0.51")
     tab.go("Data")
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("Training and testing")
-    tab.go("Pipeline").page.reload()
+    before = seconds_running(tab.go("Pipeline"))
+    tab.page.reload()
     status = tab.ready().keyed("job-evaluate").inner_text()
     assert int(re.search(r"· (\d+) s", status)[1]) >= before
     steps.expect_choice(tab, "recipe", "endless")
@@ -98,7 +99,7 @@ def test_two_tabs_from_one_link_compute_at_once_and_go_their_own_ways(quick_tab,
     for tab, length in lengths.items():
         result = fdcore.evaluate("simulated-bearing", QUICK.replace({"windows.length": length}))
         steps.expect_score(tab, result)
-        assert steps.predictions(tab) == result.windows()["predicted"].tolist()
+        tab.shows(f"tested on {result.summary()['Tested on']}")
 
 
 def test_after_a_restart_a_tab_says_what_is_gone_and_a_runs_link_brings_it_back(

@@ -11,7 +11,7 @@ from fdcore.ui.runtime.job_queue import Job
 from fdcore.ui.runtime.server import job_queue
 from fdcore.ui.storage.run_access import Access, write_access
 from fdcore.ui.views.runs import RunState
-from tests.app.samples import QUICK, RATE, class_files, tone_data, write_files
+from tests.app.samples import ENDLESS, QUICK, RATE, class_files, tone_data, write_files
 
 LENGTH = "Window length (samples)"
 
@@ -75,6 +75,7 @@ def test_a_runs_link_brings_back_a_folder_with_its_typed_rate(app, tmp_path):
     app.go("Pipeline").finished()
     assert (app.kept.data.digest, len(app.test.error)) == (data.digest, 0)
     assert "Out of date" not in app.text
+    assert "run" not in app.test.query_params
 
 
 def test_a_job_is_redone_when_only_a_name_changes(scored):
@@ -124,6 +125,15 @@ def test_two_changes_of_one_recipe_are_both_on_offer(scored):
         scored.set("Recipe", "robust").set("Seed", seed)
     assert scored.set("Recipe", "robust, changed (earlier)").kept.recipe.seed == 1
     assert scored.set("Recipe", "robust, changed (earlier)").kept.recipe.seed == 2
+
+
+def test_a_search_goes_on_over_a_page_change_until_it_is_cancelled(scored):
+    scored.kept.recipe = ENDLESS
+    job = scored.go("Tune").kept.jobs["map-modes"]
+    assert "Searching and mapping" in scored.go("Data").test.sidebar.get("progress")[0].proto.text
+    assert scored.go("Tune").kept.jobs["map-modes"] is job
+    assert "cancelled" in scored.click("Cancel").finished().text
+    assert not scored.figures
 
 
 def test_a_job_of_another_view_of_the_page_can_be_cancelled(scored):

@@ -47,7 +47,7 @@ def job_panel(
     `work` runs on another thread, so it must not call Streamlit or `state`.
     """
     last = last_result(name)
-    if last is not None:
+    if last is not None and last.key == key:
         forget_old_failure(name, key)
     job = workspace().jobs.get(name)
     tried = job or last
@@ -92,7 +92,7 @@ def is_held_back() -> bool:
 
 
 def forget_old_failure(name: str, key: Any) -> None:
-    """Drop the error of a job that was started for other settings than `key`."""
+    """Drop the error of a job that was started for other settings than the result shown."""
     job = workspace().jobs.get(name)
     if job and job.key != key and not is_running(name):
         forget_job(name)

@@ -65,7 +65,7 @@ def evaluate_if_due() -> None:
         page.asked = False
         return
     settings = (state.data_key(), state.recipe())
-    if page.result is not None:
+    if page.result is not None and not changes_since(page.result):
         jobs.forget_old_failure(EVALUATING, settings)
     tried = page.tried_data == state.data_key() and (page.result or EVALUATING in kept.jobs)
     if page.asked or not (tried or kept.lost or jobs.is_running(LOADING)):
