@@ -128,7 +128,7 @@ def machine(tabs: list[Any]) -> Figure:
         return _milliseconds(tab, "machine-bearing-rpm", key, "machine-envelope", to_the_end=True)
 
     for tab in tabs:
-        tab.go("Machine").finished().shows("Model:")
+        tab.go("Machine").finished().shows("Model's vote")
         move(tab, "ArrowLeft")
         move(tab, "ArrowRight")
     for key in ["ArrowRight"] * MACHINE_MOVES + ["ArrowLeft"] * MACHINE_MOVES:

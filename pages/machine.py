@@ -13,7 +13,7 @@ from fdcore.ui.views.machine.panels import (
 from fdcore.ui.views.machine.setup import choose_setup, record
 from fdcore.ui.widgets.sound import listen
 
-settings, machine, figures = st.columns([25, 31, 44])
+settings, machine, figures = st.container(key="machine-page").columns([25, 31, 44])
 
 with settings.container(border=True, key="settings"):
     with st.container():

@@ -14,7 +14,9 @@ from fdcore.data.simulation.explanations import EXPLANATIONS
 from fdcore.plots.machines import draw_machine
 from fdcore.signal.spectra import amplitude_spectrum
 from fdcore.ui.lessons.course import COURSE, load_lesson
+from fdcore.ui.runtime.state import FIRST_RECIPE
 from fdcore.ui.views.machine.setup import Setup, mystery_setup, record
+from tests.app.scripted import ROOT
 from tests.lessons import Reader
 
 FAULTS = [(rig, fault) for rig, faults in EXPLANATIONS.items() for fault in list(faults)[1:]]
@@ -68,7 +70,7 @@ def test_a_drawing_shows_its_flaw_and_only_then(rig, fault):
 def test_the_figures_formula_and_verdicts_follow_the_controls(page):
     page.go("Machine").set("Fault", "outer").set("Speed (rpm)", 2100).finished()
     assert "125.5" in page.test.latex[0].value
-    assert re.search(r"Physics: .*outer.*\nModel: outer", page.text, re.IGNORECASE)
+    assert re.search(r"Physics: .*outer.*\nModel's vote: outer", page.text, re.IGNORECASE)
     recording = record(Setup("bearing", "outer", 1.0, 2100, 1.0))
     waveform = drawn(page.figures[0]["data"][1])
     np.testing.assert_allclose(waveform, recording.signals[0, : waveform.size], atol=1e-5)
@@ -108,6 +110,30 @@ def test_mysteries_cover_every_fault_and_a_broken_link_says_so(page):
         assert {mystery_setup(f"{rig}-{number}").fault for number in range(1, 60)} == faults.keys()
     page.test.query_params["mystery"] = "bearing-"
     assert "names no mystery machine" in page.go("Machine").text
+
+
+def test_the_labs_answers_hold():
+    lab = (ROOT / "docs" / "lab.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"lesson=([\w-]+)", lab)) == set(COURSE[:3])
+    mysteries = re.findall(r"mystery=(.+?)` \| (.+?) \|.* (\d+) Hz", lab)
+    assert len(mysteries) == 3
+    for code, title, hertz in mysteries:
+        setup = mystery_setup(code)
+        assert setup.explanation.title == title
+        assert round(setup.explanation.rate.order * setup.rpm / 60) == int(hertz)
+
+    def outer(**changes):
+        return record(replace(Setup("bearing", "outer", 1, 1800, 1), **changes))
+
+    def named(**changes):
+        return fdcore.check(outer(**changes)).table()["label"].dropna().tolist()
+
+    assert named(noise=2) == named(rpm=900) == ["outer"]
+    assert named(noise=5) == named(severity=0.2) == []
+    assert (
+        fdcore.train("simulated-bearing", FIRST_RECIPE).diagnose(outer(rpm=900)).best_guess
+        == "normal"
+    )
 
 
 @pytest.mark.parametrize("sample_rate", [500, 12_000, 200_000])

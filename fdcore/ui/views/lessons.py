@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,8 @@ from fdcore.ui.lessons.running import CellRun, run_cell
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.widgets.inputs import bound
 from fdcore.ui.widgets.output import chart, download, facts
+
+CONTROL_WIDTH = 380
 
 _ANSWER = re.compile(r"<details><summary>(.+?)</summary>(.+?)</details>", re.DOTALL)
 _LESSON_LINK = re.compile(r"\]\(\d+-([\w-]+)\.ipynb\)")
@@ -36,9 +37,8 @@ def show_lesson(lesson: Lesson, *, with_code: bool) -> None:
                 if with_code:
                     st.code(cell.code(values))
             if cell.controls:
-                columns = st.container(border=True).columns(2, gap="medium")
-                for column, control in zip(cycle(columns), cell.controls):
-                    with column:
+                with st.container(border=True, horizontal=True, gap="medium"):
+                    for control in cell.controls:
                         _show_control(lesson, control, values[control.name])
             name, program = f"lesson-cell-{index}", lesson.program(index, values)
             if not waiting:
@@ -85,7 +85,7 @@ def _show_control(lesson: Lesson, control: Control, value: object, suffix: str =
     if isinstance(value, bool):
         widget, options = st.toggle, {}
     bound(
-        widget, control.label, key=key + suffix, value=value,
+        widget, control.label, key=key + suffix, value=value, width=CONTROL_WIDTH,
         on_change=lambda new: chosen.update({key: new}), **options,
     )  # fmt: skip
 

@@ -97,10 +97,13 @@ def show_verdicts(setup: Setup) -> None:
             return
         diagnose = partial(model.diagnose, recording)
         if diagnosis := jobs.live_value("machine", (model, setup), diagnose, title="Diagnosing"):
-            st.markdown(f"Model: **{literal(diagnosis.verdict.text)}**")
+            st.markdown(
+                f"Model's vote: **{diagnosis.best_guess}**  \n"
+                f"Its verdict, after checks: **{literal(diagnosis.verdict.text)}**"
+            )
             st.caption(
-                f"Most windows voted “{diagnosis.best_guess}”. The model learned from other "
-                f"machines at {speeds[0]:,} to {speeds[-1]:,} rpm, with severity and noise at 1."
+                f"The model learned from other machines at {speeds[0]:,} to {speeds[-1]:,} rpm, "
+                "with severity and noise at 1."
             )
 
 
