@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -90,12 +89,7 @@ def compare(
     for path in outputs or []:
         _write(found, path, measure)
     if as_json:
-        tables = {"scores": found.table(), "cells": found.cell_table(), "tests": found.tests()}
-        plain = {
-            name: json.loads(one.to_json(orient="records", double_precision=15))
-            for name, one in tables.items()
-        }
-        print_json(plain | {"methods": found.methods_text(), "comparison": saved_id})
+        print_json(found.to_dict() | {"comparison": saved_id})
     else:
         print_facts(found.summary() | ({"Saved as": saved_id} if saved_id else {}))
         layout = lay_out(found, measure)

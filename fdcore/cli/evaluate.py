@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -62,7 +61,7 @@ def evaluate(
         )
     run_id = None if save is None else fdcore.save_run(result, save).id
     if as_json:
-        print_json(_as_plain(result) | {"run": run_id})
+        print_json(result.to_dict() | {"run": run_id})
         return
     print_facts(result.summary() | ({"Saved as": run_id} if run_id else {}))
     _print_details(result)
@@ -110,27 +109,6 @@ def changed_recipe(source: str, changes: list[str] | None) -> Recipe:
             raise fdcore.InputError(f"--set takes name=value; got {change!r}.")
         settings[name.strip()] = typed(text)
     return fdcore.load_recipe(source).replace(settings)
-
-
-def _as_plain(result: Result) -> dict[str, Any]:
-    return {
-        "accuracy": result.accuracy,
-        "interval": result.interval,
-        "units": {"kind": result.units.kind, "count": result.units.count},
-        "scores": result.scores,
-        "split": result.split,
-        "classes": result.classes,
-        "confusion": result.confusion.tolist(),
-        "recall": result.recall,
-        "controls": result.controls,
-        "test_recordings": result.n_test_recordings,
-        "chosen": [fold.chosen for fold in result.folds],
-        "windows": asdict(result.plan),
-        "stages": [asdict(stage) for stage in result.stages],
-        "notes": result.notes,
-        "data": asdict(result.data),
-        "recipe": result.recipe.model_dump(),
-    }
 
 
 def _print_details(result: Result) -> None:

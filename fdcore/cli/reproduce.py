@@ -18,6 +18,7 @@ from fdcore.cli.shared import (
     print_table,
     working,
 )
+from fdcore.core.display import records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,7 @@ def reproduce(
 
     if not names:
         if as_json:
-            print_json(_records(experiment_table()))
+            print_json(records(experiment_table()))
         else:
             _print_frame(experiment_table().drop(columns="description"))
         return
@@ -79,7 +80,7 @@ def reproduce(
             if not as_json:
                 _print_reproduction(answers[-1])
     if as_json:
-        print_json([_as_plain(answer) for answer in answers])
+        print_json([answer.to_dict() for answer in answers])
     elif output is not None:
         print(f"Tables and figures are in {output}.")
 
@@ -96,24 +97,7 @@ def _print_frame(table: pd.DataFrame) -> None:
     def text(cell: object) -> object:
         return f"{cell:.5g}" if isinstance(cell, float) else "" if cell is None else cell
 
-    print_table(list(table), (list(map(text, row.values())) for row in _records(table)))
-
-
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")
-
-
-def _as_plain(found: Reproduction) -> dict[str, Any]:
-    return {
-        "experiment": found.experiment.name,
-        "data": found.data_name,
-        "data_origin": found.data_origin,
-        "quick": found.quick,
-        "seed": found.seed,
-        "notes": found.notes,
-        "tables": {name: _records(table) for name, table in found.tables.items()},
-        "figures": found.figure_names,
-    }
+    print_table(list(table), (list(map(text, row.values())) for row in records(table)))
 
 
 def _write(found: Reproduction, output: Path) -> None:

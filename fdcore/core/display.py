@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +52,11 @@ def facts_html(facts: Mapping[str, object], table_html: str = "") -> str:
     )
     # The classes keep MathJax from reading dollar signs in users' labels as formulas.
     return f'<div class="tex2jax_ignore mathjax_ignore"><ul>{items}</ul>{table_html}</div>'
+
+
+def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Return a table's rows as plain values for JSON, with None for an empty cell."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def listed(names: Sequence[object]) -> str:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fdcore.core.display import Displayable, listed
+from fdcore.core.display import Displayable, listed, records
 from fdcore.core.multiple_tests import SIGNIFICANCE, holm
 from fdcore.experiments import protocol, typesetting
 from fdcore.experiments.design import TEST_SET, TRANSFER, Design, Task
@@ -69,6 +69,20 @@ class Comparison(Displayable):
     citations: tuple[str, ...]
     versions: dict[str, str]
     cells: tuple[Cell, ...]
+
+    def __post_init__(self) -> None:
+        """Refuse parts that do not fit together, as in a saved file that has been edited."""
+        design, tasks = self.design, {cell.task for cell in self.cells}
+        expected = Counter(product(self.methods, tasks, range(1, design.repeats + 1)))
+        checks = [
+            self.cells and self.versions,
+            Counter((cell.method, cell.task, cell.repeat) for cell in self.cells) == expected,
+            Counter({task.snr_db for task in tasks}) == Counter(design.snr_db),
+            {task.labels_per_class for task in tasks} == set(design.labels_per_class or [None]),
+            design.transfer == any(task.split == TRANSFER for task in tasks),
+        ]
+        if not all(checks):
+            raise ValueError("The parts of this comparison do not fit together.")
 
     @cached_property
     def tasks(self) -> dict[Task, dict[str, list[Cell]]]:
@@ -226,6 +240,12 @@ class Comparison(Displayable):
         from fdcore.plots.comparisons import plot_comparison
 
         return plot_comparison(self, kind, measure)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the three tables and the methods paragraph, as plain values for JSON."""
+        tables = {"scores": self.table(), "cells": self.cell_table(), "tests": self.tests()}
+        plain = {name: records(table) for name, table in tables.items()}
+        return plain | {"methods": self.methods_text()}
 
     def to_latex(self, measure: str | None = None) -> str:
         """Return a table with its caption, for a document that uses the package booktabs."""

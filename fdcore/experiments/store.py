@@ -45,7 +45,7 @@ class Store(Generic[Saved]):
             return self._adapter.validate_python(self._format.upgraded(document))
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"The file of {self.kind} {saved_id} is damaged.") from None
 
     def load_all(self) -> list[Saved]:

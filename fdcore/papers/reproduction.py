@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from fdcore.core.checks import check_choice
-from fdcore.core.display import Displayable
+from fdcore.core.display import Displayable, records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,6 +74,19 @@ class Reproduction(Displayable):
             "Budget": QUICK_LABEL if self.quick else "full",
             "Seed": str(self.seed),
             "Notes": " ".join(self.notes),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the tables and what they rest on, as plain values for JSON."""
+        return {
+            "experiment": self.experiment.name,
+            "data": self.data_name,
+            "data_origin": self.data_origin,
+            "quick": self.quick,
+            "seed": self.seed,
+            "notes": self.notes,
+            "tables": {name: records(table) for name, table in self.tables.items()},
+            "figures": self.figure_names,
         }
 
     def table(self, name: str | None = None) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -118,6 +118,25 @@ class Result(Displayable):
     notes: tuple[str, ...]
     stage_versions: dict[str, int]
     preview: bool = False
+
+    def __post_init__(self) -> None:
+        """Refuse parts that do not fit together, as in a saved file that has been edited."""
+        recordings, classes = set(range(len(self.recordings))), set(range(len(self.classes)))
+        checks: list[object] = [
+            any(fold.predicted for fold in self.folds),
+            self.plan.sample_rate > 0,
+            len(set(self.classes)) == len(classes),
+            {recording.label for recording in self.recordings} <= set(self.classes),
+        ]
+        for fold in self.folds:
+            trained, tested = ({s.recording for s in side} for side in (fold.train, fold.test))
+            checks += [
+                len(fold.recordings) == len(fold.starts) == len(fold.predicted),
+                set(fold.predicted) <= classes,
+                trained and set(fold.recordings) <= tested and (trained | tested) <= recordings,
+            ]
+        if not all(checks):
+            raise ValueError("The parts of this result do not fit together.")
 
     def check_portable(self) -> None:
         """Refuse to be exported as a preview, or with a user's own code."""
@@ -250,6 +269,28 @@ class Result(Displayable):
             "Control, always one class": f"{self.largest_share:.1%}",
             **{f"Control, {name}": f"{score:.1%}" for name, score in self.controls.items()},
             **({"Notes": " ".join(self.notes)} if self.notes else {}),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the scores and what they rest on, as plain values for JSON."""
+        return {
+            "accuracy": self.accuracy,
+            "preview": self.preview,
+            "interval": self.interval,
+            "units": {"kind": self.units.kind, "count": self.units.count},
+            "scores": self.scores,
+            "split": self.split,
+            "classes": self.classes,
+            "confusion": self.confusion.tolist(),
+            "recall": self.recall,
+            "controls": self.controls,
+            "test_recordings": self.n_test_recordings,
+            "chosen": [fold.chosen for fold in self.folds],
+            "windows": asdict(self.plan),
+            "stages": [asdict(stage) for stage in self.stages],
+            "notes": self.notes,
+            "data": asdict(self.data),
+            "recipe": self.recipe.model_dump(),
         }
 
     def table(self) -> pd.DataFrame:

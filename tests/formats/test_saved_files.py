@@ -2,6 +2,8 @@
 
 import json
 import tomllib
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,30 @@ def test_a_comparison_keeps_its_table(monkeypatch):
     (saved,) = fdcore.list_comparisons()
     expected = read_json(HERE / "2" / "accuracies.json")
     assert list(saved.comparison.table()["accuracy"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "place", "value"),
+    [
+        ("run", ("result", "folds"), []),
+        ("run", ("result", "classes"), ["low"]),
+        ("run", ("result", "folds", 0, "predicted"), [0]),
+        ("run", ("result", "folds", 0, "predicted", 0), -1),
+        ("run", ("result", "folds", 0, "test", 0, "recording"), 99),
+        ("comparison", ("comparison", "cells", 0, "method"), "another"),
+        ("comparison", ("comparison", "design", "repeats"), 7),
+        ("comparison", ("comparison", "design", "transfer"), True),
+    ],
+)
+def test_an_edit_that_does_not_fit_is_called_damage(kind, place, value, tmp_path, monkeypatch):
+    monkeypatch.setenv("FDCORE_HOME", str(tmp_path))
+    (sample,) = (HERE / "2" / f"{kind}s").iterdir()
+    document = read_json(sample)
+    reduce(getitem, place[:-1], document)[place[-1]] = value
+    (tmp_path / f"{kind}s").mkdir()
+    (tmp_path / f"{kind}s" / sample.name).write_text(json.dumps(document))
+    with pytest.raises(fdcore.InputError, match="damaged"):
+        getattr(fdcore, f"load_{kind}")(sample.stem)
 
 
 @each_format
