@@ -20,7 +20,11 @@ ROWS_AT_ONCE = 1024
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`."""
+    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`.
+
+    A subclass is a dataclass of its settings. It sets `eq=False` and `repr=False`, so that it stays
+    hashable and prints as scikit-learn's estimators do.
+    """
 
     feature_range: ClassVar[tuple[int, int]] = (0, 1)
 

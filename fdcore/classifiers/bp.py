@@ -1,6 +1,7 @@
 """The back-propagation network, trained by Levenberg–Marquardt."""
 
 import itertools
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -17,6 +18,7 @@ from fdcore.core.settings import setting
 MAX_WEIGHTS = 5000
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BPNetwork(ScoringClassifier):
     """One tanh layer and linear one-hot outputs, on columns scaled to [−1, 1].
 
@@ -28,24 +30,14 @@ class BPNetwork(ScoringClassifier):
 
     feature_range = (-1, 1)
 
-    def __init__(
-        self,
-        *,
-        n_hidden: Annotated[int, setting("Hidden units", "Of the one tanh layer.", ge=1)] = 15,
-        epochs: Annotated[int, setting("Epochs", "The most that are run.", ge=1)] = 1000,
-        goal: Annotated[float, setting("Loss to stop at", "A mean squared error.", gt=0)] = 1e-5,
-        validation_share: Annotated[
-            float, setting("Validation share", "Of each class.", ge=0, le=0.5)
-        ] = 0.15,
-        patience: Annotated[int, setting("Patience", "Epochs allowed without a gain.", ge=1)] = 6,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.epochs = epochs
-        self.goal = goal
-        self.validation_share = validation_share
-        self.patience = patience
-        self.random_state = random_state
+    n_hidden: Annotated[int, setting("Hidden units", "Of the one tanh layer.", ge=1)] = 15
+    epochs: Annotated[int, setting("Epochs", "The most that are run.", ge=1)] = 1000
+    goal: Annotated[float, setting("Loss to stop at", "A mean squared error.", gt=0)] = 1e-5
+    validation_share: Annotated[
+        float, setting("Validation share", "Of each class.", ge=0, le=0.5)
+    ] = 0.15
+    patience: Annotated[int, setting("Patience", "Epochs allowed without a gain.", ge=1)] = 6
+    random_state: int | None = 0
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         rng = np.random.default_rng(seed_of(self.random_state))

@@ -1,5 +1,6 @@
 """The CNN-BiLSTM as a scikit-learn classifier."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from fdcore.core.settings import setting
 MIN_FILTERED_LENGTH = 4
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CnnBiLstm(NeuralClassifier):
     """Convolution, batch normalization, ReLU, max-pooling, a BiLSTM, dropout and softmax.
 
@@ -26,36 +28,19 @@ class CnnBiLstm(NeuralClassifier):
     architecture = "CnnBiLstm"
     feature_range = (-1, 1)
 
-    def __init__(
-        self,
-        *,
-        n_filters: Annotated[int, setting("Filters", "Of the convolution.", ge=1, le=1024)] = 8,
-        filter_length: Annotated[int, setting("Filter length", "In values.", ge=1, le=1024)] = 6,
-        n_hidden: Annotated[int, setting("Hidden units", "In each direction.", ge=1, le=1024)] = 30,
-        dropout: Annotated[
-            float, setting("Dropout", "The share left out in training.", ge=0, le=0.9)
-        ] = 0.2,
-        epochs: Epochs = 100,
-        batch_size: Annotated[int, setting("Batch size", "Windows in each step.", ge=1)] = 128,
-        learning_rate: LearningRate = 0.01,
-        l2: WeightDecay = 0.001,
-        max_steps: Annotated[
-            int, setting("Most sequence steps", "Longer ones are pooled.", ge=1)
-        ] = 16,
-        n_channels: int | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_filters = n_filters
-        self.filter_length = filter_length
-        self.n_hidden = n_hidden
-        self.dropout = dropout
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.l2 = l2
-        self.max_steps = max_steps
-        self.n_channels = n_channels
-        self.random_state = random_state
+    n_filters: Annotated[int, setting("Filters", "Of the convolution.", ge=1, le=1024)] = 8
+    filter_length: Annotated[int, setting("Filter length", "In values.", ge=1, le=1024)] = 6
+    n_hidden: Annotated[int, setting("Hidden units", "In each direction.", ge=1, le=1024)] = 30
+    dropout: Annotated[
+        float, setting("Dropout", "The share left out in training.", ge=0, le=0.9)
+    ] = 0.2
+    epochs: Epochs = 100
+    batch_size: Annotated[int, setting("Batch size", "Windows in each step.", ge=1)] = 128
+    learning_rate: LearningRate = 0.01
+    l2: WeightDecay = 0.001
+    max_steps: Annotated[int, setting("Most sequence steps", "Longer ones are pooled.", ge=1)] = 16
+    n_channels: int | None = None
+    random_state: int | None = 0
 
     def _scaling_rows(self, rows: Floats) -> Floats:
         if self.n_channels is None:

@@ -1,5 +1,6 @@
 """The extreme learning machine."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ MAX_UNITS = 4000
 BLOCK_ROWS = 8192
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ELM(ScoringClassifier):
     """Extreme learning machine (Huang, Zhu and Siew, 2006), on columns scaled to [−1, 1].
 
@@ -22,16 +24,10 @@ class ELM(ScoringClassifier):
 
     feature_range = (-1, 1)
 
-    def __init__(
-        self,
-        *,
-        n_hidden: Annotated[
-            int, setting("Hidden units", "They are random and fixed.", ge=1, le=MAX_UNITS)
-        ] = 100,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.random_state = random_state
+    n_hidden: Annotated[
+        int, setting("Hidden units", "They are random and fixed.", ge=1, le=MAX_UNITS)
+    ] = 100
+    random_state: int | None = 0
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         units = self.n_hidden

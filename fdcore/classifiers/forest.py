@@ -1,6 +1,7 @@
 """The random forest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,32 +16,25 @@ from fdcore.core.workers import thread_count
 TREES_AT_ONCE = 10
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Forest(ProbabilityClassifier):
     """Averages bootstrapped trees, each split chosen among `max_features` random columns.
 
     scikit-learn grows the trees. They are kept as plain arrays, which no upgrade can outdate.
     """
 
-    roots_: Ints
-    children_: Ints
-    features_: Ints
-    thresholds_: Floats
-    shares_: Floats
+    n_trees: Annotated[int, setting("Trees", "More are steadier and slower.", ge=1)] = 10
+    min_leaf: Annotated[int, setting("Smallest leaf", "In training windows.", ge=1)] = 1
+    max_features: Annotated[
+        int, setting("Features tried at a split", "They are drawn at random.", ge=1)
+    ] = 3
+    random_state: int | None = 0
 
-    def __init__(
-        self,
-        *,
-        n_trees: Annotated[int, setting("Trees", "More are steadier and slower.", ge=1)] = 10,
-        min_leaf: Annotated[int, setting("Smallest leaf", "In training windows.", ge=1)] = 1,
-        max_features: Annotated[
-            int, setting("Features tried at a split", "They are drawn at random.", ge=1)
-        ] = 3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_trees = n_trees
-        self.min_leaf = min_leaf
-        self.max_features = max_features
-        self.random_state = random_state
+    roots_: Ints = field(init=False)
+    children_: Ints = field(init=False)
+    features_: Ints = field(init=False)
+    thresholds_: Floats = field(init=False)
+    shares_: Floats = field(init=False)
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         forest = RandomForestClassifier(

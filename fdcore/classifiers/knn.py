@@ -1,5 +1,6 @@
 """Nearest neighbours."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from sklearn.neighbors import KNeighborsClassifier
@@ -9,13 +10,11 @@ from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.settings import setting
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NearestNeighbors(ProbabilityClassifier):
     """Votes among the training rows nearest by Euclidean distance, on columns scaled to [0, 1]."""
 
-    def __init__(
-        self, *, n_neighbors: Annotated[int, setting("Neighbours", "How many vote.", ge=1)] = 1
-    ) -> None:
-        self.n_neighbors = n_neighbors
+    n_neighbors: Annotated[int, setting("Neighbours", "How many vote.", ge=1)] = 1
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         check_count("n_neighbors", self.n_neighbors, most=len(rows))

@@ -1,8 +1,12 @@
 """Locally linear embedding."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from sklearn.manifold import LocallyLinearEmbedding
+from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from fdcore.classifiers.reducer import Dimensions, MostRows, Reducer, sample_rows
 from fdcore.core.checks import Floats, check_count
@@ -13,6 +17,7 @@ LLE_RIDGE = 1e-3
 LLE_MOST_NEIGHBORS = 200
 
 
+@dataclass(eq=False, repr=False)
 class LLEReducer(Reducer):
     """Locally linear embedding: keep the weights that rebuild each row from its neighbours.
 
@@ -20,24 +25,14 @@ class LLEReducer(Reducer):
     the map. Groups of rows that have no neighbour outside each shrink to about one point.
     """
 
-    def __init__(
-        self,
-        n_components: Dimensions = 2,
-        *,
-        n_neighbors: Annotated[int, setting("Neighbours", "Those that rebuild a row.", ge=1)] = 12,
-        max_rows: MostRows = 2000,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.max_rows = max_rows
-        self.random_state = random_state
+    n_components: Dimensions = 2
+    _: KW_ONLY
+    n_neighbors: Annotated[int, setting("Neighbours", "Those that rebuild a row.", ge=1)] = 12
+    max_rows: MostRows = 2000
+    random_state: int | None = 0
 
     def count_groups(self, n_neighbors: int) -> int:
         """Count the groups of fitted rows whose neighbours all lie within the group."""
-        from scipy.sparse.csgraph import connected_components
-        from sklearn.neighbors import kneighbors_graph
-
         graph = kneighbors_graph(self.rows_, n_neighbors).tocoo()
         count, groups = connected_components(graph, connection="strong")
         leaving = groups[graph.row] != groups[graph.col]
@@ -51,8 +46,6 @@ class LLEReducer(Reducer):
         return count
 
     def _fit(self, rows: Floats, seed: int) -> None:
-        from sklearn.manifold import LocallyLinearEmbedding
-
         most = check_count("max_rows", self.max_rows, least=self.n_components_ + 1)
         self.rows_ = sample_rows(rows, most, seed)
         self.n_neighbors_ = min(self.n_neighbors, len(self.rows_) - 1)
@@ -68,8 +61,6 @@ class LLEReducer(Reducer):
 
     def _transform(self, rows: Floats) -> Floats:
         """Give each row's neighbours the weights that rebuild it, and apply those in the map."""
-        from sklearn.neighbors import NearestNeighbors
-
         search = NearestNeighbors(n_neighbors=self.n_neighbors_, algorithm="brute").fit(self.rows_)
         points = np.empty((len(rows), self.n_components_))
         for point, row, near in zip(points, rows, search.kneighbors(rows)[1], strict=True):

@@ -1,11 +1,15 @@
 """Principal component analysis."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
+from sklearn.decomposition import PCA
 
 from fdcore.classifiers.reducer import Dimensions, Reducer
 from fdcore.core.checks import Floats
 
 
+@dataclass(eq=False, repr=False)
 class PCAReducer(Reducer):
     """Project the scaled features onto their directions of greatest variance.
 
@@ -15,17 +19,15 @@ class PCAReducer(Reducer):
     [-0.71, 0.0, 0.71]
     """
 
-    def __init__(self, n_components: Dimensions = 2, *, random_state: int | None = 0) -> None:
-        self.n_components = n_components
-        self.random_state = random_state
+    n_components: Dimensions = 2
+    _: KW_ONLY
+    random_state: int | None = 0
 
     def _fit(self, rows: Floats, seed: int) -> None:
-        from sklearn.decomposition import PCA
-
         with np.errstate(invalid="ignore"):  # Equal rows have no variance to share out.
-            found = PCA(self.n_components_, random_state=seed).fit(rows)
-        self.mean_, self.components_ = found.mean_, found.components_
-        self.explained_variance_ratio_ = np.nan_to_num(found.explained_variance_ratio_)
+            pca = PCA(self.n_components_, random_state=seed).fit(rows)
+        self.mean_, self.components_ = pca.mean_, pca.components_
+        self.explained_variance_ratio_ = np.nan_to_num(pca.explained_variance_ratio_)
 
     def _transform(self, rows: Floats) -> Floats:
         return (rows - self.mean_) @ self.components_.T

@@ -1,5 +1,6 @@
 """Support vector machines with an RBF kernel, with fixed or tuned C and gamma."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -73,6 +74,7 @@ class _Machine(ScoringClassifier):
         return vote(sums[first, second] + sums[second, first] + self.intercept_[:, None], n_classes)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVM(_Machine):
     """One-versus-one SVM with the kernel exp(−gamma·|x − y|²), on columns scaled to [0, 1].
 
@@ -83,22 +85,17 @@ class SVM(_Machine):
     ['worn']
     """
 
-    def __init__(
-        self,
-        *,
-        C: Annotated[float, setting("C", "The cost of an error in training.", gt=0)] = 1.0,
-        gamma: Annotated[
-            float | None, setting("γ", "The larger, the nearer the kernel looks.", gt=0)
-        ] = None,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
+    C: Annotated[float, setting("C", "The cost of an error in training.", gt=0)] = 1.0
+    gamma: Annotated[
+        float | None, setting("γ", "The larger, the nearer the kernel looks.", gt=0)
+    ] = None
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         gamma = 1 / (rows.shape[1] * (rows.var() or 1)) if self.gamma is None else self.gamma
         self._fit_pairs(rows, codes, self.C, float(gamma))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TunedSVM(_Machine):
     """An `SVM` whose C and gamma minimise `SvmObjective` on the training rows.
 
@@ -107,40 +104,23 @@ class TunedSVM(_Machine):
     a sample. After fitting, `best_params_` holds the choice and `search_` the search.
     """
 
-    def __init__(
-        self,
-        *,
-        optimizer: Annotated[
-            Any, setting("Tuning optimizer", "The search method."), Choices(OPTIMIZERS)
-        ] = "olgto",
-        population: Annotated[
-            int, setting("Tuning population", "Members of the swarm.", ge=1)
-        ] = 10,
-        iterations: Annotated[int, setting("Tuning iterations", "Moves of the swarm.", ge=0)] = 30,
-        c_min: Annotated[float, setting("Lowest C", "Of the search.", gt=0)] = 1e-3,
-        c_max: Annotated[float, setting("Highest C", "Of the search.", gt=0)] = 1e3,
-        gamma_min: Annotated[float, setting("Lowest γ", "Of the search.", gt=0)] = 1e-8,
-        gamma_max: Annotated[float, setting("Highest γ", "Of the search.", gt=0)] = 1e3,
-        scale: Annotated[
-            Literal["log", "linear"], setting("Tuning scale", "How C and γ are spread.")
-        ] = "log",
-        tuning_rows: Annotated[
-            int, setting("Most windows for tuning", "More are sampled.", ge=10, le=MAX_TUNING_ROWS)
-        ] = TUNING_ROWS,
-        cv: int | Folds = 3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.optimizer = optimizer
-        self.population = population
-        self.iterations = iterations
-        self.c_min = c_min
-        self.c_max = c_max
-        self.gamma_min = gamma_min
-        self.gamma_max = gamma_max
-        self.scale = scale
-        self.tuning_rows = tuning_rows
-        self.cv = cv
-        self.random_state = random_state
+    optimizer: Annotated[
+        Any, setting("Tuning optimizer", "The search method."), Choices(OPTIMIZERS)
+    ] = "olgto"
+    population: Annotated[int, setting("Tuning population", "Members of the swarm.", ge=1)] = 10
+    iterations: Annotated[int, setting("Tuning iterations", "Moves of the swarm.", ge=0)] = 30
+    c_min: Annotated[float, setting("Lowest C", "Of the search.", gt=0)] = 1e-3
+    c_max: Annotated[float, setting("Highest C", "Of the search.", gt=0)] = 1e3
+    gamma_min: Annotated[float, setting("Lowest γ", "Of the search.", gt=0)] = 1e-8
+    gamma_max: Annotated[float, setting("Highest γ", "Of the search.", gt=0)] = 1e3
+    scale: Annotated[
+        Literal["log", "linear"], setting("Tuning scale", "How C and γ are spread.")
+    ] = "log"
+    tuning_rows: Annotated[
+        int, setting("Most windows for tuning", "More are sampled.", ge=10, le=MAX_TUNING_ROWS)
+    ] = TUNING_ROWS
+    cv: int | Folds = 3
+    random_state: int | None = 0
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         seed = seed_of(self.random_state)

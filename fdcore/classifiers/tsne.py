@@ -1,5 +1,6 @@
 """t-SNE that is fitted on training rows and can place new ones."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 import numpy as np
@@ -24,6 +25,7 @@ ROWS_AT_ONCE = 256
 START_DECIMALS = 8  # The starting points have a spread of 1e-4.
 
 
+@dataclass(eq=False, repr=False)
 class TSNEReducer(Reducer):
     """Map the rows so that neighbours stay neighbours, in up to three dimensions.
 
@@ -38,20 +40,13 @@ class TSNEReducer(Reducer):
     (10, 2)
     """
 
-    def __init__(
-        self,
-        n_components: Annotated[Dimensions, Field(le=3)] = 2,
-        *,
-        perplexity: Annotated[
-            float, setting("Perplexity", "About how many neighbours count.", gt=0)
-        ] = 30.0,
-        max_rows: MostRows = 12_000,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.perplexity = perplexity
-        self.max_rows = max_rows
-        self.random_state = random_state
+    n_components: Annotated[Dimensions, Field(le=3)] = 2
+    _: KW_ONLY
+    perplexity: Annotated[
+        float, setting("Perplexity", "About how many neighbours count.", gt=0)
+    ] = 30.0
+    max_rows: MostRows = 12_000
+    random_state: int | None = 0
 
     def _fit(self, rows: Floats, seed: int) -> None:
         self.rows_ = sample_rows(np.unique(rows, axis=0), self.max_rows, seed)

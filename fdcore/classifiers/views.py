@@ -1,6 +1,7 @@
 """One discriminant for each family of features, with their verdicts averaged."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
@@ -27,6 +28,7 @@ UNLIKE_SHARE, UNLIKE_DB = 0.6, (1.0, 3.5)
 LINE_DOUBT = 0.02
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class AveragedViews(ProbabilityClassifier):
     """Judges each family of features (a view) on its own, and averages the log distances.
 
@@ -49,18 +51,9 @@ class AveragedViews(ProbabilityClassifier):
     ['b']
     """
 
-    def __init__(
-        self,
-        *,
-        shrinkage: Annotated[float, setting("Shrinkage", "Of each covariance.", gt=0, le=1)] = 0.3,
-        first_view_weight: Annotated[
-            float, setting("First view weight", "Others have 1.", gt=0)
-        ] = 1.0,
-        feature_groups: Sequence[str] | None = None,
-    ) -> None:
-        self.shrinkage = shrinkage
-        self.first_view_weight = first_view_weight
-        self.feature_groups = feature_groups
+    shrinkage: Annotated[float, setting("Shrinkage", "Of each covariance.", gt=0, le=1)] = 0.3
+    first_view_weight: Annotated[float, setting("First view weight", "Others have 1.", gt=0)] = 1.0
+    feature_groups: Sequence[str] | None = None
 
     def _scale(self, rows: Floats) -> Floats:
         """Leave the rows as they are, since levels and shares are judged in their own units."""

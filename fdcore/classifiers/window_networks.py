@@ -1,6 +1,7 @@
 """Networks that read raw windows, as scikit-learn classifiers. They need the torch extra."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -120,6 +121,7 @@ class WindowNetwork(NeuralClassifier):
         return {}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class WDCNN(WindowNetwork):
     """The deep convolutional network with wide first-layer kernels.
 
@@ -129,27 +131,18 @@ class WDCNN(WindowNetwork):
 
     architecture = "WDCNN"
 
-    def __init__(
-        self,
-        *,
-        crop_length: CropLength = 2048,
-        epochs: Epochs = 20,
-        batch_size: BatchSize = 64,
-        learning_rate: LearningRate = 0.001,
-        l2: WeightDecay = 0.0,
-        random_state: int | None = 0,
-    ) -> None:
-        self.crop_length = crop_length
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.l2 = l2
-        self.random_state = random_state
+    crop_length: CropLength = 2048
+    epochs: Epochs = 20
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 0.001
+    l2: WeightDecay = 0.0
+    random_state: int | None = 0
 
     def _sizes(self) -> dict[str, int]:
         return {"samples": max(self._crop_samples, MIN_SAMPLES)}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ResNet(WindowNetwork):
     """A residual network with one-dimensional kernels.
 
@@ -159,33 +152,22 @@ class ResNet(WindowNetwork):
 
     architecture = "ResNet"
 
-    def __init__(
-        self,
-        *,
-        n_filters: Annotated[
-            int, setting("Filters", "Of the first stage; each next has double.", ge=1, le=128)
-        ] = 8,
-        n_blocks: Annotated[int, setting("Blocks", "In each of four stages.", ge=1, le=8)] = 1,
-        crop_length: CropLength = 2048,
-        epochs: Epochs = 20,
-        batch_size: BatchSize = 64,
-        learning_rate: LearningRate = 0.001,
-        l2: WeightDecay = 0.0,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_filters = n_filters
-        self.n_blocks = n_blocks
-        self.crop_length = crop_length
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.l2 = l2
-        self.random_state = random_state
+    n_filters: Annotated[
+        int, setting("Filters", "Of the first stage; each next has double.", ge=1, le=128)
+    ] = 8
+    n_blocks: Annotated[int, setting("Blocks", "In each of four stages.", ge=1, le=8)] = 1
+    crop_length: CropLength = 2048
+    epochs: Epochs = 20
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 0.001
+    l2: WeightDecay = 0.0
+    random_state: int | None = 0
 
     def _sizes(self) -> dict[str, int]:
         return {"filters": int(self.n_filters), "blocks": int(self.n_blocks)}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ImageCNN(WindowNetwork):
     """A small two-dimensional network on a time-frequency image of each crop.
 
@@ -194,26 +176,15 @@ class ImageCNN(WindowNetwork):
 
     architecture = "ImageCNN"
 
-    def __init__(
-        self,
-        *,
-        image: Annotated[
-            str, setting("Image", "How the samples become an image."), Choices(TRANSFORMS)
-        ] = "cwt",
-        crop_length: CropLength = 2048,
-        epochs: Epochs = 20,
-        batch_size: BatchSize = 64,
-        learning_rate: LearningRate = 0.003,
-        l2: WeightDecay = 0.0,
-        random_state: int | None = 0,
-    ) -> None:
-        self.image = image
-        self.crop_length = crop_length
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.l2 = l2
-        self.random_state = random_state
+    image: Annotated[
+        str, setting("Image", "How the samples become an image."), Choices(TRANSFORMS)
+    ] = "cwt"
+    crop_length: CropLength = 2048
+    epochs: Epochs = 20
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 0.003
+    l2: WeightDecay = 0.0
+    random_state: int | None = 0
 
     @property
     def _image(self) -> str:
@@ -223,6 +194,7 @@ class ImageCNN(WindowNetwork):
         return {"rows": IMAGE_SIZE}
 
 
+@dataclass(eq=False, repr=False)
 class Network(WindowNetwork):
     """Your own torch module as a classifier, with the training loop of the built-in networks.
 
@@ -248,31 +220,20 @@ class Network(WindowNetwork):
         True
     """
 
-    def __init__(
-        self,
-        make: Callable[[tuple[int, ...], int], Any],
-        *,
-        inputs: Annotated[
-            Literal["windows", "features", "stft", "cwt", "sst"],
-            setting("Inputs", "What the network reads."),
-        ] = "windows",
-        crop_length: Annotated[
-            int | None, setting("Crop length", "By default, a whole window.", ge=MIN_SAMPLES)
-        ] = None,
-        epochs: Epochs = 20,
-        batch_size: BatchSize = 64,
-        learning_rate: LearningRate = 0.001,
-        l2: WeightDecay = 0.0,
-        random_state: int | None = None,
-    ) -> None:
-        self.make = make
-        self.inputs = inputs
-        self.crop_length = crop_length
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.l2 = l2
-        self.random_state = random_state
+    make: Callable[[tuple[int, ...], int], Any]
+    _: KW_ONLY
+    inputs: Annotated[
+        Literal["windows", "features", "stft", "cwt", "sst"],
+        setting("Inputs", "What the network reads."),
+    ] = "windows"
+    crop_length: Annotated[
+        int | None, setting("Crop length", "By default, a whole window.", ge=MIN_SAMPLES)
+    ] = None
+    epochs: Epochs = 20
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 0.001
+    l2: WeightDecay = 0.0
+    random_state: int | None = None
 
     @property
     def takes_windows(self) -> bool:  # type: ignore[override]

@@ -4,6 +4,7 @@ They learn nothing from the windows but their shape, so no information can leak 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -103,6 +104,7 @@ class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):  # type:
         return self
 
 
+@dataclass(eq=False, repr=False)
 class DecompositionTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by any decomposition, and keep all modes or the `count` best.
 
@@ -116,30 +118,17 @@ class DecompositionTransformer(_ModeTransformer, auto_wrap_output_keys=None):  #
     (3, 4, 256)
     """
 
-    def __init__(
-        self,
-        method: str | Callable[..., Any] = "vmd",
-        n_modes: int | None = None,
-        *,
-        settings: Mapping[str, Any] | None = None,
-        keep: Keep = "all",
-        count: int = 4,
-        fitness: str | Callable[..., Any] = "pe_mi",
-        seed: int = 0,
-        sample_rate: float | None = None,
-        rpm: float | None = None,
-        bearing: Bearing | str | None = None,
-    ) -> None:
-        self.method = method
-        self.n_modes = n_modes
-        self.settings = settings
-        self.keep = keep
-        self.count = count
-        self.fitness = fitness
-        self.seed = seed
-        self.sample_rate = sample_rate
-        self.rpm = rpm
-        self.bearing = bearing
+    method: str | Callable[..., Any] = "vmd"
+    n_modes: int | None = None
+    _: KW_ONLY
+    settings: Mapping[str, Any] | None = None
+    keep: Keep = "all"
+    count: int = 4
+    fitness: str | Callable[..., Any] = "pe_mi"
+    seed: int = 0
+    sample_rate: float | None = None
+    rpm: float | None = None
+    bearing: Bearing | str | None = None
 
     def _decomposer(self) -> Decomposer:
         settings = {} if self.n_modes is None else {"n_modes": self.n_modes}
@@ -147,6 +136,7 @@ class DecompositionTransformer(_ModeTransformer, auto_wrap_output_keys=None):  #
         return Decomposer(self.method, settings, self.keep, self.count, self.fitness, self.seed)
 
 
+@dataclass(eq=False, repr=False)
 class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by `vmd`, and keep all modes, or `count` by kurtosis or by fitness.
 
@@ -157,43 +147,29 @@ class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ign
 
     method = "vmd"
 
-    def __init__(
-        self,
-        n_modes: int = 5,
-        alpha: float = 2000.0,
-        *,
-        tau: float = 0.0,
-        keep: Keep = "all",
-        count: int = 4,
-        fitness: str | Callable[..., Any] = "pe_mi",
-    ) -> None:
-        self.n_modes = n_modes
-        self.alpha = alpha
-        self.tau = tau
-        self.keep = keep
-        self.count = count
-        self.fitness = fitness
+    n_modes: int = 5
+    alpha: float = 2000.0
+    _: KW_ONLY
+    tau: float = 0.0
+    keep: Keep = "all"
+    count: int = 4
+    fitness: str | Callable[..., Any] = "pe_mi"
 
 
+@dataclass(eq=False, repr=False)
 class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by `emd`, and keep all modes, or `count` by kurtosis or by fitness."""
 
     method = "emd"
 
-    def __init__(
-        self,
-        n_modes: int = 5,
-        *,
-        keep: Keep = "all",
-        count: int = 4,
-        fitness: str | Callable[..., Any] = "pe_mi",
-    ) -> None:
-        self.n_modes = n_modes
-        self.keep = keep
-        self.count = count
-        self.fitness = fitness
+    n_modes: int = 5
+    _: KW_ONLY
+    keep: Keep = "all"
+    count: int = 4
+    fitness: str | Callable[..., Any] = "pe_mi"
 
 
+@dataclass(eq=False, repr=False)
 class FeatureExtractor(_WindowTransformer):
     """Turn windows, or their modes, into a (windows, features) table through `extract`.
 
@@ -206,24 +182,14 @@ class FeatureExtractor(_WindowTransformer):
     ['part 1: log RMS', 'part 2: log RMS']
     """
 
-    def __init__(
-        self,
-        families: Sequence[str | FeatureFunction] = ("time",),
-        *,
-        settings: Mapping[str, Mapping[str, Any]] | None = None,
-        n_modes: int | None = None,
-        sample_rate: float | None = None,
-        rpm: float | None = None,
-        bearing: Bearing | str | None = None,
-        teeth: GearTrain | str | None = None,
-    ) -> None:
-        self.families = families
-        self.settings = settings
-        self.n_modes = n_modes
-        self.sample_rate = sample_rate
-        self.rpm = rpm
-        self.bearing = bearing
-        self.teeth = teeth
+    families: Sequence[str | FeatureFunction] = ("time",)
+    _: KW_ONLY
+    settings: Mapping[str, Mapping[str, Any]] | None = None
+    n_modes: int | None = None
+    sample_rate: float | None = None
+    rpm: float | None = None
+    bearing: Bearing | str | None = None
+    teeth: GearTrain | str | None = None
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         first_part = self._remember(X).reshape(-1, 1, self.window_shape_[-1])[:1]

@@ -43,10 +43,21 @@ def sample_folds(folds: Sequence[Fold], plan: WindowPlan, recipe: Recipe) -> tup
                 stretches[_place(segment)] = _stretch(segment, plan, count, random)
                 wanted -= count
 
-    def sampled(side: Sequence[Segment]) -> tuple[Segment, ...]:
-        return tuple(stretches[place] for place in map(_place, side) if place in stretches)
+    def sampled(fold: Fold) -> Fold:
+        train, test = (
+            tuple(stretches[place] for place in map(_place, side) if place in stretches)
+            for side in (fold.train, fold.test)
+        )
+        # An adaptation sees as many windows of each tested recording as are scored.
+        counts = {segment.index: plan.count(segment) for segment in test}
+        unlabelled = tuple(
+            _stretch(segment, plan, min(counts[segment.index], plan.count(segment)), random)
+            for segment in fold.unlabelled
+            if segment.index in counts
+        )
+        return Fold(train, test, unlabelled)
 
-    return tuple(Fold(*map(sampled, _sides(fold))) for fold in folds)
+    return tuple(map(sampled, folds))
 
 
 def windows_per_class(fold: Fold, plan: WindowPlan) -> float:
@@ -59,8 +70,8 @@ def _sides(fold: Fold) -> tuple[tuple[Segment, ...], ...]:
     return fold.train, fold.test, fold.unlabelled
 
 
-def _place(segment: Segment) -> tuple[int, int]:
-    return segment.index, segment.start
+def _place(segment: Segment) -> tuple[int, ...]:
+    return segment.index, segment.start, segment.stop
 
 
 def _stretch(

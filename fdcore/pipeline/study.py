@@ -45,26 +45,24 @@ class Study:
         self.entries = data.entries + (test.entries if test else ())
         if len({len(entry.channel_names) for entry in self.entries}) > 1:
             raise InputError("The training and test recordings need the same number of channels.")
-        self.split = split_dataset(data, recipe.split, test, recipe.seed)
+        split = split_dataset(data, recipe.split, test, recipe.seed)
+        folds = split.folds
         if share := recipe.unlabelled_share:
-            folds = tuple(set_aside(fold, share) for fold in self.split.folds)
-            self.split = replace(self.split, folds=folds)
-        self.plan = plan_windows(recipe.windows, self.split.folds)
+            folds = tuple(set_aside(fold, share) for fold in folds)
+        self.plan = plan_windows(recipe.windows, folds)
         if recipe.split.redraw:
-            folds = delay_windows(self.split.folds, self.plan, recipe.seed)
-            self.split = replace(self.split, folds=folds)
+            folds = delay_windows(folds, self.plan, recipe.seed)
         if preview:
-            folds = sample_folds(self.split.folds, self.plan, recipe)
-            self.split = replace(self.split, folds=folds)
+            folds = sample_folds(folds, self.plan, recipe)
             recipe = recipe.replace({"search.windows_per_class": 1})
         known = tuple(label for label in data.classes if label != recipe.split.unknown)
         if recipe.split.unknown is not None:
             check_choice("The unknown class", recipe.split.unknown, data.classes)
             folds = tuple(
                 replace(fold, train=tuple(s for s in fold.train if s.entry.label in known))
-                for fold in self.split.folds
+                for fold in folds
             )
-            self.split = replace(self.split, folds=folds)
+        self.split = replace(split, folds=folds)
         plain = untuned(recipe.classifier.name)
         # With one window a class, none can be spared to validate on.
         self.skips_tuning = recipe.split.labels_per_class == 1 and plain is not None
@@ -80,18 +78,17 @@ class Study:
         if share == 1 and wanted is None:
             return train
         by_class = self.plan.windows_by_class(in_order(train))
-        counts = {
-            label: wanted or min(len(own), max(FEWEST_WINDOWS_KEPT, round(share * len(own))))
-            for label, own in by_class.items()
-        }
-        for label, own in by_class.items():
-            if counts[label] > len(own):
+        counts = {}
+        for label, windows in by_class.items():
+            by_share = max(FEWEST_WINDOWS_KEPT, round(share * len(windows)))
+            counts[label] = wanted or min(len(windows), by_share)
+            if counts[label] > len(windows):
                 raise InputError(
-                    f"{label} has only {len(own)} training windows, not {wanted}. Lower ",
+                    f"{label} has only {len(windows)} training windows, not {wanted}. Lower ",
                     SettingName("split.labels_per_class"), ".",
                 )  # fmt: skip
         drawn = draw_windows(by_class, counts, self.recipe.seed)
-        return tuple(replace(one, windows=tuple(sorted(numbers))) for one, numbers in drawn.items())
+        return tuple(replace(segment, windows=tuple(sorted(drawn[segment]))) for segment in drawn)
 
 
 def untuned(classifier: Any) -> Any:

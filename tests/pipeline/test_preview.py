@@ -46,6 +46,15 @@ def test_a_rare_class_other_rates_and_few_labels_are_all_previewed():
     assert preview.recall == {"low": 1, "high": 1}
 
 
+@pytest.mark.parametrize("changes", [{"adaptation": "center"}, {"split.unknown": "high"}])
+def test_a_preview_keeps_an_adaptation_and_an_unknown_class(changes):
+    data, recipe = long_tones(3), PLAIN.replace(changes)
+    assert fdcore.evaluate(data, recipe, preview=True).accuracy == 1
+    for fold in fdcore.Study(data, recipe, preview=True).split.folds:
+        assert len(fold.unlabelled) == len(fold.test) * ("adaptation" in changes)
+        assert all(a.stop <= b.start for a, b in zip(fold.unlabelled, fold.test, strict=False))
+
+
 def test_a_preview_says_so_everywhere_and_is_not_kept():
     preview = fdcore.evaluate(long_tones(1), PLAIN, preview=True)
     assert preview.summary()["Accuracy"] == "100.0% (preview)"
