@@ -12,7 +12,7 @@ from fdcore.models.model import Model, load_model
 from fdcore.models.training import train
 from fdcore.ui.messages import literal, note
 from fdcore.ui.runtime import jobs, state
-from fdcore.ui.storage.uploads import File, check_unpacked
+from fdcore.ui.storage.uploads import Dropped, check_unpacked
 from fdcore.ui.views.diagnose.batch import RECEIVING, Batch, DiagnoseState, batch_form, place_form
 from fdcore.ui.views.diagnose.evidence import evidence_view
 from fdcore.ui.views.diagnose.verdicts import overview, verdict_view
@@ -36,7 +36,7 @@ def trained_model() -> Model | None:
 def opened_model() -> Model | None:
     own = state.of(DiagnoseState)
 
-    def receive(files: list[File]) -> None:
+    def receive(files: list[Dropped]) -> None:
         check_unpacked(*files[0])
         own.opened_model, own.model_name = load_model(BytesIO(files[0][1])), files[0][0]
 

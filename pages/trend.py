@@ -5,7 +5,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from fdcore.core.errors import FdcoreError
 from fdcore.export.report import report_html
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.trend import Trend
@@ -16,6 +15,7 @@ from fdcore.ui.views.trend.charts import recording_view, trend_chart
 from fdcore.ui.views.trend.settings import DETAILS, RECEIVING, Request, place_form, settings_form
 from fdcore.ui.widgets.details import details
 from fdcore.ui.widgets.inputs import choose, view_picker
+from fdcore.ui.widgets.intake import place_of
 from fdcore.ui.widgets.output import chart, download, download_csv, facts, panels, table
 from fdcore.ui.widgets.uploader import show_left_out
 
@@ -67,7 +67,8 @@ def views(trend: Trend, found: Findings, place: Path | None) -> None:
 
 settings, results = panels()
 with settings:
-    where = place_form()
+    catalog = place_form()
+    where = place_of(RECEIVING)
     keywords = settings_form(where)
 with results:
     with st.container():
@@ -76,11 +77,11 @@ with results:
             note("This run to failure is simulated. Drop in your own recordings to watch those.")
         else:
             keywords |= details(DETAILS, placeholder="if needed")
-    request = Request.of(where, keywords)
+    request = Request(catalog, keywords)
     watched = jobs.live_value("trend", request, request.run, title="Watching")
     if watched is not None:
         with st.container():
-            show_left_out([FdcoreError(f"{one.name}: {one.error}") for one in watched.failures])
+            show_left_out(watched.failures)
             asset = chosen_asset(watched)
             headline(asset)
         views(watched, asset, where)

@@ -24,12 +24,17 @@ Report = Annotated[Path | None, typer.Option(help="Write an HTML report here.")]
 def check_outputs(csv: Path | None, report: Path | None) -> None:
     """Only earlier findings are written over: any other CSV file may well be a recording."""
     from fdcore.data.batch import holds_findings
+    from fdcore.data.files import File
 
     if report:
         check_output(report, "report", ".html", ".htm")
     if csv:
         check_output(csv, "table")
-        if csv.is_file() and csv.stat().st_size and not holds_findings(csv):
+        if (
+            csv.is_file()
+            and csv.stat().st_size
+            and not holds_findings(File(csv.name, csv).read(100))
+        ):
             raise fdcore.InputError(
                 f"--csv would write over {csv}, which holds no earlier findings. Give a new name."
             )

@@ -15,7 +15,8 @@ from fdcore.condition.evidence import Evidence, examine, measure_evidence
 from fdcore.condition.findings import Findings
 from fdcore.condition.gear_check import GearCheck
 from fdcore.core.checks import check_positive
-from fdcore.data.batch import Failure, Member, Recordings, list_batch, map_batch
+from fdcore.data.batch import Failure, Member, Recordings, map_batch
+from fdcore.data.catalog import scan
 from fdcore.data.metadata import Metadata, given_options
 from fdcore.data.recording import Recording
 from fdcore.machinery.bands import one_channel
@@ -48,7 +49,7 @@ def check(files: Recordings, **options: Any) -> Checks:
     >>> [evidence.fault for evidence in check(rig.where(label=["normal", "outer"])).found]
     [None, 'outer']
     """
-    return check_members(list_batch(files, given_options(options)))
+    return check_members(scan(files, given_options(options)).members)
 
 
 def check_members(members: Sequence[Member]) -> Checks:

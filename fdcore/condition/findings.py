@@ -52,7 +52,9 @@ class Findings(Displayable, Generic[Found]):
 
     @property
     def failures(self) -> list[Failure]:
-        return [outcome for outcome in self.outcomes if isinstance(outcome, Failure)]
+        """A file that is no recording has its row in the table, but has not failed."""
+        failures = (outcome for outcome in self.outcomes if isinstance(outcome, Failure))
+        return [failure for failure in failures if not failure.passed_over]
 
     def summary(self) -> dict[str, str]:
         counts = Counter(finding.verdict.text for finding in self.found)

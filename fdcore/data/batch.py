@@ -1,23 +1,22 @@
-"""Which recordings a batch of unlabelled files holds, and what is known of each."""
+"""A recording that is yet to be read, and work on many of them in which a failure costs one."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+import copy
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from fdcore.core.cache import digest
 from fdcore.core.errors import Cancelled, FdcoreError, InputError, about, explained
 from fdcore.core.progress import collect
 from fdcore.core.workers import worker_map
 from fdcore.data.channels import matching_names
 from fdcore.data.dataset import Entry
-from fdcore.data.files import find_recordings, locate, read_bytes
-from fdcore.data.manifest import Row, is_manifest, read_manifest
+from fdcore.data.files import File
 from fdcore.data.metadata import LAYOUT, Metadata
 from fdcore.data.readers.contents import no_rate_error
 from fdcore.data.readers.formats import parse
@@ -32,32 +31,65 @@ Outcome = TypeVar("Outcome")
 FINDINGS_COLUMNS = ("recording", "label", "error")
 
 
+class PassedOver(InputError):
+    """A file is listed as unused, though nothing is wrong with it. A README is one."""
+
+
 @dataclass(frozen=True)
 class Member:
-    """A recording that is yet to be read. A bad `row` or file fails only when it is."""
+    """A row of a catalog: a file or an array, and what is known of it before it is read.
+
+    One with a `problem` cannot be used. `listed_in` is the manifest that describes it, and
+    `checksum` the content that the manifest expects. For training, `left_out` says why it is
+    not part of the data set, and `side` is train or test.
+    """
 
     name: str
-    source: RecordingLike
-    options: Metadata
-    row: Row | None = None
-    problem: InputError | None = field(default=None, compare=False)
+    source: File | Recording | Entry | ArrayLike | None
+    given: Metadata = field(default_factory=Metadata)
+    problem: FdcoreError | None = field(default=None, compare=False)
+    listed_in: File | None = None
+    checksum: str | None = None
+    left_out: str = ""
+    side: str | None = None
 
     @property
-    def given(self) -> Metadata:
-        return self.options.overlaid(self.row.metadata) if self.row else self.options
+    def file(self) -> File | None:
+        return self.source if isinstance(self.source, File) else None
+
+    @property
+    def size(self) -> int:
+        """The bytes of its file."""
+        return self.file.size if self.file else 0
+
+    @property
+    def passed_over(self) -> bool:
+        return isinstance(self.problem, PassedOver)
+
+    def check(self) -> None:
+        if self.problem is not None:
+            raise copy.copy(self.problem)  # Whoever catches an error adds to its subjects.
+
+    def digest(self) -> str | None:
+        """Return a key for what `read` returns, or None for a recording in memory."""
+        self.check()
+        if self.file is None:
+            return None
+        with about(self.file.base_name):
+            content = hashlib.sha256(self.file.read()).hexdigest()
+        suffix = Path(self.file.name).suffix.lower()
+        return digest(content, suffix, self.given, sorted(self.given.origins.items()))
 
     def read(self, preferred_channels: Sequence[str] = ()) -> Recording:
         """Return the recording with all that is known of it, which must include its rate.
 
         Unless channels were chosen, those with the preferred names are taken if all are there.
         """
-        if self.problem is not None:
-            raise self.problem
+        self.check()
         given, rate_notes = self.given, list[str]()
-        if isinstance(self.source, str | Path):
-            path = Path(self.source).expanduser()
-            with about(path.name):
-                contents = parse(read_bytes(path), path.name, given)
+        if self.file:
+            with about(self.file.base_name):
+                contents = parse(self.file.read(), self.file.name, given)
                 names = [channel.name for channel in contents.channels]
                 recording = contents.recording(_choosing(given, preferred_channels, names))
             rate_notes = contents.rate_notes
@@ -84,6 +116,10 @@ class Failure:
     def error(self) -> str:
         return str(self.cause)
 
+    @property
+    def passed_over(self) -> bool:
+        return isinstance(self.cause, PassedOver)
+
     def record(self) -> dict[str, Any]:
         return {"recording": self.name, "error": self.error}
 
@@ -105,55 +141,16 @@ def map_batch(
 
 def as_member(source: RecordingLike, options: Metadata, *, unnamed: str = "") -> Member:
     if isinstance(source, str | Path):
-        return Member(Path(source).name, source, options)
+        path = Path(source).expanduser()
+        return Member(path.name, File.at(path, path.name), options)
     name = source.name if isinstance(source, Recording | Entry) else ""
     return Member(name or unnamed, source, options)
 
 
-def list_batch(
-    sources: Recordings, options: Metadata, *, inside: Path | None = None
-) -> list[Member]:
-    """Open up folders and manifests. `options` fill the cells that a manifest leaves empty.
-
-    With `inside`, a manifest may name no file outside that folder.
-    """
-    if isinstance(sources, np.ndarray):  # Its rows could be recordings or channels.
-        raise InputError("Give a list with an array for each recording, or use diagnose for one.")
-    if isinstance(sources, str | Path | Recording | Entry):
-        sources = [sources]
-    members: list[Member] = []
-    for index, source in enumerate(sources):
-        if isinstance(source, str | Path):
-            members += _at(Path(source).expanduser(), options, inside)
-        else:
-            members.append(as_member(source, options, unnamed=f"signal {index}"))
-    if not members:
-        raise InputError("There are no recordings there.")
-    n_rows = Counter(member.source for member in members if member.row)
-    # A file that a manifest describes is not taken a second time without it.
-    members = [
-        member
-        for member in members
-        if member.row or not (isinstance(member.source, Path) and member.source.resolve() in n_rows)
-    ]
-    n_named = Counter(member.name for member in members)
-
-    def told_apart(member: Member) -> Member:
-        if n_named[member.name] == 1 or not isinstance(member.source, Path):
-            return member
-        channel = member.row and member.row.cells.get("channel")
-        if channel and n_rows[member.source] == n_named[member.name]:
-            return replace(member, name=f"{member.name} ({channel})")
-        return replace(member, name=str(member.source))
-
-    return [told_apart(member) for member in members]
-
-
-def holds_findings(path: Path) -> bool:
-    """Whether a file is the table of an earlier diagnosis."""
-    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(100).replace('"', "").startswith(",".join(FINDINGS_COLUMNS))
-    return False
+def holds_findings(head: bytes) -> bool:
+    """Whether a file that begins so is the table of an earlier diagnosis."""
+    text = head[:100].decode("utf-8-sig", errors="replace")
+    return text.replace('"', "").startswith(",".join(FINDINGS_COLUMNS))
 
 
 def _attempt(name: str, work: Callable[..., Outcome], *arguments: Any) -> Outcome | Failure:
@@ -173,46 +170,12 @@ def _size(loaded: Any) -> int:
     return 0 if isinstance(loaded, Failure) else int(loaded[0].signals.nbytes)
 
 
-def _at(path: Path, options: Metadata, inside: Path | None) -> Iterator[Member]:
-    files = {path.name: path}
-    if path.is_dir():
-        found = (file for file in find_recordings(path) if not holds_findings(file))
-        files = {file.relative_to(path).as_posix(): file for file in found}
-    manifests = {name: file for name, file in files.items() if is_manifest(file, labelled=False)}
-    unread: dict[Path, InputError] = {}
-    for name, file in manifests.items():
-        try:
-            with about(name):
-                rows = read_manifest(file, labelled=False, keep_bad_rows=True).rows
-        except InputError as error:
-            # Nothing says which of the files beside it needed its details.
-            unread[file.parent] = InputError(f"The manifest {name} cannot be read. ", *error.args)
-            yield Member(name, file, options, problem=error)
-        else:
-            yield from (_listed(row, file, options, inside) for row in rows)
-    for name, file in files.items():
-        if name not in manifests:
-            problem = next((one for top, one in unread.items() if top in file.parents), None)
-            yield Member(name, file, options, problem=problem)
-
-
-def _listed(row: Row, manifest: Path, options: Metadata, inside: Path | None) -> Member:
-    place = f"{manifest.name}, row {row.number}"
-    problem = row.problem and InputError(f"{manifest.name}: {row.problem}")
-    source: str | Path = row.path
-    try:
-        source = row.path and locate(row.path, manifest.parent, inside=inside)
-    except InputError as error:
-        problem = problem or error
-    return Member(row.path or place, source, options, row, problem)
-
-
 def _choosing(given: Metadata, preferred: Sequence[str], names: Sequence[str]) -> Metadata:
     found = matching_names(preferred, names) if preferred else None
     return Metadata.of("training", channel=found).overlaid(given)
 
 
-def _in_memory(source: Recording | Entry | ArrayLike) -> Recording:
+def _in_memory(source: Any) -> Recording:
     if isinstance(source, Recording):
         return source
     if isinstance(source, Entry):

@@ -9,7 +9,9 @@ from fdcore.core.checks import check_choice
 from fdcore.core.errors import FdcoreError
 from fdcore.core.folders import home_folder
 from fdcore.core.progress import Task, track
-from fdcore.data.manifest import Manifest, Row
+from fdcore.data.batch import Member
+from fdcore.data.files import File
+from fdcore.data.metadata import Metadata
 
 BASE_URL = "https://engineering.case.edu/sites/default/files/"
 CITATION = (
@@ -67,7 +69,7 @@ def _address() -> str:
     return (os.environ.get("FDCORE_CWRU_URL") or BASE_URL).rstrip("/") + "/"
 
 
-def manifest(name: str) -> Manifest:
+def members(name: str) -> list[Member]:
     """List the drive-end channels. Some files also hold another record, so each is named."""
     rows = []
     for record in records(name):
@@ -80,8 +82,9 @@ def manifest(name: str) -> Manifest:
             "specimen": record.label,
             "bearing": "6205",
         }
-        rows.append(Row(record.file, cells))
-    return Manifest(rows)
+        file = File.at(folder() / record.file, record.file)
+        rows.append(Member(record.file, file, Metadata.of("manifest", **cells)))
+    return rows
 
 
 def download(name: str) -> Path:

@@ -7,7 +7,7 @@ were digested, so a file that changes can never pass for what it was.
 import hashlib
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -15,9 +15,8 @@ from typing import TypeVar
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError, about
 from fdcore.core.workers import after_fork
-from fdcore.data.archives import UnpackedZip
 from fdcore.data.dataset import Entry, recording_digest
-from fdcore.data.files import read_bytes
+from fdcore.data.files import File
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers.contents import Contents, FileInfo, no_rate_error
 from fdcore.data.readers.formats import TEXT, format_of, parse
@@ -42,9 +41,9 @@ class _Snapshot:
     key: str
 
     @classmethod
-    def of(cls, path: Path) -> "_Snapshot":
-        data = read_bytes(path)
-        return cls(data, path.name, digest(hashlib.sha256(data).hexdigest(), path.suffix.lower()))
+    def of(cls, file: File) -> "_Snapshot":
+        data, suffix = file.read(), Path(file.name).suffix.lower()
+        return cls(data, file.name, digest(hashlib.sha256(data).hexdigest(), suffix))
 
     def contents(self, given: Metadata) -> Contents:
         def work() -> Contents:
@@ -63,33 +62,23 @@ class _Snapshot:
 
 @dataclass(frozen=True)
 class _FileReader:
-    path: Path
+    file: File
     key: str
     given: Metadata
-    archive: UnpackedZip | None
 
     def __call__(self) -> Recording:
-        if self.archive is not None:  # Its copy lies in the cache, which anyone may clear.
-            with suppress(InputError, OSError):
-                return self._read()
-            self.archive.restore()
-        with about(self.path.name):
-            return self._read()
-
-    def _read(self) -> Recording:
-        snapshot = _Snapshot.of(self.path)
-        if snapshot.key != self.key:
-            raise InputError("It has changed since the data set was loaded. Load it again.")
-        return snapshot.contents(self.given).recording(self.given)
+        with about(self.file.base_name):
+            snapshot = _Snapshot.of(self.file)
+            if snapshot.key != self.key:
+                raise InputError("It has changed since the data set was loaded. Load it again.")
+            return snapshot.contents(self.given).recording(self.given)
 
 
-def file_entry(
-    path: Path, given: Metadata, *, name: str, archive: UnpackedZip | None = None
-) -> Entry:
+def file_entry(file: File, given: Metadata, *, name: str) -> Entry:
     """Describe the recording in a file. All but a short text is parsed only the first time."""
     if given.label is None:
         raise InputError("It needs a label.")
-    snapshot, reading = _Snapshot.of(path), given.only("reading", "layout")
+    snapshot, reading = _Snapshot.of(file), given.only("reading", "layout")
 
     def examine() -> tuple[Metadata, int, str]:
         contents = snapshot.contents(reading)
@@ -107,18 +96,18 @@ def file_entry(
         n_samples=n_samples,
         has_tachometer=reading.tacho_channel is not None,
         digest=summed,
-        read=_FileReader(path, snapshot.key, reading, archive),
+        read=_FileReader(file, snapshot.key, reading),
         file_digest=snapshot.key,
     )
 
 
-def file_info(path: Path, given: Metadata | None = None) -> FileInfo:
+def file_info(file: File, given: Metadata | None = None) -> FileInfo:
     """Like `inspect_file`, but remembered, and with errors that leave naming to the caller."""
-    snapshot, layout = _Snapshot.of(path), (given or Metadata()).for_parsing()
+    snapshot, layout = _Snapshot.of(file), (given or Metadata()).for_parsing()
     info = snapshot.remembered(
         ("file info", layout), lambda: snapshot.contents(layout).info("", Metadata())
     )
-    return replace(info, name=path.name)
+    return replace(info, name=file.base_name)
 
 
 @after_fork

@@ -1,19 +1,25 @@
-"""What a folder's layout says: its manifest, or a label for each file."""
+"""What a catalog's folders and manifests suggest for training: labels, conditions and sides."""
 
-import os
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from itertools import takewhile
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError, SettingName
-from fdcore.data.files import check_inside
-from fdcore.data.manifest import is_manifest
+from fdcore.data.batch import Member
+from fdcore.data.catalog import Catalog
+from fdcore.data.files import File
+from fdcore.data.listing import lists_tests
+from fdcore.data.metadata import Metadata
 
-MANIFEST_NAME = "manifest.csv"
-SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
+# A file's folders from the top down, and then its own name.
+Parts = tuple[str, ...]
+
+_TRAIN, _TEST = {"train", "training"}, {"test", "testing"}
+_VALIDATION = {"val", "valid", "validation"}
+SPLIT_NAMES = _TRAIN | _TEST | _VALIDATION
 _MAX_CLASS_DEPTH = 5
 _STATE = re.compile(
     r"(?<![a-z])(healthy?|normal|good|baseline|ok|damaged|bad|ball|roller|inner|outer|cage|ir|or"
@@ -23,92 +29,110 @@ _STATE = re.compile(
 )
 
 
-def top_folder(folder: Path, files: list[Path]) -> Path:
-    """Step through the wrappers that zipping a folder adds."""
-    shared = Path(os.path.commonpath([file.parent for file in files] or [folder]))
-    # A folder that holds every file itself is the one class there is.
-    only_class = shared != folder and all(file.parent == shared for file in files)
-    return shared.parent if only_class else shared
+def with_guesses(catalog: Catalog) -> Catalog:
+    """Give the members a side and, where they lack one, a label from their folders.
 
-
-def find_manifest(folder: Path, files: list[Path], inside: Path | None) -> Path | None:
-    """Return the manifest among the folder's uppermost files, if it has one."""
-    depth = min((len(file.parts) for file in files), default=0)
-    uppermost = [file for file in files if len(file.parts) == depth]
-    for file in uppermost:
-        check_inside(file, inside)
-    manifests = [file for file in uppermost if is_manifest(file)]
-    preferred = [file for file in manifests if file.name.lower() == MANIFEST_NAME] or manifests
-    if len(preferred) > 1:
-        names = [file.relative_to(folder).as_posix() for file in preferred]
-        raise InputError(f"It holds several manifests: {listed(names)}. Choose one of them.")
-    return preferred[0] if preferred else None
-
-
-def sides_of(paths: Iterable[str]) -> dict[str, str]:
-    """Return each path's folder, if the uppermost that differ are the likes of train and test."""
-    folders = {path: path.replace("\\", "/").split("/")[:-1] for path in paths}
-    depth = len(
-        [*takewhile(lambda names: len(set(names)) == 1, zip(*folders.values(), strict=False))]
-    )
-    sides = {path: "".join(names[depth : depth + 1]) for path, names in folders.items()}
-    return sides if all(side.lower() in SPLIT_NAMES for side in sides.values()) else {}
-
-
-def class_labels(folder: Path, files: list[Path]) -> dict[Path, str | None]:
-    """Label each file with its class folder. A file outside those gets None."""
-    top = top_folder(folder, files)
-    folders = {file: file.relative_to(top).parts[:-1] for file in files}
-    return {file: names[0] if names else None for file, names in folders.items()}
-
-
-def guessed_cells(folder: Path, files: list[Path]) -> dict[Path, dict[str, str | None]]:
-    """Guess labels, and conditions from any folders above them, for a person to check."""
-    top = top_folder(folder, files)
-    paths = {file: file.relative_to(top) for file in files}
-    if sides_of(path.as_posix() for path in paths.values()):
-        paths = {file: Path(*path.parts[1:]) for file, path in paths.items()}
+    Unless the uppermost folders are plainly the classes, the catalog gets a question too.
+    """
+    members = {one.file: one for one in catalog.members if one.file and not one.passed_over}
+    paths = _below_top(list(members))
+    folders = {file: path[0] for file, path in paths.items() if len(path) > 1}
+    sides, notes, questions = _sides(folders), list(catalog.notes), list(catalog.questions)
+    if sides:
+        paths = {file: paths[file][1:] for file in sides}
+    chosen = {file: member for file, member in members.items() if not member.left_out}
+    labelled_by = {
+        file: member.listed_in
+        for file, member in chosen.items()
+        if member.listed_in and member.given.origins.get("label") == "manifest"
+    }
+    if len(set(map(lists_tests, labelled_by.values()))) > 1:
+        sides |= {file: "test" if lists_tests(by) else "train" for file, by in labelled_by.items()}
+    elif _is_pooled(labelled_by, sides):
+        notes.append("Its training and test folders are pooled, since one list holds them both.")
+        sides = {}
+    elif len({sides[file] for file in sides.keys() & chosen.keys()}) > 1:
+        questions.append(_not_classes({folders[file] for file in sides}))
+    # An empty cell among a manifest's labels is a gap to fill, and no place for a guess.
+    labelling = set(labelled_by.values())
+    paths = {file: path for file, path in paths.items() if len(path) > 1}
+    lacking = {
+        file
+        for file in paths
+        if members[file].given.label is None and members[file].listed_in not in labelling
+    }
     depth = _class_depth(paths.values())
-    if not depth:
-        _check_uppermost([path for path in paths.values() if len(path.parts) > 1])
+    if (question := _question(list(paths.values()), depth)) and lacking & chosen.keys():
+        questions.append(question)
+
+    def guessed(member: Member) -> Member:
+        path = paths[member.file] if member.file in lacking and (depth or not question) else ()
+        if len(path) > depth + 1:
+            guess = Metadata.of("name", label=path[depth], condition="/".join(path[:depth]) or None)
+            member = replace(member, given=guess.overlaid(member.given))
+        return replace(member, side=sides.get(member.file)) if member.file else member
+
+    return Catalog(tuple(map(guessed, catalog.members)), tuple(notes), tuple(questions))
+
+
+def _below_top(files: Sequence[File]) -> dict[File, Parts]:
+    """Step through the folders that hold everything, but for stray files beside them."""
+    paths = {file: tuple(file.name.split("/")) for file in files}
+    if len({file.wrapper for file in files if file.wrapper or file.folder}) > 1:
+        for file, path in paths.items():  # As with worn.zip beside good.zip, or test and train.
+            wrapper = posixpath.basename(file.wrapper)
+            if wrapper and (len(path) == 1 or wrapper.lower() in SPLIT_NAMES):
+                paths[file] = (wrapper, *path)
+    while len(_names_at(paths.values(), 0)) == 1 and _names_at(paths.values(), 1):
+        paths = {file: path[1:] or path for file, path in paths.items()}
+    return paths
+
+
+def _sides(folders: dict[File, str]) -> dict[File, str]:
+    """A validation folder is the test set if there is no other, and otherwise it trains."""
+    names = {name.lower() for name in folders.values()}
+    if len(names & SPLIT_NAMES) < 2:
+        return {}
+    tested = names & _TEST or _VALIDATION
     return {
-        file: {"label": path.parts[depth], "condition": "/".join(path.parts[:depth]) or None}
-        for file, path in paths.items()
-        if len(path.parts) > depth + 1 and path.parts[0].lower() not in SPLIT_NAMES
+        file: "test" if name.lower() in tested else "train"
+        for file, name in folders.items()
+        if name.lower() in SPLIT_NAMES
     }
 
 
-def check_class_level(folder: Path, files: list[Path]) -> None:
-    """Refuse a layout such as 2hp/ball, whose uppermost folders may be loads or days."""
-    top = top_folder(folder, files)
-    paths = [file.relative_to(top) for file in files if file.parent != top]
-    if depth := _class_depth(paths):
-        raise _further_down(next(one.parent for one in paths if len(one.parts) > depth + 1))
-    _check_uppermost(paths)
+def _is_pooled(labelled_by: dict[File, File], sides: dict[File, str]) -> bool:
+    """Whether one manifest labels files of both sides."""
+    pairs = {(labelled_by[file], side) for file, side in sides.items() if file in labelled_by}
+    return len(pairs) > len({manifest for manifest, _ in pairs})
 
 
-def _check_uppermost(paths: list[Path]) -> None:
+def _question(paths: list[Parts], depth: int) -> InputError | None:
+    """Doubt a layout such as 2hp/ball, whose uppermost folders may be loads or days."""
+    if depth:
+        return _further_down(next(path[:-1] for path in paths if len(path) > depth + 1))
     uppermost = _names_at(paths, 0)
     if any(map(_STATE.search, uppermost)):
-        return
-    named: dict[str, list[Path]] = defaultdict(list)
+        return None
+    named: dict[str, list[Parts]] = defaultdict(list)
     for path in paths:
-        if state := _STATE.search(path.stem):
+        if state := _STATE.search(posixpath.splitext(path[-1])[0]):
             named[state[0].lower()].append(path)
     everywhere = [its[0] for its in named.values() if _names_at(its, 0) == uppermost]
     if len(everywhere) > 1:
-        raise _further_down(everywhere[1])
-    subfolders = {path.parts[:2] for path in paths if len(path.parts) > 2}
+        return _further_down(everywhere[1])
+    subfolders = {path[:2] for path in paths if len(path) > 2}
     lower = sorted({name for _, name in subfolders})
-    if 1 < len(lower) < len(subfolders):  # The same subfolders recur under several folders.
-        raise InputError(
-            f"Its classes could be the folders {listed(sorted(uppermost))} or their subfolders "
-            f"{listed(lower)}. Say which with a ", SettingName("pattern"),
-            ": {label}/*/* or {condition}/{label}/*.",
-        )  # fmt: skip
+    if not 1 < len(lower) < len(subfolders):  # Do the same subfolders recur?
+        return None
+    return InputError(
+        f"Its classes could be the folders {listed(sorted(uppermost))} or their subfolders "
+        f"{listed(lower)}. Say which with a ", SettingName("pattern"),
+        ": {label}/*/* or {condition}/{label}/*.",
+    )  # fmt: skip
 
 
-def _class_depth(paths: Collection[Path]) -> int:
+def _class_depth(paths: Collection[Parts]) -> int:
     """Return the uppermost level with a folder that is named for a state, or 0 if none has."""
     for depth in range(_MAX_CLASS_DEPTH):
         names = _names_at(paths, depth)
@@ -117,13 +141,21 @@ def _class_depth(paths: Collection[Path]) -> int:
     return 0
 
 
-def _names_at(paths: Collection[Path], depth: int) -> set[str]:
-    return {path.parts[depth] for path in paths if len(path.parts) > depth + 1}
+def _names_at(paths: Collection[Parts], depth: int) -> set[str]:
+    return {path[depth] for path in paths if len(path) > depth + 1}
 
 
-def _further_down(example: Path) -> InputError:
+def _further_down(example: Parts) -> InputError:
     return InputError(
-        f"Its classes seem to lie further down, as in {example.as_posix()}, so "
-        f"{example.parts[0]} is no class. Say where they are with a ", SettingName("pattern"),
+        f"Its classes seem to lie further down, as in {'/'.join(example)}, so "
+        f"{example[0]} is no class. Say where they are with a ", SettingName("pattern"),
         " such as {condition}/{label}/*, or list the recordings in a manifest.",
+    )  # fmt: skip
+
+
+def _not_classes(folders: set[str]) -> InputError:
+    return InputError(
+        f"Its subfolders {listed(sorted(folders))} are not classes. Load one as the data set "
+        "and another as the test set, by its path or by a ", SettingName("pattern"),
+        " such as train/{label}/*.",
     )  # fmt: skip

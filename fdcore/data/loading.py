@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError, SettingName, about
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
-from fdcore.data.archives import UnpackedZip
+from fdcore.data.batch import Member
+from fdcore.data.catalog import Catalog, catalog_of
 from fdcore.data.channels import check_lined_up, matching_names
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.entries import QUICK_BYTES, file_entry, file_info
-from fdcore.data.files import check_inside, checksum, file_size, find_recordings, locate
-from fdcore.data.folders import check_class_level, class_labels, find_manifest, sides_of
-from fdcore.data.manifest import Manifest, Row, is_manifest, read_manifest
+from fdcore.data.files import File, check_inside, list_files
+from fdcore.data.folders import with_guesses
 from fdcore.data.metadata import COLUMNS, OPTIONS, Metadata, given_options
-from fdcore.data.patterns import matching
 from fdcore.data.source import Source
 from fdcore.data.spelling import one_spelling
 from fdcore.data.units import conversion
@@ -80,53 +80,82 @@ def load_dataset(
 
 
 def _at(path: Path, inside: Path | None, given: Metadata, pattern: str | None) -> Dataset:
-    name = path.name if path.is_dir() else path.stem
-    archive = UnpackedZip.of(path) if path.is_file() and path.suffix.lower() == ".zip" else None
-    if archive:
-        path = inside = archive.folder
-    if path.is_dir():
-        files = find_recordings(path)
-        if pattern or (found := find_manifest(path, files, inside)) is None:
-            manifest = (
-                _by_pattern(path, files, pattern)
-                if pattern
-                else _class_folders(path, files, inside)
-            )
-            return load_rows(manifest, path, name=name, inside=inside, given=given, archive=archive)
-        path = found
-    elif pattern:
+    files = list_files(path)
+    is_one_file = path.is_file() and files[0].packed is None
+    if pattern and is_one_file:
         raise InputError("A ", SettingName("pattern"), " needs a folder or a zip, not one file.")
-    elif not is_manifest(path):
+    catalog = with_guesses(catalog_of(files, pattern=pattern, inside=inside))
+    if is_one_file and not any(member.listed_in or member.problem for member in catalog.members):
         from fdcore.data.ready_cut import holds_windows, load_windows
 
         if holds_windows(path, given):
             return load_windows(path, given)
-    manifest = read_manifest(path)
-    return load_rows(manifest, path.parent, name=name, inside=inside, given=given, archive=archive)
+        raise InputError(
+            "It is no manifest, which is a CSV file with the columns path and label. "
+            "To load recordings without a manifest, give a folder with a subfolder for each class."
+        )
+    members, notes = _for_training(catalog)
+    return load_members(
+        members, name=path.name if path.is_dir() else path.stem, given=given, notes=notes
+    )
 
 
-def load_rows(
-    manifest: Manifest,
-    folder: Path,
+def _for_training(catalog: Catalog) -> tuple[list[Member], list[str]]:
+    """Return the members that make the data set, and notes that name all the others."""
+    for question in catalog.questions:
+        raise question
+    members, left_out = [], defaultdict(list)
+    sides = {member.side for member in catalog.members if not member.left_out}
+    for member in catalog.members:
+        if member.left_out:
+            left_out[f"{member.left_out.capitalize()} leaves out"].append(member.name)
+        elif member.side == "test" and "train" in sides:
+            left_out["The test manifest, to be loaded by itself, lists"].append(member.name)
+        elif member.passed_over or _is_prose(member):
+            left_out["These files were passed over:"].append(member.name)
+        else:
+            member.check()
+            members.append(member)
+    if not members:
+        raise InputError("It holds no recordings.")
+    if loose := [one.name for one in members if not (one.given.label or one.listed_in)]:
+        raise InputError(
+            f"These files are in no class folder: {listed(loose)}. Put each recording in a "
+            "subfolder named for its class, list them in a manifest, or give a ",
+            SettingName("pattern"), " such as {label}_*.",
+        )  # fmt: skip
+    return members, [
+        *catalog.notes,
+        *(f"{why} {listed(names)}." for why, names in left_out.items()),
+    ]
+
+
+def _is_prose(member: Member) -> bool:
+    """Whether a file beside the class folders is a description rather than a recording."""
+    if member.given.label or member.listed_in or member.problem or not member.file:
+        return False
+    try:
+        file_info(member.file)
+    except InputError:
+        return True
+    return False
+
+
+def load_members(
+    members: Sequence[Member],
     *,
     name: str,
-    inside: Path | None = None,
     given: Metadata | None = None,
-    archive: UnpackedZip | None = None,
+    notes: Sequence[str] = (),
 ) -> Dataset:
-    rows = manifest.rows
-    facts = _one_spelling(_filled([row.metadata for row in rows], given or Metadata()))
-    files = []
-    for row in rows:
-        with about(row.path):
-            files.append(locate(row.path, folder, inside=inside))
-            if row.checksum and files[-1].is_file() and checksum(files[-1]) != row.checksum:
-                raise InputError("It is not the file that was labelled: its checksum differs.")
+    """Read the labelled members of a catalog. `given` fills in the facts that they lack."""
+    facts = _one_spelling(_filled([member.given for member in members], given or Metadata()))
 
     def entry_of(index: int, **facts_too: Any) -> Entry:
-        with about(rows[index].path):
+        member = members[index]
+        with about(member.name):
             known = facts[index].overlaid(Metadata.of("file", **facts_too))
-            return file_entry(files[index], known, name=rows[index].path, archive=archive)
+            return file_entry(cast(File, member.file), known, name=member.name)
 
     def lined_up(index: int, entry: Entry) -> Entry:
         """Columns in another order must not reach a model as other channels."""
@@ -140,24 +169,20 @@ def load_rows(
         return entry
 
     entries: list[Entry] = []
-    with track("Reading recordings", len(rows)) as task:
+    with track("Reading recordings", len(members)) as task:
         # Samples take up to four times the room in memory that they take in a file.
-        sizes = [4 * file_size(file) for file in files]
-        found = thread_map(entry_of, range(len(rows)), size=sizes.__getitem__)
+        sizes = [4 * member.size for member in members]
+        found = thread_map(entry_of, range(len(members)), size=sizes.__getitem__)
         if max(sizes, default=0) < 4 * QUICK_BYTES:  # Threads would only take turns.
-            found = map(entry_of, range(len(rows)))
+            found = map(entry_of, range(len(members)))
         for index, entry in enumerate(found):
             is_free = index and facts[index].channel is None
             entries.append(lined_up(index, entry) if is_free else entry)
             task.advance()
     shared_units(entries)
-    notes = [*manifest.notes, *_partly_known(entries)]
-    if unused := manifest.unused_columns:
-        notes.insert(0, f"These columns were not used: {listed(unused)}.")
+    notes = [*notes, *_partly_known(entries)]
     if trimmed := [one.name for one in entries if one.metadata.start or one.metadata.stop]:
         notes.append(f"Trimmed by start and stop: {listed(trimmed)}.")
-    if sides_of([row.path for row in rows]):
-        notes.append("Its training and test folders are pooled, since one list holds them both.")
     return Dataset(tuple(entries), name, notes=tuple(notes))
 
 
@@ -215,48 +240,9 @@ def _built_in(source: Source) -> Dataset:
         return simulate_source(source)
     from fdcore.data import cwru
 
-    dataset = load_rows(cwru.manifest(name), cwru.download(name), name=BUILT_IN[name])
+    cwru.download(name)
+    dataset = load_members(cwru.members(name), name=BUILT_IN[name])
     return replace(dataset, source=Source(name), citation=cwru.CITATION)
-
-
-def _by_pattern(folder: Path, files: list[Path], pattern: str) -> Manifest:
-    paths = [file.relative_to(folder).as_posix() for file in files if not is_manifest(file)]
-    found = matching(pattern, paths)
-    others = [path for path in paths if path not in found]
-    notes = [f"The pattern leaves out {listed(others)}."] * bool(others)
-    return Manifest([Row(path, cells) for path, cells in found.items()], notes=tuple(notes))
-
-
-def _class_folders(folder: Path, files: list[Path], inside: Path | None) -> Manifest:
-    labels = class_labels(folder, files)
-    labels = {file: label for file, label in labels.items() if label or not _is_prose(file, inside)}
-    if not labels:
-        raise InputError("It holds no recordings.")
-    if loose := [file.name for file, label in labels.items() if label is None]:
-        raise InputError(
-            f"These files are in no class folder: {listed(loose)}. Put each recording in a "
-            "subfolder named for its class, list them in a manifest, or give a ",
-            SettingName("pattern"), " such as {label}_*.",
-        )  # fmt: skip
-    paths = {file.relative_to(folder).as_posix(): label for file, label in labels.items()}
-    if sides := sides_of(paths):
-        raise InputError(
-            f"Its subfolders {listed(sorted(set(sides.values())))} are not classes. Load one "
-            "as the data set and another as the test set, by its path or by a ",
-            SettingName("pattern"), " such as train/{label}/*.",
-        )  # fmt: skip
-    check_class_level(folder, list(labels))
-    return Manifest([Row(path, {"label": label}) for path, label in paths.items()])
-
-
-def _is_prose(file: Path, inside: Path | None) -> bool:
-    """Whether a file beside the class folders is a description rather than a recording."""
-    check_inside(file, inside)
-    try:
-        file_info(file)
-    except InputError:
-        return file.suffix.lower() in ("", ".txt", ".log")
-    return False
 
 
 def _filled(rows: list[Metadata], given: Metadata) -> list[Metadata]:

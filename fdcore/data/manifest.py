@@ -6,9 +6,8 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,8 @@ from fdcore.core.errors import InputError, about
 from fdcore.core.folders import replacing
 from fdcore.core.formats import Format
 from fdcore.data import limits
-from fdcore.data.files import read_bytes
+from fdcore.data.batch import Member
+from fdcore.data.files import File
 from fdcore.data.manifest_columns import (
     CHECKSUM_COLUMN,
     QUANTITY_COLUMNS,
@@ -33,81 +33,51 @@ if TYPE_CHECKING:
 FORMAT = Format("manifest")
 MAX_MANIFEST_BYTES = 50 * 10**6
 MAX_TITLE_LINES = 50
-_HEAD_BYTES = 2**13
+HEAD_BYTES = 2**13
 _NUMBERS = r"[-+]?\d*\.?\d+(e[-+]?\d+)?([\s,;].*)?"
 _FILE_NAME = r".+\.[a-z]\w+"
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-@dataclass(frozen=True)
-class Row:
-    """A file and its filled cells, which are checked only when its `metadata` is asked for.
+@dataclass(frozen=True, eq=False)
+class Manifest:
+    """A member for each row, named by its path as written. A fault costs only its own row.
 
-    So a bad cell need cost only its own row. `number` counts the rows of a manifest.
-    A row that could not be read has a `problem` in place of its cells.
+    One that is not `labelled` only adds details. One with a `problem` could not be read at all.
     """
 
-    path: str
-    cells: dict[str, Any]
-    number: int | None = None
-    checksum: str | None = None
+    file: File
+    labelled: bool
+    rows: tuple[Member, ...] = ()
+    unused_columns: tuple[str, ...] = ()
     problem: InputError | None = None
 
-    @cached_property
-    def metadata(self) -> Metadata:
-        with about(f"Row {self.number}") if self.number else nullcontext():
-            return Metadata.of("manifest", **self.cells)
 
-
-@dataclass(frozen=True)
-class Manifest:
-    """Its rows in order, and the columns that mean nothing to fdcore."""
-
-    rows: list[Row]
-    unused_columns: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-
-
-def read_manifest(path: Path, *, labelled: bool = True, keep_bad_rows: bool = False) -> Manifest:
-    """With `keep_bad_rows`, a fault in a row or in the header is the `problem` of its rows."""
-    limits.check_limit("bytes", path.stat().st_size, MAX_MANIFEST_BYTES)
-    data, text = read_bytes(path), ""
-    with suppress(InputError):  # A workbook or a recording gets the advice below.
-        text = _decoded(data)
-    if (found := _find_header(text, labelled)) is None:
-        raise InputError(
-            "It is no manifest, which is a CSV file with the columns path and label. "
-            "To load recordings without a manifest, give a folder with a subfolder for each class."
-        )
-    delimiter, skipped = found
-    try:
-        header, *body = _cells(io.StringIO(text, newline="").readlines()[skipped:], delimiter)
-    except csv.Error as error:
-        raise InputError(f"It is not valid CSV ({error}). Look for an unclosed quote.") from error
-    return _manifest(header, dict(enumerate(body, start=skipped + 2)), keep_bad_rows=keep_bad_rows)
-
-
-def is_manifest(path: Path, *, labelled: bool = True) -> bool:
-    """Unless `labelled`, a list of files without a label column counts too."""
-    if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
-        return False
-    # An unreadable file counts as a recording, and is named when that is read.
-    with suppress(OSError, InputError), path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-        # Every recording of a folder passes through here, and few need decoding to be ruled out.
-        letters = head.translate(None, b"\0").lower()
+def is_manifest(head: bytes) -> bool:
+    """Whether a file that begins with these `HEAD_BYTES` lists other files."""
+    # Every recording of a folder passes through here, and few need decoding to be ruled out.
+    letters = head[:HEAD_BYTES].translate(None, b"\0").lower()
+    with suppress(InputError):
         if b"path" in letters or b"file" in letters:
-            return _find_header(_decoded(head), labelled) is not None
+            return _find_header(_decoded(head[:HEAD_BYTES])) is not None
     return False
 
 
-def manifest_of(table: pd.DataFrame, *, first_row: int = 1) -> Manifest:
-    """Read a table with a manifest's columns."""
-    cells = ([as_text(cell) or "" for cell in row] for row in table.itertuples(index=False))
-    exact = {name for name in QUANTITY_COLUMNS if name in table and table[name].dtype.kind in "iuf"}
-    return _manifest(
-        list(map(str, table.columns)), dict(enumerate(cells, start=first_row)), exact, own=True
-    )
+def read_manifest(file: File) -> Manifest:
+    found = _find_header(_decoded(file.read(HEAD_BYTES)))
+    assert found is not None
+    delimiter, skipped, labelled = found
+    try:
+        limits.check_limit("bytes", file.size, MAX_MANIFEST_BYTES)
+        lines = io.StringIO(_decoded(file.read()), newline="").readlines()
+        header, *body = _cells(lines[skipped:], delimiter)
+        limits.check_limit("rows", len(body), limits.MAX_MEMBERS)
+    except csv.Error as error:
+        problem = InputError(f"It is not valid CSV ({error}). Look for an unclosed quote.")
+        return Manifest(file, labelled, problem=problem)
+    except InputError as error:
+        return Manifest(file, labelled, problem=error)
+    return Manifest(file, labelled, *_rows(file, header, dict(enumerate(body, start=skipped + 2))))
 
 
 def write_manifest(table: pd.DataFrame, path: str | Path) -> None:
@@ -142,18 +112,17 @@ def _cells(lines: Iterable[str], delimiter: str) -> list[list[str]]:
     return [[cell.replace("\0", "").strip() for cell in row] for row in rows]
 
 
-def _find_header(text: str, labelled: bool) -> tuple[str, int] | None:
-    """Return the delimiter, and how many lines stand above the header."""
-    lines = io.StringIO(text[:_HEAD_BYTES], newline="").readlines()
+def _find_header(text: str) -> tuple[str, int, bool] | None:
+    """Return the delimiter, how many lines stand above the header, and whether it has labels."""
+    lines, unlabelled = io.StringIO(text, newline="").readlines(), None
     for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
         delimiter = delimiter_of(line.strip()) or ","
         columns = [column_named(cell) for cell in line.split(delimiter)]
-        if "path" in columns and (
-            "label" in columns
-            or (not labelled and _lists_files(columns, _cells(lines[index + 1 :], delimiter)))
-        ):
-            return delimiter, index
-    return None
+        if "path" in columns and "label" in columns:
+            return delimiter, index, True
+        if "path" in columns and _lists_files(columns, _cells(lines[index + 1 :], delimiter)):
+            unlabelled = unlabelled or (delimiter, index, False)
+    return unlabelled
 
 
 def _lists_files(columns: list[str | None], below: list[list[str]]) -> bool:
@@ -168,38 +137,35 @@ def _lists_files(columns: list[str | None], below: list[list[str]]) -> bool:
     return mostly(_FILE_NAME) or (is_plain_header and not mostly(_NUMBERS))
 
 
-def _manifest(
-    header: list[str],
-    body: Mapping[int, list[str]],
-    exact: Iterable[str] = (),
-    *,
-    own: bool = False,
-    keep_bad_rows: bool = False,
-) -> Manifest:
-    limits.check_limit("rows", len(body), limits.MAX_MEMBERS)
+def _rows(
+    file: File, header: list[str], body: Mapping[int, list[str]]
+) -> tuple[tuple[Member, ...], tuple[str, ...]]:
+    """Return the rows, and the columns that mean nothing to fdcore."""
     body = {
         number: cells
         for number, cells in body.items()
         if any(cells) and cells != header and (any(cells[1:]) or not cells[0].startswith("#"))
     }
+
+    def bad_row(number: int, problem: InputError) -> Member:
+        name = _path_in(body[number], header) or f"{file.name}, row {number}"
+        return Member(name, None, problem=problem, listed_in=file)
+
     try:
-        found = find_columns(header)
+        with about(file.name):
+            found = find_columns(header)
     except InputError as error:
-        if not keep_bad_rows:
-            raise
-        bad = (_bad_row(number, cells, header, error) for number, cells in body.items())
-        return Manifest(list(bad))
+        return tuple(bad_row(number, error) for number in body), ()
     columns = {
         index: name
         for index, name in found.items()
-        if own
-        or name not in LAYOUT
+        if name not in LAYOUT
         or _fits(name, {"".join(row[index : index + 1]) for row in body.values()})
     }
-    rows: list[Row] = []
+    rows: list[Member] = []
     for number, cells in body.items():
         try:
-            with about(f"Row {number}"):
+            with about(file.name), about(f"Row {number}"):
                 if any(cells[len(header) :]):
                     raise InputError(
                         "It has more cells than the header. Put quotes around a cell that holds "
@@ -207,23 +173,19 @@ def _manifest(
                     )
                 named = {columns[i]: cell for i, cell in enumerate(cells) if cell and i in columns}
                 if rows or not _is_unit_row(named):
-                    rows.append(_row(number, named, set(exact)))
+                    rows.append(_row(file, named))
         except InputError as error:
-            if not keep_bad_rows:
-                raise
-            rows.append(_bad_row(number, cells, header, error))
-    unused = tuple(name for i, name in enumerate(header) if name and i not in columns)
-    return Manifest(rows, unused)
+            rows.append(bad_row(number, error))
+    return tuple(rows), tuple(name for i, name in enumerate(header) if name and i not in columns)
 
 
-def _bad_row(number: int, cells: list[str], header: list[str], problem: InputError) -> Row:
-    """Keep the row's path, so that its file is not taken for one without details."""
+def _path_in(cells: list[str], header: list[str]) -> str:
+    """Find a bad row's path, so that its file is not taken for one without details."""
     named = [index for index, name in enumerate(header) if column_named(name) == "path"]
     place = min(named, key=lambda index: plain_name(header[index]) != "path", default=len(cells))
     # Surplus cells may have pushed the path to the right.
     shifted = cells[place : place + 1 + max(0, len(cells) - len(header))] or [""]
-    path = next((cell for cell in shifted if re.fullmatch(_FILE_NAME, cell, re.I)), shifted[0])
-    return Row(path, {}, number, problem=problem)
+    return next((cell for cell in shifted if re.fullmatch(_FILE_NAME, cell, re.I)), shifted[0])
 
 
 def _fits(name: str, cells: set[str]) -> bool:
@@ -239,8 +201,7 @@ def _is_unit_row(cells: dict[str, str]) -> bool:
     return not {"path", "label"} & cells.keys() and not re.search(r"\d", "".join(cells.values()))
 
 
-def _row(number: int, cells: dict[str, str], exact: set[str]) -> Row:
-    """Read a row's filled cells. The numbers in the `exact` columns were not typed by hand."""
+def _row(file: File, cells: dict[str, str]) -> Member:
     if version := _whole(cells.pop(VERSION_COLUMN, "")):
         FORMAT.check(int(version) if version.isdecimal() else version)
         cells = {column: cell.removeprefix("'") for column, cell in cells.items()}
@@ -254,12 +215,12 @@ def _row(number: int, cells: dict[str, str], exact: set[str]) -> Row:
         or (column.endswith("_column") and cell.lower() == "none")
         or cell.lower() not in ("na", "n/a", "nan", "none")
     }
-    for column in values.keys() & (QUANTITY_COLUMNS if version else exact):
-        with suppress(InputError):  # The row's metadata will say what is wrong.
+    for column in values.keys() & QUANTITY_COLUMNS if version else ():
+        with suppress(InputError):  # A program wrote these, so 12.345 is no thousands.
             values[column] = quantity(column, cells[column], QUANTITY_COLUMNS[column], trusted=True)
     for column in values.keys() & {"bearing", "time_column", "speed_column", "label_column"}:
         values[column] = _whole(values[column])
-    return Row(path, values, number, checksum)
+    return Member(path, None, Metadata.of("manifest", **values), listed_in=file, checksum=checksum)
 
 
 def _whole(cell: str) -> str:

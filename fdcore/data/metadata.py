@@ -22,7 +22,7 @@ from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import DIRECTIONS, Machine, SpeedRange, as_bearings, as_speed
 from fdcore.signal.resampling import same_rate
 
-Origin = Literal["file", "manifest", "options", "training"]
+Origin = Literal["file", "name", "manifest", "options", "training"]
 Role = Literal["naming", "reading", "layout", "machine"]
 
 RPM_UNITS = {"rpm": 1.0}
@@ -30,6 +30,7 @@ RPM_UNITS = {"rpm": 1.0}
 BY_CHANNEL = ("unit", "direction")
 _ORIGINS: dict[Origin, str] = {
     "file": "from the file",
+    "name": "from its name",
     "manifest": "from the manifest",
     "options": "as given",
     "training": "as in the training data",

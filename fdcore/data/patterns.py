@@ -17,24 +17,21 @@ MAX_PARTS = 12
 _PART = re.compile(r"\{([^{}:]*)(?::([^{}]+))?\}|\*+|.", re.S)
 
 
-def matching(pattern: str, paths: Iterable[str]) -> dict[str, dict[str, str]]:
-    """Return the facts in each path that ends as the pattern says.
+def matching(pattern: str, names: Iterable[str]) -> list[dict[str, str] | None]:
+    """Return the facts in each name that ends as the pattern says.
 
     >>> matching("{label}_{rpm}.mat", ["rig/IR5_900.mat", "notes.txt"])
-    {'rig/IR5_900.mat': {'label': 'IR5', 'rpm': '900'}}
+    [{'label': 'IR5', 'rpm': '900'}, None]
     """
-    paths, expression = list(paths), _compiled(pattern)
-    found = {path: expression.search(unicodedata.normalize("NFC", path)) for path in paths}
-    if paths and not any(found.values()):
-        raise InputError(
-            "The ", SettingName("pattern"), f" {pattern} fits no file, such as {paths[0]}."
-        )
-    return {path: match.groupdict() for path, match in found.items() if match}
+    matches = map(_compiled(pattern).search, names)
+    return [match.groupdict() if match else None for match in matches]
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
-    if not isinstance(pattern, str) or "{label" not in pattern:
-        raise InputError("The ", SettingName("pattern"), " needs {label}, as in {label}_{rpm}.mat.")
+    if not isinstance(pattern, str) or "{" not in pattern:
+        raise InputError(
+            "The ", SettingName("pattern"), " needs {label} or another column, as in {label}_*.mat."
+        )
     if pattern.count("*") + pattern.count("{") > MAX_PARTS:
         raise InputError(f"A pattern may have at most {MAX_PARTS} fields and stars.")
     seen: set[str] = set()

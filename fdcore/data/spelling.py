@@ -15,12 +15,12 @@ _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 gb18030"
 _GROUPED = re.compile(r"[1-9]\d?[.,]\d{3}|[1-9]\d\d,\d{3}")
 
 
-def encoding_of(data: bytes, among: str = _ENCODINGS) -> str:
+def encoding_of(data: bytes, among: str | None = _ENCODINGS) -> str:
     if data.isascii() and b"\0" not in data:  # Most recordings, which are spared the import.
         return "utf-8"
     import chardet
 
-    encoding = chardet.detect(data, include_encodings=among.split())["encoding"]
+    encoding = chardet.detect(data, include_encodings=among.split() if among else None)["encoding"]
     if encoding is None:
         raise InputError("It is neither text nor a format that fdcore reads.")
     return encoding

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ def read_for_model(member: Member, card: ModelCard) -> tuple[Recording, list[str
         )
     if member.given.channel is None:
         check_lined_up(wanted, names)
-        if isinstance(member.source, str | Path) and not matching_names(wanted, names):
+        if member.file and not matching_names(wanted, names):
             notes.append(f"Its {listed(names)} stood in for the model's {listed(wanted)}.")
     plan, rate = card.plan, recording.sample_rate
     assert rate is not None

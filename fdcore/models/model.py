@@ -23,9 +23,9 @@ from fdcore.data.batch import (
     RecordingLike,
     Recordings,
     as_member,
-    list_batch,
     map_batch,
 )
+from fdcore.data.catalog import scan
 from fdcore.data.metadata import Metadata, given_options
 from fdcore.data.recording import Recording
 from fdcore.features.extract import FeatureTable
@@ -117,7 +117,7 @@ class Model(Summarised):
         A manifest needs no labels, and the options of `diagnose` fill its empty cells.
         A file that fails, for whatever reason, gets an error row.
         """
-        return self.diagnose_members(list_batch(files, given_options(options)))
+        return self.diagnose_members(scan(files, given_options(options)).members)
 
     def diagnose_members(self, members: Sequence[Member]) -> Diagnoses:
         read = partial(read_for_model, card=self.card)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fdcore.core.display import Summarised, listed
+from fdcore.data.times import Time, time_text
 from fdcore.machinery.bearings import FAULT_TITLES
 from fdcore.monitoring.baseline import LEAST_RISE_DB
 from fdcore.monitoring.faults import name_fault
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import title
 from fdcore.monitoring.scores import Scores
-from fdcore.monitoring.times import Time, time_text
 
 # A recording adds 1 to an indicator's evidence at its limit or above, nothing at this share of
 # the limit, and takes up to 1 away below it. This is Page's CUSUM with bounded steps.

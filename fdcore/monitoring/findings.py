@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from fdcore.core.display import listed
+from fdcore.data.times import time_text
 from fdcore.machinery.severity import ZONES, MachineClass
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.baseline import LEAST_RISE_DB, SUSPECT_FALL_DB, drift
@@ -13,7 +14,6 @@ from fdcore.monitoring.growth import Growth, fit_growth
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import is_band, title
 from fdcore.monitoring.scores import SHORTEST_BASELINE, Scores
-from fdcore.monitoring.times import time_text
 
 State = Literal["alarm", "watch", "normal", "learning", "stopped"]
 

@@ -1,35 +1,20 @@
 """Each machine's readings in order of time, with its channels and units lined up."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import pairwise
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fdcore.core.checks import Floats
-from fdcore.core.errors import InputError
-from fdcore.data.batch import Failure
-from fdcore.data.files import natural_key
+from fdcore.data.timelines import Timeline
+from fdcore.data.times import Time
 from fdcore.data.units import UNITS, conversion
 from fdcore.monitoring.indicators import RATIOS, is_band
 from fdcore.monitoring.readings import Point
-from fdcore.monitoring.times import MONTH_NAME, Time, past_midnight, read_times, without_date
-
-# A folder with such a name holds a period of one machine's life, and not another machine.
-_PERIOD = re.compile(
-    rf"(?:[\W\d_]|{MONTH_NAME}|(?:year|month|week|day|part|batch|[qw])(?=[\W_]*\d))*", re.I
-)
-# Nor does a date in its name make it another: pump-jan and pump-feb are one.
-_DATE = re.compile(
-    rf"(?<![a-z])({MONTH_NAME})(?![a-z])|(?<!\d)20\d\d([-_.]?\d\d){{1,2}}(?!\d)", re.I
-)
-FEWEST_OF_AN_ASSET = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,81 +67,13 @@ class History:
         )
 
 
-def histories(
-    points: Sequence[Point], day_first: bool | None
-) -> tuple[list[History], list[Failure]]:
-    """Sort readings by asset and time. Among dated recordings, one without a date is left out."""
-    found, failures = [], []
-    for folder, its in _by_folder(points).items():
-        times = read_times([p.reading.time for p in its], [p.member.name for p in its], day_first)
-        pairs = list(zip(its, times, strict=True))
-        if any(time is not None for time in times):
-            error = InputError(
-                "Its time is unknown, unlike the others'. Name it as they are named."
-            )
-            failures += [Failure(point.member.name, error) for point, time in pairs if time is None]
-            pairs = [pair for pair in pairs if pair[1] is not None]
-        for prefix, timed in _by_name(pairs).items():
-            found.append(_lined_up("/".join(filter(None, (folder, prefix))), *_in_order(timed)))
-    return found, failures
-
-
-Timed = list[tuple[Point, Any]]
-
-
-def _by_folder(points: Sequence[Point]) -> dict[str, list[Point]]:
-    assets = defaultdict(list)
-    for point in points:
-        # A manifest that names no assets lists one machine, wherever its files lie.
-        folders = () if point.member.row else PurePosixPath(point.member.name).parts[:-1]
-        own = (name for name in folders if not _PERIOD.fullmatch(name))
-        named = "/".join(_DATE.sub("", name).strip(" _-.") for name in own)
-        assets[point.reading.asset or named].append(point)
-    # Loose files beside the only folder, as when they are uploaded after a zip, continue it.
-    if (
-        len(assets) == 2
-        and "" in assets
-        and not any(point.member.row or point.reading.asset for point in points)
-    ):
-        return {
-            max(assets): sorted(
-                points, key=lambda one: natural_key(PurePosixPath(one.member.name).name)
-            )
-        }
-    return assets
-
-
-def _by_name(pairs: Timed) -> dict[str, Timed]:
-    """Part series such as pump_1.csv and fan_1.csv, if they run side by side."""
-    series, places = defaultdict[str, Timed](list), defaultdict(list)
-    for point, time in pairs:
-        if point.member.row or point.reading.asset:
-            return {"": pairs}
-        name = PurePosixPath(point.member.name).name
-        rest, place = without_date(name), time
-        if rest == name and (counted := re.fullmatch(r"(.*?)(\d+)(\D*)", name)):
-            rest, place = (
-                counted[1] + counted[3],
-                time if isinstance(time, datetime) else int(counted[2]),
-            )
-        prefix = re.sub(r"\.\w*$", "", rest).strip(" _-.")
-        series[prefix].append((point, time))
-        places[prefix].append(place)
-    long = [its for its in places.values() if len(its) >= FEWEST_OF_AN_ASSET]
-    if len({type(one) for its in long for one in its}) != 1 or long[0][0] is None:
-        return {"": pairs}
-    spans = sorted((min(its), max(its)) for its in long)
-    side_by_side = any(later[0] < earlier[1] for earlier, later in pairwise(spans))
-    return series if side_by_side and 2 * sum(map(len, long)) > len(pairs) else {"": pairs}
-
-
-def _in_order(pairs: Timed) -> tuple[tuple[Point, ...], tuple[Time | None, ...]]:
-    if isinstance(pairs[0][1], datetime | float):
-        pairs = sorted(pairs, key=lambda pair: pair[1])
-    points, times = zip(*pairs, strict=True)
-    if isinstance(times[0], timedelta):
-        return points, tuple(past_midnight(times) or [None] * len(times))
-    return points, times
+def histories(timelines: Sequence[Timeline], points: Sequence[Point]) -> list[History]:
+    measured, found = {point.member.name: point for point in points}, []
+    for timeline in timelines:
+        pairs = zip(timeline.members, timeline.times, strict=True)
+        if timed := [(measured[one.name], time) for one, time in pairs if one.name in measured]:
+            found.append(_lined_up(timeline.asset, *zip(*timed, strict=True)))
+    return found
 
 
 def _lined_up(asset: str, points: tuple[Point, ...], times: tuple[Time | None, ...]) -> History:

@@ -1,9 +1,5 @@
 """Finding a machine's recordings, and measuring each of them only once."""
 
-import hashlib
-import os
-import zipfile
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,14 +8,12 @@ from typing import Any, TypeVar
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import check_choice
-from fdcore.core.errors import Cancelled, InputError, about, explained
+from fdcore.core.errors import Cancelled, explained
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
-from fdcore.data.archives import UnpackedZip
-from fdcore.data.batch import Failure, Member, Recordings, list_batch
-from fdcore.data.files import file_size, read_bytes
+from fdcore.data.batch import Failure, Member, Recordings
+from fdcore.data.catalog import Catalog, scan
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers.file_times import stated_time
 from fdcore.data.recording import Recording
 from fdcore.data.sensors import check_all_sensors
 from fdcore.data.simulation import run
@@ -46,24 +40,12 @@ def is_simulated(source: object) -> bool:
     return isinstance(source, str) and source.partition("?")[0] == run.NAME
 
 
-def list_recordings(source: Recordings, options: Metadata, inside: Path | None) -> list[Member]:
+def list_recordings(
+    source: Recordings | Catalog, options: Metadata, inside: Path | None
+) -> list[Member]:
     if is_simulated(source):
         source = _simulated(str(source))
-    elif isinstance(source, str | Path):
-        source = Path(source).expanduser()
-        with about(source.name):
-            if not source.exists():
-                raise InputError("There is no such file or folder in ", source.parent, ".")
-            if source.suffix.lower() == ".zip" and zipfile.is_zipfile(source):
-                source = inside = UnpackedZip.of(source).folder
-    # Two rows of one file are named by its whole path, of which a copy's folder is no part.
-    root = f"{inside.resolve()}{os.sep}" if inside else ""
-    members, seen = [], Counter[str]()
-    for member in list_batch(source, options, inside=inside):
-        name = member.name.removeprefix(root)
-        seen[name] += 1
-        members.append(replace(member, name=f"{name} ({seen[name]})" if seen[name] > 1 else name))
-    return members
+    return list(scan(source, options, inside=inside).members)
 
 
 def measure_all(members: Sequence[Member]) -> tuple[list[Point], list[Failure]]:
@@ -94,13 +76,10 @@ def _measured(member: Member) -> Point | Failure:
         recording = member.read()
         if member.given.channel is None:
             check_all_sensors(recording)
-        reading = measure(recording)
-        if reading.time is None and isinstance(member.source, Path):
-            return replace(reading, time=stated_time(member.source))
-        return reading
+        return measure(recording)
 
     try:
-        key = _key(member)
+        key = member.digest()
         return Point(member, key, _remembered(key, "reading", compute))
     except Cancelled:
         raise
@@ -110,17 +89,9 @@ def _measured(member: Member) -> Point | Failure:
         return Failure(member.name, cause)
 
 
-def _key(member: Member) -> str | None:
-    if member.problem or not isinstance(member.source, Path):
-        return None
-    with about(member.source.name):
-        content = hashlib.sha256(read_bytes(member.source)).hexdigest()
-    return digest(content, member.source.suffix.lower(), member.given)
-
-
 def _remembered(key: str | None, question: object, compute: Callable[[], Answer]) -> Answer:
     return compute() if key is None else cached(digest("trend", question, key), compute)
 
 
 def _size(member: Member) -> int:
-    return file_size(member.source) if isinstance(member.source, Path) else 0
+    return member.size

@@ -14,11 +14,11 @@ from fdcore.condition.standstill import is_stopped
 from fdcore.core.checks import Floats, check_count
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data.recording import Recording
+from fdcore.data.times import read_times
 from fdcore.data.units import UNITS
 from fdcore.monitoring.baseline import compare, n_wild, run_in_allowance
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import is_band
-from fdcore.monitoring.times import read_times
 
 # A number of first recordings, or the first and the last: names, times, or places on the chart.
 BaselineChoice = int | tuple[Any, Any]

@@ -13,7 +13,9 @@ from fdcore.core.checks import check_choice, check_positive
 from fdcore.core.display import Displayable, listed
 from fdcore.core.errors import InputError
 from fdcore.data.batch import Failure, Recordings
+from fdcore.data.catalog import Catalog
 from fdcore.data.metadata import given_options
+from fdcore.data.timelines import timelines
 from fdcore.machinery.severity import MachineClass
 from fdcore.monitoring.alarms import Alarm, find_alarms
 from fdcore.monitoring.findings import Findings, Limit
@@ -104,10 +106,11 @@ class Trend(Displayable):
 
 
 def trend(
-    recordings: Recordings,
+    recordings: Recordings | Catalog,
     *,
     baseline: BaselineChoice = DEFAULT_BASELINE,
     day_first: bool | None = None,
+    same_machine: bool | None = None,
     group: int | None = None,
     mounting: str | None = None,
     limit: float | None = None,
@@ -132,12 +135,14 @@ def trend(
     has_class = group is not None or mounting is not None
     machine_class = MachineClass(group, mounting) if has_class else None  # type: ignore[arg-type]
     level = Limit(limit_on, None if limit is None else check_positive("limit", limit))
-    points, failures = measure_all(list_recordings(recordings, given, inside))
+    lines, undated = timelines(list_recordings(recordings, given, inside), day_first, same_machine)
+    points, failures = measure_all([member for line in lines for member in line.members])
     if not points:
+        failures += undated
         raise InputError(
             "No recording could be used. ", f"{failures[0].name}: ", *failures[0].cause.args
         )
-    found, undated = histories(points, day_first)
+    found = histories(lines, points)
     assets, refusals = {}, []
     for history in found:
         check_choice("limit_on", limit_on, history.indicators)

@@ -116,7 +116,7 @@ def test_a_visitor_neither_reads_nor_sees_the_servers_paths(
     assert school.name not in tab.main.inner_text()
 
     tab.open(f"diagnose?run={public_run.id}").shows("One file or many")
-    expect(tab.main.get_by_text("Or a file or folder path")).to_have_count(0)
+    expect(tab.main.get_by_text("Or a file, folder or zip path")).to_have_count(0)
 
     rows = [f"{name},{name.split('/')[0]},{RATE}" for name in class_files()]
     (teachers / "exam.csv").write_text("\n".join(["path,label,sample_rate", *rows]))

@@ -49,7 +49,7 @@ def test_an_uploaded_manifest_describes_its_files_and_names_no_others(tab, tmp_p
     expect(tab.keyed("verdict")).to_contain_text("worn")
     outside = f"path,sample_rate\n{tmp_path}/worn/1.csv,{RATE}".encode()
     tab.upload(tab.keyed("drop-new"), {"list.csv": outside})
-    tab.shows("outside the uploaded files")
+    tab.shows("outside its zip or upload")
 
 
 def test_the_evidence_needs_no_model(tab):

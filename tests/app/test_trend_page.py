@@ -37,10 +37,10 @@ def test_next_months_uploads_join_the_earlier_ones(tab, tmp_path, server_folder)
     names = [name.replace("pump", "*pump*") for name in daily(26)]
     write(tmp_path, [str(n) for n in range(26)], step(26, 22, 2))
     files = [(name, (tmp_path / str(n)).read_bytes()) for n, name in enumerate(names)]
-    tab.open("trend").finished().upload(tab.keyed("drop-trend"), dict(files[:22]))
+    tab.open("trend").finished().upload(tab.keyed("drop-watched"), dict(files[:22]))
     tab.shows("states no sample rate").finished().fill("Sample rate (Hz)", RATE)
     tab.shows("Nothing has risen").finished()
-    tab.upload(tab.keyed("drop-trend"), dict(files[22:]) | {"bad.csv": b"words"})
+    tab.upload(tab.keyed("drop-watched"), dict(files[22:]) | {"bad.csv": b"words"})
     tab.shows("Alarm on channel 0").shows(f"({names[24]})").shows("bad.csv").finished()
     _, report = tab.download(tab.main.get_by_role("button", name="Report"))
     assert names[24].encode() in report

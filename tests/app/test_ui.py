@@ -22,9 +22,8 @@ from fdcore.ui.runtime import classroom
 from fdcore.ui.runtime.job_queue import RUNNING_JOBS, Job, JobQueue
 from fdcore.ui.runtime.workspace import MAX_CLOSED_WORKSPACES, Workspaces
 from fdcore.ui.storage import run_access, uploads
-from fdcore.ui.storage.drafts import USE
-from fdcore.ui.storage.upload_table import add_to_table
-from tests.app.samples import QUICK, RATE, class_files
+from tests.app.samples import QUICK, class_files
+from tests.app.uploading import at_1000_hz, drop, files
 
 ROOT = Path(__file__).parents[2]
 
@@ -185,24 +184,14 @@ def test_every_setting_has_a_widget_whose_value_the_recipe_takes(changes):
     assert all_settings(recipe.replace(values)) == settings
 
 
-def test_adding_files_keeps_edits_and_leaves_the_earlier_upload_alone():
-    *files, last = class_files().items()
-    first = add_to_table(None, files).edited({0: {"label": "new", "rpm": "900"}, 1: {USE: False}})
-    second = add_to_table(first, [last, ("../up.csv", b"1\n2\n")])
-    assert second.manifest["label"].tolist() == ["new", "worn", "worn"]
-    assert second.manifest["rpm"].iloc[0] == "900"
-    assert [problem.subjects for problem in second.problems] == [("../up.csv",)]
-    assert not (first.folder / last[0]).exists()
-
-
 def test_old_uploads_go_unless_a_saved_run_needs_them(tmp_path, monkeypatch):
     monkeypatch.setenv("FDCORE_HOME", str(tmp_path))
-    upload = add_to_table(None, list(class_files().items()))
-    data = upload.edited({row: {"sample_rate": RATE} for row in range(4)}).load()
+    data = at_1000_hz(drop(class_files())).load()
+    drop(files("old.csv"))
     fdcore.save_run(fdcore.evaluate(data, QUICK))
     for folder in uploads.uploads_folder().iterdir():
         os.utime(folder, (0, 0))
-    recent = add_to_table(upload, [("notes.txt", b"")])
+    recent = drop(files("new.csv")).upload
     uploads.drop_old_uploads()
     assert set(uploads.uploads_folder().iterdir()) == {
         Path(data.source.location).parent,

@@ -1,7 +1,6 @@
-"""From dropped files to a data set or a batch, without a browser."""
+"""From dropped files to a data set, without a browser."""
 
 import json
-import os
 from dataclasses import replace
 
 import pytest
@@ -10,54 +9,14 @@ from typer.testing import CliRunner
 from fdcore import InputError, evaluate, load_dataset
 from fdcore.cli import commands
 from fdcore.core.errors import SettingName
-from fdcore.data.batch import list_batch
 from fdcore.data.manifest import manifest_text
-from fdcore.data.metadata import Metadata
 from fdcore.ui.messages import describe_error
 from fdcore.ui.runtime.state import with_unique_name
 from fdcore.ui.storage.roles import Use, cells_for, column_uses
-from fdcore.ui.storage.upload_table import FILE_NAME, add_to_table
-from fdcore.ui.views.diagnose.batch import store_batch
+from fdcore.ui.storage.upload_table import FILE_NAME
 from tests.app.samples import QUICK, RATE, tone_file, zipped
+from tests.app.uploading import at_1000_hz, column, drop, edit, files, reasons, ticked
 from tests.data.files import one_file, write
-
-
-def files(*paths, header="acc"):
-    return [(path, f"{header}\n1\n{n + 2}.5\n-3\n0.2\n".encode()) for n, path in enumerate(paths)]
-
-
-def at_1000_hz(upload):
-    return replace(upload, fills={"sample_rate": 1000})
-
-
-def test_unclear_folders_give_labels_once_their_level_is_chosen():
-    paths = [f"{load}/{fault}/a_1.csv" for load in ("0hp", "1hp") for fault in ("K001", "KA04")]
-    upload = add_to_table(None, files(*paths)).edited({3: {"label": "typed"}})
-    assert upload.problems == ()
-    assert upload.label_choices() == {
-        0: "Folders: 0hp, 1hp",
-        1: "Folders: K001, KA04",
-        FILE_NAME: "File names: a",
-    }
-    assert replace(upload, label_level=0).manifest["condition"].isna().all()
-    data = at_1000_hz(replace(upload, label_level=1)).load()
-    assert [one.label for one in data] == ["K001", "KA04", "K001", "typed"]
-    assert [one.condition for one in data] == ["0hp", "0hp", "1hp", "1hp"]
-
-
-def test_a_manifest_that_is_dropped_in_later_is_obeyed_each_time():
-    upload = add_to_table(None, files("good/1.csv", "worn/1.csv")).edited(
-        {0: {"specimen": "typed"}}
-    )
-    for label in ("bent", "loose"):
-        corrected = manifest_text(upload.manifest.assign(label=["good", label]))
-        upload = add_to_table(upload, [("manifest.csv", corrected.encode())])
-        assert upload.manifest["label"].tolist() == ["good", label]
-    upload = add_to_table(upload.edited({0: {"label": "new"}}), files("worn/2.csv"))
-    assert upload.table["label"].tolist() == ["new", "loose", "worn"]
-    assert upload.unlisted == ["worn/2.csv"]
-    assert upload.manifest["specimen"][0] == "typed"
-
 
 TONES = {
     f"{label}/{take}.csv": tone_file(hertz, [hertz, take], level=0.1)
@@ -65,10 +24,51 @@ TONES = {
     for take in (10, 2, 1)
 }
 LISTED = ["worn/2.csv", "Good/10.csv", "worn/1.csv", "Good/1.csv", "worn/10.csv"]
+SPLIT = {f"{'test' if '/2' in path else 'train'}/{path}": tone for path, tone in TONES.items()}
 
 
 def listing(paths):
     return "\n".join(["path,label", *(f"{path},{path[:4]}" for path in paths)]).encode()
+
+
+def labels(table):
+    return list(column(table, "label").values())
+
+
+def test_unclear_folders_give_labels_once_their_level_is_chosen():
+    paths = [f"{load}/{fault}/a_1.csv" for load in ("0hp", "1hp") for fault in ("K001", "KA04")]
+    table = edit(drop(files(*paths)), paths[3], label="typed")
+    assert labels(table) == [None, None, None, "typed"]
+    assert table.label_choices() == {
+        0: "Folders: 0hp, 1hp",
+        1: "Folders: K001, KA04",
+        FILE_NAME: "File names: a",
+    }
+    data = at_1000_hz(replace(table, label_level=1)).load()
+    assert [entry.label for entry in data] == ["K001", "KA04", "K001", "typed"]
+    assert [entry.condition for entry in data] == ["0hp", "0hp", "1hp", "1hp"]
+
+
+def test_loads_above_named_states_become_conditions_and_an_emptied_cell_stays_empty():
+    table = drop(files("0hp/ball/1.csv", "0hp/inner/1.csv", "1hp/ball/1.csv"))
+    table = drop(
+        files("1hp/inner/1.csv", start=9), onto=edit(table, "0hp/ball/1.csv", condition="")
+    )
+    assert labels(table) == ["ball", "inner"] * 2
+    assert list(column(table, "condition").values()) == [None, "0hp", "1hp", "1hp"]
+
+
+def test_a_later_manifest_is_obeyed_but_for_what_was_typed():
+    table = edit(drop(files("good/1.csv", "worn/1.csv")), "good/1.csv", specimen="typed")
+    for label in ("bent", "loose", "bent"):
+        corrected = manifest_text(table.frame()[["path"]].assign(label=["good", label]))
+        table = drop({"manifest.csv": corrected.encode()}, onto=table)
+        assert labels(table) == ["good", label]
+    table = drop(files("worn/2.csv", start=9), onto=edit(table, "good/1.csv", label="new"))
+    assert (labels(table), ticked(table)) == (["new", "bent", "worn"], ["good/1.csv", "worn/1.csv"])
+    assert list(table.overruling.values()) == [["label"]]
+    assert labels(table.yielding())[0] == "good"
+    assert column(table.yielding(), "specimen")["good/1.csv"] == "typed"
 
 
 @pytest.mark.parametrize(
@@ -83,178 +83,281 @@ def listing(paths):
 )
 def test_a_zip_scores_the_same_uploaded_by_path_and_by_command(tmp_path, manifests):
     packed = zipped({f"rig/{path}": content for path, content in (TONES | manifests).items()})
-    (tmp_path / "rig.zip").write_bytes(packed)
-    by_path = load_dataset(tmp_path / "rig.zip", sample_rate=RATE)
-    uploaded = replace(
-        add_to_table(None, [("rig.zip", packed)]), fills={"sample_rate": RATE}
-    ).load()
-    assert uploaded.digest == by_path.digest
+    by_path = load_dataset(one_file(tmp_path, packed, "rig.zip"), sample_rate=RATE)
+    uploaded = replace(drop({"rig.zip": packed}), fills={"sample_rate": RATE}).load()
+    assert uploaded.digest == by_path.digest == load_dataset(uploaded.source).digest
+    assert [entry.name for entry in uploaded] == [entry.name for entry in by_path]
     recipe = one_file(tmp_path, QUICK.to_toml(), "quick.toml")
     words = [tmp_path / "rig.zip", "--sample-rate", RATE, "--recipe", recipe, "--json"]
     printed = json.loads(CliRunner().invoke(commands, ["evaluate", *map(str, words)]).stdout)
-    for data in (uploaded, by_path):
-        assert evaluate(data, QUICK).confusion.tolist() == printed["confusion"]
+    assert evaluate(uploaded, QUICK).confusion.tolist() == printed["confusion"]
 
 
-@pytest.mark.parametrize("drops", ["mab", "amb", "abm"])
-def test_a_manifest_orders_and_picks_its_files_whenever_it_arrives(drops):
-    tones, upload = list(TONES.items()), None
+@pytest.mark.parametrize("order", ["mab", "amb", "abm"])
+def test_a_manifest_orders_and_picks_its_files_whenever_it_arrives(order):
+    tones = list(TONES.items())
     parts = {"m": [("list.csv", listing(LISTED))], "a": tones[::2], "b": tones[1::2]}
-    for drop in drops:
-        upload = add_to_table(upload, parts[drop])
-    assert upload.manifest["path"].tolist() == LISTED
-    assert upload.unlisted == ["Good/2.csv"]
-    ticked = add_to_table(upload.edited({5: {"use": True}, 0: {"use": False}}), [("notes.md", b"")])
-    assert ticked.manifest["path"].tolist() == [*LISTED[1:], "Good/2.csv"]
+    table = drop(*(parts[part] for part in order))
+    assert (ticked(table), reasons(table)) == (LISTED, {})
+    table = edit(edit(table, "Good/2.csv", use=True), LISTED[0], use=False)
+    assert ticked(drop({"notes.md": b""}, onto=table)) == [*LISTED[1:], "Good/2.csv"]
 
 
 def test_a_later_manifest_replaces_the_order_or_adds_its_own_files():
-    upload = add_to_table(
-        None, [*files("good/1", "good/2", "worn/1"), ("a.csv", listing(["good/1"]))]
-    )
-    upload = add_to_table(upload, [("b.csv", listing(["worn/1", "good/2"]))])
-    assert upload.manifest["path"].tolist() == ["worn/1", "good/2"]
-    upload = add_to_table(upload, [*files("bent/1"), ("c.csv", listing(["bent/1"]))])
-    assert upload.manifest["path"].tolist() == ["worn/1", "good/2", "bent/1"]
+    table = drop([*files("good/1", "good/2", "worn/1"), ("a.csv", listing(["good/1", "worn/1"]))])
+    table = drop({"b.csv": listing(["worn/1", "good/2"])}, onto=table)
+    assert ticked(table) == ["worn/1", "good/2"]
+    assert reasons(table) == {"a.csv": "b.csv is the manifest of these files."}
+    table = drop([*files("bent/1", start=9), ("c.csv", listing(["bent/1"]))], onto=table)
+    assert ticked(table) == ["worn/1", "good/2", "bent/1"]
 
 
 def test_a_manifest_without_labels_leaves_them_to_the_folders():
     speeds = ("speeds.csv", b"path,rpm\ngood/1.csv,900\nworn/1.csv,1200")
-    table = add_to_table(None, [*files("good/1.csv", "worn/1.csv"), speeds]).manifest
-    assert table[["label", "rpm"]].to_numpy().tolist() == [["good", "900"], ["worn", "1200"]]
+    table = drop([*files("good/1.csv", "worn/1.csv"), speeds])
+    assert table.frame()[["label", "rpm"]].to_numpy().tolist() == [
+        ["good", "900"],
+        ["worn", "1200"],
+    ]
 
 
-def test_an_emptied_cell_stays_empty_when_files_are_added():
-    upload = add_to_table(None, files("0hp/ball/1.csv", "0hp/inner/1.csv", "1hp/ball/1.csv"))
-    upload = add_to_table(upload.edited({0: {"condition": None}}), files("1hp/inner/1.csv"))
-    assert upload.manifest["condition"].fillna("").tolist() == ["", "0hp", "1hp", "1hp"]
+def test_zips_join_by_their_class_folders_or_name_a_class():
+    first, second = dict(files("rig/good/1.csv", "rig/worn/1.csv")), files("good/1.csv", start=7)
+    bent = dict(files("1.csv", "2.csv", start=8))
+    table = drop({"rig.zip": zipped(first)}, {"more.zip": zipped(dict(second))})
+    table = drop({"bent.zip": zipped(bent), "broken.mat": b"junk"}, onto=table)
+    assert labels(table) == ["good", "worn", "good", "bent", "bent"]
+    assert list(reasons(table)) == ["broken.mat"]
+    assert len(at_1000_hz(table).load()) == 5
 
 
-def test_an_edit_that_changes_nothing_leaves_the_table_in_use():
-    upload = add_to_table(None, files("good/1.csv"))
-    assert upload.edited({}) is upload.edited({0: {"label": "good"}}) is upload
+def test_zips_with_manifests_keep_their_own_files():
+    table = None
+    for start, label in enumerate(["good", "worn"], 2):
+        inner = dict(files("x.csv", start=start)) | {"m.csv": f"path,label\nx.csv,{label}"}
+        table = drop({"rig.zip": zipped(inner)}, onto=table)
+    assert labels_by_content(table) == {2.5: "good", 3.5: "worn"}
 
 
-def test_a_problem_of_many_files_is_told_once_in_the_words_of_the_page():
+def test_a_zip_of_one_file_stays_one_recording():
+    table = drop({"run.zip": zipped(dict(files("run.txt")))})
+    assert [(row.member.name, row.info.channel_names) for row in table.rows] == [
+        ("run.zip", ("acc",))
+    ]
+
+
+def test_an_uploaded_manifest_reaches_only_uploaded_files(tmp_path):
+    secret = one_file(tmp_path, files("x")[0][1], "secret.csv")
+    text = f"path,label\ndata/a.csv,good\n{secret},worn\ngone.csv,worn"
+    table = drop(files("a.csv"), {"m.csv": text.encode()})
+    assert column(table, "label") == {"a.csv": "good"}
+    assert "outside" in reasons(table)[str(secret)]
+    assert "not here" in reasons(table)["gone.csv"]
+
+
+def test_no_name_decides_where_a_file_is_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("FDCORE_HOME", str(tmp_path / "home"))
+    names = [
+        "../x.csv",
+        "..\\..\\y.csv",
+        "C:/x.csv",
+        f"{tmp_path}/x.csv",
+        "10:30.csv",
+        "A.csv",
+        "a.csv",
+    ]
+    for table in (drop(files(*names)), drop({"rig.zip": zipped(dict(files(*names)))})):
+        assert len({row.file.read() for row in table.rows}) == len(names)
+    assert {path.parent.parent.name for path in tmp_path.rglob("*") if path.is_file()} == {
+        "uploads"
+    }
+
+
+def test_a_damaged_zip_and_other_files_are_listed():
+    table = drop({"rig.zip": zipped(TONES)[:-300], "notes.pdf": b"%PDF"})
+    assert "damaged" in reasons(table)["rig.zip"]
+    assert "no recording" in reasons(table)["notes.pdf"]
+    assert list(reasons(drop({"rig.zip": zipped(TONES)}, onto=table))) == ["notes.pdf"]
+
+
+def test_a_bad_cell_is_refused_and_an_edit_that_changes_nothing_keeps_the_table():
+    table = edit(drop(files("good/1.csv")), "good/1.csv", label="x")
+    assert table.edited({}) is edit(table, "good/1.csv", label=" x ") is table
+    with pytest.raises(InputError, match="above 0"):
+        edit(table, "good/1.csv", sample_rate=-5)
+
+
+def test_errors_are_in_the_words_of_the_page_and_never_name_its_own_manifest():
     with pytest.raises(InputError) as refusal:
-        add_to_table(None, files("good/1.csv", "good/2.csv", "worn/1.csv")).load()
+        drop(files("good/1.csv", "worn/1.csv")).load()
     assert describe_error(refusal.value) == (
-        "good/1.csv and 2 more: It states no sample rate. Give “Sample rate (Hz)”, in Hz."
+        "good/1.csv: It states no sample rate. Give “Sample rate (Hz)”, in Hz."
     )
-    error = InputError(
-        "a/sample_rate and sample_rate.csv are short. Set ", SettingName("windows.length"), "."
-    )
-    assert describe_error(error).endswith(
-        "rate and sample_rate.csv are short. Set “Window length”."
-    )
-
-
-def test_no_error_names_the_manifest_that_the_app_writes():
-    both = files("good/1.csv", header="acc (V)") + files("worn/1.csv", header="acc (g)")
-    with pytest.raises(InputError, match=r"^worn/1\.csv"):
-        at_1000_hz(add_to_table(None, both)).load()
+    error = InputError("sample_rate.csv is short. Set ", SettingName("windows.length"), ".")
+    assert describe_error(error) == "sample_rate.csv is short. Set “Window length”."
 
 
 def test_two_uploads_never_share_a_name():
     loaded = []
     for name in "abc":
-        upload = add_to_table(None, files("1.csv")).edited({0: {"label": name}})
-        loaded.append(with_unique_name(at_1000_hz(upload).load(), loaded))
-    assert [one.name for one in loaded] == [f"Uploaded files{n}" for n in ("", " (2)", " (3)")]
+        table = edit(drop(files("1.csv")), "1.csv", label=name)
+        loaded.append(with_unique_name(at_1000_hz(table).load(), loaded))
+    assert [data.name for data in loaded] == [f"Uploaded files{n}" for n in ("", " (2)", " (3)")]
 
 
-def test_a_manifest_alone_describes_the_batch_and_other_files_replace_it():
-    def members(stored):
-        return [(one.name, one.given.rpm) for one in list_batch(stored.folder, Metadata())]
-
-    stored = store_batch(None, files("a.csv"))
-    for rpm in (900, 1200):
-        stored = store_batch(stored, [("list.csv", f"path,rpm\na.csv,{rpm}".encode())])
-        assert members(stored) == [("a.csv", rpm)]
-        assert stored.folder.joinpath("a.csv").exists()
-    assert members(store_batch(stored, files("b.csv"))) == [("b.csv", None)]
-
-
-def labels_by_content(upload):
-    return {one.load().signals[0, 1]: one.label for one in at_1000_hz(upload).load()}
+def labels_by_content(table):
+    return {entry.load().signals[0, 1]: entry.label for entry in at_1000_hz(table).load()}
 
 
 def test_files_of_one_name_keep_their_labels_in_whatever_order_they_are_dropped():
     pair = files("run1.csv", "run1.csv")
-    upload = add_to_table(None, pair).edited({0: {"label": "worn"}, 1: {"label": "good"}})
-    again = add_to_table(None, [*pair[::-1], ("manifest.csv", upload.manifest_file())])
-    assert labels_by_content(again) == labels_by_content(upload) == {2.5: "good", 3.5: "worn"}
+    table = edit(edit(drop(pair), "run1.csv", label="worn"), "run1 (2).csv", label="good")
+    again = drop([*pair[::-1], ("manifest.csv", table.manifest_file())])
+    assert labels_by_content(again) == labels_by_content(table) == {2.5: "worn", 3.5: "good"}
 
 
 @pytest.mark.parametrize("afresh", [True, False])
 def test_unticked_recordings_stay_out_when_the_manifest_comes_back(afresh):
     dropped = files("good/1.csv", "good/2.csv", "worn/1.csv", "worn/2.csv")
-    upload = add_to_table(None, dropped)
-    saved = upload.edited({1: {"use": False}, 2: {"use": False}}).manifest_file()
-    again = add_to_table(None if afresh else upload, [*dropped * afresh, ("manifest.csv", saved)])
-    assert again.manifest["path"].tolist() == ["good/1.csv", "worn/2.csv"]
+    table = drop(dropped)
+    saved = edit(edit(table, "good/2.csv", use=False), "worn/1.csv", use=False).manifest_file()
+    again = drop([*dropped * afresh, ("manifest.csv", saved)], onto=None if afresh else table)
+    assert ticked(again) == ["good/1.csv", "worn/2.csv"]
 
 
 def test_a_manifest_that_is_saved_into_the_dropped_folder_loads(tmp_path):
     dropped = files("rig/good/1.csv", "rig/worn/1.csv")
-    upload = at_1000_hz(add_to_table(None, dropped).edited({1: {"label": "bent"}}))
-    dropped.append(("rig/manifest.csv", upload.manifest_file()))
+    table = at_1000_hz(edit(drop(dropped), "worn/1.csv", label="bent"))
+    dropped.append(("rig/manifest.csv", table.manifest_file()))
     assert load_dataset(write(tmp_path, dict(dropped)) / "rig").classes == ("good", "bent")
-    assert add_to_table(None, dropped).load().classes == ("good", "bent")
+    assert drop(dropped).load().classes == ("good", "bent")
 
 
-@pytest.mark.parametrize("name", ["good/run3.csv", "run3.csv"])
-def test_a_repaired_file_replaces_the_broken_one(name):
-    upload = add_to_table(None, [("good/run3.csv", b"acc\n1\noops\n2\n3"), *files("worn/1.csv")])
-    repaired = add_to_table(upload, files(name))
-    assert (len(upload.problems), repaired.problems) == (1, ())
-    assert repaired.manifest["path"].tolist() == ["good/run3.csv", "worn/1.csv"]
-    assert b"oops" in (upload.folder / "good/run3.csv").read_bytes()
+BROKEN = b"acc\n1\noops\n2\n3"
+RIG = dict(files("healthy/run2.csv", "worn/run2.csv", "worn/run3.csv")) | {
+    "healthy/run1.csv": BROKEN
+}
+REPAIRED = RIG | dict(files("healthy/run1.csv", start=9))
 
 
-def test_unsupported_files_alone_get_a_message():
-    (problem,) = add_to_table(None, [("notes.pdf", b"%PDF"), ("rig.png", b"x")]).problems
-    assert str(problem).startswith("notes.pdf, rig.png: No recording")
-
-
-def test_a_test_folder_becomes_the_test_set_in_any_letter_case(tmp_path):
-    tones = {
-        f"test/{path.upper()}" if "/2" in path else f"train/{path}": one
-        for path, one in TONES.items()
-    }
-    upload = replace(add_to_table(None, [("rig.zip", zipped(tones))]), fills={"sample_rate": RATE})
-    uploaded = evaluate(upload.load(), QUICK, test=upload.load(test=True))
-    path = one_file(tmp_path, zipped(tones), "rig.zip")
-    data, test = (
-        load_dataset(path, pattern=side + "/{label}/*", sample_rate=RATE)
-        for side in ("train", "test")
+def test_a_loose_file_replaces_a_broken_one_only_when_the_user_says_so():
+    table = drop({"rig.zip": zipped(RIG)}, files("run1.csv", start=9))
+    assert (column(table, "label")["run1.csv"], list(reasons(table))) == (
+        None,
+        ["healthy/run1.csv"],
     )
-    assert (uploaded.classes, len(data), test.classes) == (("Good", "worn"), 4, ("GOOD", "WORN"))
-    assert (uploaded.confusion == evaluate(data, QUICK, test=test).confusion).all()
+    ((new, (old,), replaced),) = table.upload.repairs(table.options)
+    assert (table.upload.files[old].name, replaced) == ("healthy/run1.csv", None)
+    chosen = replace(table, upload=table.upload.choosing(new, old))
+    assert labels_by_content(chosen)[9.5] == "healthy"
+    assert list(reasons(chosen)) == ["healthy/run1.csv (replaced)"]
+    undone = edit(
+        replace(chosen, upload=chosen.upload.choosing(new, None)), "run1.csv", label="worn"
+    )
+    assert labels_by_content(undone)[9.5] == "worn"
 
 
-def test_a_second_upload_needs_no_hard_links(monkeypatch):
-    def refuse(*_):
-        raise OSError(1, "Operation not permitted")
+@pytest.mark.parametrize("manifest", [{}, {"m.csv": listing(RIG)}], ids=["folders", "manifest"])
+@pytest.mark.parametrize("repair", ["zip", "renamed zip", "subfolder", "zipped subfolder", "file"])
+def test_a_repair_replaces_and_equal_files_count_once(manifest, repair):
+    subfolder = {name: data for name, data in REPAIRED.items() if name.startswith("healthy")}
+    dropped = {
+        "zip": {"rig.zip": zipped(REPAIRED | manifest)},
+        "renamed zip": {"rig fixed.zip": zipped(REPAIRED | manifest)},
+        "subfolder": subfolder,
+        "zipped subfolder": {"healthy.zip": zipped({n[8:]: d for n, d in subfolder.items()})},
+        "file": {"healthy/run1.csv": REPAIRED["healthy/run1.csv"]},
+    }[repair]
+    table = edit(drop({"rig.zip": zipped(RIG | manifest)}), "worn/run2.csv", label="typed")
+    table = drop(dropped, onto=table)
+    assert sorted(ticked(table)) == sorted(RIG)
+    assert list(reasons(table)) == ["healthy/run1.csv (replaced)"]
+    assert (labels_by_content(table)[9.5][:4], labels_by_content(table)[3.5]) == ("heal", "typed")
 
-    monkeypatch.setattr(os, "link", refuse)
-    upload = add_to_table(add_to_table(None, files("good/1.csv")), files("worn/1.csv"))
-    assert at_1000_hz(upload).load().classes == ("good", "worn")
+
+@pytest.mark.parametrize("second_reads", [False, True])
+def test_refused_files_outlast_others_of_their_names(second_reads):
+    def three(start, text):
+        return {f"run{n}.csv": text.format(start + n).encode() for n in (1, 2, 3)}
+
+    doubtful = "12,34{}\n15,678\n11,111\n"
+    table = drop(three(0, doubtful), three(3, "1,5\n-0,{}\n2,5\n" if second_reads else doubtful))
+    assert len(table.rows) == 3 * second_reads
+    table = replace(table, fills={"decimal": ","})
+    assert (len({row.file.read() for row in table.rows}), reasons(table)) == (6, {})
 
 
-def test_a_pattern_fills_the_table_as_it_fills_a_data_set_by_path(tmp_path):
-    dropped = files("0hp/IR5_900.csv", "0hp/other.csv", "1hp/OR2_1200.csv")
-    pattern = "{condition}/{label}_{rpm}.csv"
-    upload = add_to_table(add_to_table(None, dropped[:2]).with_pattern(pattern), dropped[2:])
-    by_path = load_dataset(write(tmp_path, dict(dropped)), pattern=pattern, sample_rate=1000)
-    assert at_1000_hz(upload).load().digest == by_path.digest
+@pytest.mark.parametrize("stray", ["info.csv", "about.txt", "rig/info.csv", "docs/plan.csv"])
+def test_a_stray_file_costs_neither_the_split_nor_the_labels(stray):
+    content = b"Notes on the rig" if "about" in stray else files("x")[0][1]
+    table = drop({"rig.zip": zipped({f"rig/{n}": d for n, d in SPLIT.items()} | {stray: content})})
+    if "docs" in stray:
+        table = drop({"rig.zip": zipped(SPLIT | {stray: content})})
+    for row in table.rows:
+        table = table.edited({row.key: {"use": stray[-8:] not in row.member.name}})
+    sides = [at_1000_hz(table).load(test=test) for test in (False, True)]
+    assert [(len(data), data.classes) for data in sides] == [
+        (4, ("Good", "worn")),
+        (2, ("Good", "worn")),
+    ]
+    assert stray[-8:] in " ".join(sides[0].notes)
+
+
+@pytest.mark.parametrize("order", ["together", "later", "zipped"])
+def test_both_saved_manifests_give_the_same_split_and_score(tmp_path, order):
+    packed = {"rig.zip": zipped(SPLIT)}
+    table = replace(drop(packed), fills={"sample_rate": RATE})
+    table = edit(edit(table, "train/worn/1.csv", side="test"), "train/Good/1.csv", use=False)
+    saved = {
+        "manifest.csv": table.manifest_file(),
+        "test-manifest.csv": table.manifest_file(test=True),
+    }
+    drops = {
+        "together": [packed | saved],
+        "later": [packed, *({name: data} for name, data in saved.items())],
+        "zipped": [{"rig.zip": zipped(SPLIT | saved)}],
+    }
+    again = drop(*drops[order])
+    assert reasons(again) == {}
+    for test in (False, True):
+        assert again.load(test=test).digest == table.load(test=test).digest
+    assert load_dataset(write(tmp_path, SPLIT | saved)).digest == table.load().digest
+
+
+def test_a_test_folder_or_zip_becomes_the_test_set(tmp_path):
+    path = one_file(tmp_path, zipped(SPLIT), "rig.zip")
+    halves = {
+        f"{side}.zip": zipped({n[len(side) + 1 :]: d for n, d in SPLIT.items() if side in n})
+        for side in ("train", "test")
+    }
+    for table in (drop({"rig.zip": zipped(SPLIT)}), drop(halves)):
+        for side in ("train", "test"):
+            by_path = load_dataset(path, pattern=side + "/{label}/*", sample_rate=1000)
+            assert at_1000_hz(table).load(test=side == "test").digest == by_path.digest
+
+
+def test_edits_outlast_a_pattern_and_a_corrected_pattern_leaves_nothing_behind(tmp_path):
+    dropped = files("IR_2_900.csv", "IR_3_900.csv", "OR_2_1200.csv", "other.csv")
+    table = edit(edit(drop(dropped), "IR_3_900.csv", use=False), "OR_2_1200.csv", label="typed")
+    table = replace(table, pattern="{label}_{rpm}_*")
+    assert column(table, "rpm")["IR_2_900.csv"] == "2"
+    table = replace(table, pattern="{label}_{specimen}_*")
+    assert set(column(table, "rpm").values()) == {None}
+    assert (ticked(table), labels(table)[2]) == (["IR_2_900.csv", "OR_2_1200.csv"], "typed")
+    by_path = load_dataset(write(tmp_path, dict(dropped)), pattern=table.pattern, sample_rate=1000)
+    assert at_1000_hz(replace(table, edits={})).load().digest == by_path.digest
+
+
+def test_a_folder_named_meta_is_a_class(tmp_path):
+    dropped = dict(files("good/1.csv", "meta/1.csv"))
+    assert labels(drop({"rig.zip": zipped(dropped)})) == ["good", "meta"]
+    assert load_dataset(write(tmp_path, dropped), sample_rate=1000).classes == ("good", "meta")
 
 
 def test_roles_and_units_are_set_for_all_like_files():
     rows = "".join(f"{n * 32},{n % 7 - 3}.5,{n % 5 - 2}.25,{1500 + n % 2}\n" for n in range(50))
     dropped = [(f"{name}/1.csv", f"tick,a,b,n\n{rows}".encode()) for name in ("good", "worn")]
-    upload = add_to_table(None, [*dropped, *files("other/1.csv")]).edited({1: {"use": False}})
-    path = "good/1.csv"
+    table = edit(drop([*dropped, *files("other/1.csv")]), "other/1.csv", use=False)
     changes = {
         "tick": Use("time", "us"),
         "n": Use("speed"),
@@ -262,11 +365,10 @@ def test_roles_and_units_are_set_for_all_like_files():
         "b": Use("signal", "g"),
     }
     for name, use in changes.items():
-        cells = cells_for(column_uses(upload.files[path], upload.cells_of(path)), name, use)
-        upload = upload.with_cells(upload.files_like(path), cells).read_again()
-    assert column_uses(upload.files[path], upload.cells_of(path)) == changes
-    assert upload.cells_of("other/1.csv").keys() == {"path", "label", "use"}
-    facts = [
-        (one.channel_names, one.units, one.sample_rate, one.machine.rpm) for one in upload.load()
-    ]
+        first = table.rows[0]
+        cells = cells_for(column_uses(first.info, first.cells), name, use)
+        table = table.edited({row.key: cells for row in table.rows_like(first)})
+    assert column_uses(table.rows[0].info, table.rows[0].cells) == changes
+    assert table.rows[1].cells.keys() == {"path", "label", "use"}
+    facts = [(e.channel_names, e.units, e.sample_rate, e.machine.rpm) for e in table.load()]
     assert facts == [(("b",), ("g",), 31_250, 1500.5)] * 2

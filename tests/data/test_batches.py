@@ -19,9 +19,14 @@ def errors(folder, manifest):
 @pytest.mark.parametrize(
     ("manifest", "failed", "message", "n_rows"),
     [
-        ("path,rpm\n,1500\na.npy,1500\n", ["list.csv, row 2"], "Row 2: It has no path", 4),
-        ("rpm,path\n1797,5,a.npy\n1500,b.npy\n", ["a.npy"], "Row 2: It has more cells", 3),
-        ("path,rpms\na.npy,900\n", ["a.npy"], "list.csv: There is no manifest column 'rpms'", 3),
+        ("path,rpm\n,1500\na.npy,1500\n", ["sub/list.csv, row 2"], "Row 2: It has no path", 4),
+        ("rpm,path\n1797,5,a.npy\n1500,b.npy\n", ["sub/a.npy"], "Row 2: It has more cells", 3),
+        (
+            "path,rpms\na.npy,900\n",
+            ["sub/a.npy"],
+            "list.csv: There is no manifest column 'rpms'",
+            3,
+        ),
         (
             'path,label\na.npy,"' + "x" * 140_000,
             ["sub/list.csv", "sub/a.npy", "sub/b.npy"],

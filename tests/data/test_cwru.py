@@ -118,9 +118,9 @@ def test_the_real_files_match_their_pinned_checksums(server, real_data):
 
 
 def test_every_bearing_is_listed_at_every_load():
-    rows = cwru.manifest("cwru-all").rows
+    rows = cwru.members("cwru-all")
     assert (
-        len({(row.metadata.label, row.metadata.condition) for row in rows})
-        == len({row.path for row in rows})
+        len({(row.given.label, row.given.condition) for row in rows})
+        == len({row.name for row in rows})
         == 40
     )

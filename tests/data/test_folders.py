@@ -3,7 +3,6 @@ import pytest
 
 from fdcore import InputError, load_dataset
 from fdcore.data import limits
-from fdcore.ui.storage.drafts import draft_table
 from tests.data.files import CLASSES, CLEAN, csv_bytes, noise, one_file, write, zip_bytes
 
 LITTER = {"about the rig.txt": "Notes", "good/.DS_Store": "x", "__MACOSX/good/._2.csv": "x"}
@@ -94,11 +93,3 @@ def test_folders_that_may_not_be_the_classes_are_refused(tmp_path, uppers, lower
 def test_a_class_may_have_subfolders(tmp_path, uppers, lowers):
     dataset = load_dataset(tree(tmp_path, uppers, lowers), sample_rate=1000)
     assert ",".join(dataset.classes) == uppers
-
-
-def test_a_draft_takes_no_loads_for_labels(tmp_path):
-    table = draft_table(tree(tmp_path / "clear", "0hp,1hp", "ball/,inner/")).table
-    assert [*table.label] == ["ball", "inner"] * 2
-    assert [*table.condition] == ["0hp", "0hp", "1hp", "1hp"]
-    draft = draft_table(tree(tmp_path / "unclear", "0hp,1hp", "K001/,KA01/"))
-    assert draft.table.label.isna().all()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fdcore import Dataset, InputError, load_dataset
+from fdcore import Dataset, InputError, inspect_file, load_dataset
 from fdcore.data import entries
 from tests.data.files import CLEAN, csv_bytes, load, noise, write
 
@@ -137,7 +137,7 @@ def test_a_time_column_without_a_unit_leaves_the_rate_to_the_user(tmp_path):
 def test_times_taken_as_seconds_are_noted_and_give_way_to_a_rate(tmp_path):
     table = pd.DataFrame({"time": np.arange(300) * 0.005, "x": noise()})
     write(tmp_path, {"good/1.csv": table.to_csv(index=False)})
-    assert "count as seconds" in entries.file_info(tmp_path / "good/1.csv").notes[0]
+    assert "count as seconds" in inspect_file(tmp_path / "good/1.csv").notes[0]
     assert load_dataset(tmp_path, sample_rate=200_000)[0].load().sample_rate == 200_000
 
 

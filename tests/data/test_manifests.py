@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fdcore import InputError, load_dataset
-from fdcore.data.loading import load_rows
-from fdcore.data.manifest import is_manifest, manifest_of, read_manifest, write_manifest
+from fdcore.data.files import File
+from fdcore.data.manifest import is_manifest, read_manifest, write_manifest
 from tests.data.files import CLASSES, CLEAN, csv_bytes, load, one_file, zip_bytes
 
 
@@ -39,7 +39,7 @@ def test_manifests_as_people_save_them(tmp_path, saved):
         ("rpm", "load", "Rename it to condition"),
         ("rpm", "split", "would not be obeyed"),
         ("rpm", "Label", "Two columns"),
-        ("label", "lable", "path and label"),
+        ("label", "lable", "Rename it to label"),
         ("12000", '"12,000"', "Row 2: .*could be 12000 or 12"),
         ("900", "fast", "Row 3: The rpm must be a number"),
         ("1797.5", "1797,5", "Row 2: It has more cells"),
@@ -79,14 +79,14 @@ def test_nothing_outside_the_root_is_read(tmp_path, path):
     assert len(load_dataset(manifest)) == 1
     with pytest.raises(InputError, match="outside"):
         load_dataset(manifest, inside=root)
-    with pytest.raises(InputError, match="outside"):
-        load_rows(manifest_of(table), root, name="", inside=root)
 
 
 def test_a_zipped_manifest_is_confined_to_its_zip(tmp_path):
     secret = one_file(tmp_path, csv_bytes(rate=1000))
     with pytest.raises(InputError, match="outside"):
-        load_dataset(one_file(tmp_path, zip_bytes({"m.csv": f"path,label\n{secret},a"}), "r.zip"))
+        load_dataset(
+            one_file(tmp_path, zip_bytes(CLASSES | {"m.csv": f"path,label\n{secret},a"}), "r.zip")
+        )
 
 
 TEXTS = st.text(st.sampled_from("=+-@'\",;\t\n#a1é内 "), min_size=1).map(str.strip).filter(bool)
@@ -97,7 +97,8 @@ def test_written_text_is_no_formula_and_reads_back(tmp_path_factory, texts, rate
     path = tmp_path_factory.mktemp("manifest") / "m.csv"
     write_manifest(pd.DataFrame({"path": texts, "label": texts, "sample_rate": rate}), path)
     assert not pd.read_csv(path, dtype=str).label.str.startswith(tuple("=+-@")).any()
-    rows = [(r.path, r.metadata.label, r.metadata.sample_rate) for r in read_manifest(path).rows]
+    manifest = read_manifest(File("m.csv", path))
+    rows = [(row.name, row.given.label, row.given.sample_rate) for row in manifest.rows]
     assert rows == [(text, text, rate) for text in texts]
 
 
@@ -138,5 +139,5 @@ def test_a_workbook_is_no_manifest(tmp_path):
         ("File\nrun.dat\n0.1\t2\n0.2\t3\n", False),
     ],
 )
-def test_a_list_of_files_is_told_from_a_recording_s_titles(tmp_path, text, expected):
-    assert is_manifest(one_file(tmp_path, text), labelled=False) == expected
+def test_a_list_of_files_is_told_from_a_recording_s_titles(text, expected):
+    assert is_manifest(text.encode()) == expected

@@ -111,7 +111,7 @@ def test_options_and_the_pattern_come_back_with_the_source(tmp_path):
     ],
 )
 def test_patterns_of_public_data_sets(pattern, path, facts):
-    assert " ".join(matching(pattern, [path])[path].values()) == facts
+    assert " ".join(matching(pattern, [path])[0].values()) == facts
 
 
 @pytest.mark.parametrize(

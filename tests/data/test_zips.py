@@ -1,7 +1,6 @@
-"""A zipped data set keeps working whatever happens to its copy in the cache."""
+"""A zip is read where it lies, whatever its names are."""
 
 import io
-import shutil
 import struct
 import zipfile
 import zlib
@@ -11,57 +10,67 @@ import pytest
 
 import fdcore
 from fdcore.data import archives
+from tests.data.files import csv_bytes, noise, one_file, zip_bytes
 
 
-@pytest.fixture
-def rig(tmp_path, empty_cache):
-    for seed, label in enumerate(("healthy", "worn")):
-        (tmp_path / "rig" / label).mkdir(parents=True)
-        np.save(tmp_path / "rig" / label / "a.npy", np.random.default_rng(seed).random(200_000))
-    return shutil.make_archive(tmp_path / "rig", "zip", tmp_path / "rig")
+def test_names_that_a_disk_would_refuse_or_confuse_lose_nothing(tmp_path):
+    names = ["good/10:30.csv", "good/10:45.csv", "good/CON.csv", "worn/Run.csv", "worn/run.csv"]
+    files = {name: csv_bytes(seed) for seed, name in enumerate(names)}
+    data = fdcore.load_dataset(one_file(tmp_path, zip_bytes(files), "rig.zip"), sample_rate=1000)
+    assert [entry.name for entry in data] == names
+    for seed, entry in enumerate(data):
+        np.testing.assert_array_equal(entry.load().signals, [noise(seed)])
 
 
-def first_samples(data):
-    return [entry.load().signals[0, 600] for entry in data]
+def test_a_zip_can_be_replaced_and_its_data_set_then_says_so(tmp_path):
+    path = one_file(
+        tmp_path, zip_bytes({"a/1.csv": csv_bytes(0), "b/1.csv": csv_bytes(1)}), "r.zip"
+    )
+    data = fdcore.load_dataset(path, sample_rate=1000)
+    one_file(tmp_path, zip_bytes({"a/1.csv": csv_bytes(2)}), "new.zip").replace(path)
+    for entry in data:
+        with pytest.raises(fdcore.InputError, match="has changed"):
+            entry.load()
 
 
-@pytest.mark.parametrize("harm", ["trimmed", "deleted", "damaged"])
-def test_a_loaded_zip_outlives_its_copy(rig, empty_cache, monkeypatch, harm):
-    monkeypatch.setenv("FDCORE_CACHE_MB", "1")
-    data = fdcore.load_dataset(rig, sample_rate=1000)
-    expected = [np.random.default_rng(seed).random(601)[-1] for seed in (0, 1)]
-    if harm == "trimmed":
-        archives._drop_oldest(empty_cache / archives.UNPACKED_FOLDER, but="")
-        assert not any(empty_cache.rglob("a.npy"))
-    if harm == "deleted":
-        shutil.rmtree(empty_cache)
-    for file in empty_cache.rglob("a.npy") if harm == "damaged" else ():
-        file.write_bytes(file.read_bytes()[:4096] + bytes(4096) + file.read_bytes()[8192:])
-    assert first_samples(data) == expected
+def test_a_damaged_file_in_a_zip_costs_a_batch_only_itself(tmp_path):
+    packed = bytearray(zip_bytes({"1.csv": csv_bytes(0), "2.csv": csv_bytes(1)}))
+    packed[-500] ^= 0xFF
+    (failure,) = fdcore.check(one_file(tmp_path, bytes(packed), "r.zip"), sample_rate=1000).failures
+    assert (failure.name, "damaged" in failure.error) == ("2.csv", True)
 
 
-def test_a_damaged_copy_is_not_loaded(rig, empty_cache):
-    before = fdcore.load_dataset(rig, sample_rate=1000).digest
-    one, other = empty_cache.rglob("a.npy")
-    one.write_bytes(other.read_bytes())
-    other.unlink()
-    assert fdcore.load_dataset(rig, sample_rate=1000).digest == before
+def legacy_zip(folder, encoding, labels):
+    names = [label.encode(encoding) for label in labels]
+    stand_ins = [letter * len(name) for letter, name in zip("QZ", names, strict=True)]
+    data = zip_bytes({f"{stand_in}/1.csv": csv_bytes(rate=1000) for stand_in in stand_ins})
+    for stand_in, name in zip(stand_ins, names, strict=True):
+        data = data.replace(f"{stand_in}/".encode(), name + b"/")
+    return one_file(folder, data, "rig.zip")
 
 
-def test_a_cache_that_cannot_be_written_costs_only_time(rig, tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("FDCORE_CACHE", str(tmp_path / "file" / "cache"))
-    assert len(first_samples(fdcore.load_dataset(rig, sample_rate=1000))) == 2
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp932", ("正常", "異常")),
+        ("cp949", ("고장", "정상")),
+        ("big5", ("故障", "正常")),
+        ("cp852", ("dobry", "zużyty")),
+    ],
+)
+def test_names_in_a_code_page_are_read_with_a_note(tmp_path, encoding, labels):
+    data = fdcore.load_dataset(legacy_zip(tmp_path, encoding, labels))
+    assert data.classes == labels
+    assert "does not say how its names are encoded" in data.notes[0]
 
 
-def test_a_full_disk_is_not_blamed_on_the_zip(rig, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    archives._scratch_folder.cache_clear()
-    monkeypatch.setattr(archives.shutil, "copyfileobj", full)
-    with pytest.raises(fdcore.FdcoreError, match=r"^fdcore has no room.*FDCORE_CACHE"):
-        fdcore.load_dataset(rig, sample_rate=1000)
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [("cp1252", ("défaut", "sain")), ("cp874", ("ปกติ", "เสียหาย")), ("cp862", ("תקין", "פגום"))],
+)
+def test_names_that_read_in_several_ways_make_no_classes(tmp_path, encoding, labels):
+    with pytest.raises(fdcore.InputError, match="can be read in several ways"):
+        fdcore.load_dataset(legacy_zip(tmp_path, encoding, labels))
 
 
 def test_a_name_from_the_unicode_path_field_is_kept():
@@ -72,6 +81,6 @@ def test_a_name_from_the_unicode_path_field_is_kept():
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr(member, "1")
     with zipfile.ZipFile(io.BytesIO(packed.getvalue().replace(b"XXXX/a.csv", raw))) as archive:
-        assert list(map(str, archives.members(archive))) == [name]
+        assert archives.member_names(archive)[0] == [name]
         archive.infolist()[0].filename = name  # As Python does from 3.12.
-        assert list(map(str, archives.members(archive))) == [name]
+        assert archives.member_names(archive) == ([name], None)

@@ -1,6 +1,6 @@
 import json
 import shutil
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -10,10 +10,8 @@ from typer.testing import CliRunner
 from fdcore import InputError
 from fdcore.cli.shared import with_file_options
 from fdcore.cli.trend import trend as command
-from fdcore.data.readers.file_times import stated_time
 from fdcore.export.report import report_html
 from fdcore.monitoring import readings
-from fdcore.monitoring.times import past_midnight, read_times
 from fdcore.monitoring.trend import trend
 from fdcore.plots.trends import plot_beside_baseline, plot_waterfall
 from tests.monitoring.machines import RATE, daily, recording, step, write
@@ -21,69 +19,6 @@ from tests.monitoring.machines import RATE, daily, recording, step, write
 
 def watch(source, **settings):
     return trend(source, sample_rate=RATE, baseline=8, **settings)
-
-
-@pytest.mark.parametrize(
-    ("name", "time"),
-    [
-        ("2004.02.12.10.32.39", "2004-02-12 10:32:39"),
-        ("pump3_20240131T0705.csv", "2024-01-31 07:05"),
-        ("data-20130307T015746Z.mat", "2013-03-07 01:57:46"),
-        ("20240131070559123.wav", "2024-01-31 07:05:59"),
-        ("2024-01-31_1500rpm.csv", "2024-01-31"),
-        ("2024-01-31_25600Hz.csv", "2024-01-31"),
-        ("2024/01/31/07-05.csv", "2024-01-31 07:05"),
-        ("fan 31.01.2024 7.05 PM.txt", "2024-01-31 19:05"),
-        ("01-31-2024.csv", "2024-01-31"),
-        ("fan_5Mar2024.csv", "2024-03-05"),
-        ("1706684700.npy", "2024-01-31 07:05"),
-        ("acc_00021.csv", None),
-    ],
-)
-def test_a_time_is_read_from_a_name(name, time):
-    assert read_times([None], [name], None) == [time and datetime.fromisoformat(time)]
-
-
-def test_a_written_time_goes_first_and_an_ambiguous_one_is_asked_for():
-    written = ["2024-03-31T03:00+02:00", "9:30", "13/4/24"]
-    times = read_times(written, ["2020-01-01", "2024-04-01.csv", "c"], None)
-    assert times == [datetime(2024, 3, 31, 1), datetime(2024, 4, 1, 9, 30), datetime(2024, 4, 13)]
-    names = ["03-04-2024.csv", "04-04-2024.csv"]
-    with pytest.raises(InputError, match=r"03-04-2024.*day_first"):
-        read_times([None] * 2, names, None)
-    assert read_times([None] * 2, names, False)[0] == datetime(2024, 3, 4)
-    assert read_times([None] * 3, [*names, "13-04-2024"], None)[0] == datetime(2024, 4, 3)
-
-
-@pytest.mark.parametrize(
-    ("text", "time"),
-    [
-        ("time,x\n2024-01-31T07:05:00.001+01:00,1\n", datetime(2024, 1, 31, 6, 5, 0, 1000)),
-        ("31.01.2024;07:05:00,001;1,5\n", datetime(2024, 1, 31, 7, 5)),
-        (
-            "Calibration date: 2019-01-01\nDate\t2024/01/31\nTime\t07:05:00.5\n1",
-            datetime(2024, 1, 31, 7, 5),
-        ),
-        ("# Recorded at: 1/31/2024 7:05 PM\n00:00:00.000,1\n", datetime(2024, 1, 31, 19, 5)),
-        ("t,x\n1706684700123,1\n", datetime(2024, 1, 31, 7, 5)),
-        (
-            "".join(f"9,39,5,{n}e+02,0.5\n" for n in range(9)),
-            timedelta(hours=9, minutes=39, seconds=5),
-        ),
-        ("".join(f"9,39,5,{n % 4},7\n" for n in range(9)), None),
-        ("x\n0.5\n0.25\n", None),
-    ],
-)
-def test_a_time_is_read_from_a_file(tmp_path, text, time):
-    for encoding in ("utf-8", "utf-16"):
-        (tmp_path / "a.csv").write_text(text, encoding=encoding)
-        assert read_times([stated_time(tmp_path / "a.csv")], ["a.csv"], None) == [time]
-
-
-def test_a_time_of_day_passes_midnight_and_survives_one_wrong_clock():
-    hours = past_midnight([timedelta(hours=one) for one in (22, 23, 0, 1, 0.5, 2)])
-    assert [one / timedelta(hours=1) for one in hours] == [22, 23, 24, 25, 25, 26]
-    assert past_midnight([timedelta(hours=one) for one in (9, 8, 9, 8, 9)]) is None
 
 
 def test_a_folder_a_zip_and_a_manifest_agree_and_a_bad_file_costs_only_itself(tmp_path):

@@ -118,7 +118,7 @@ import json, numpy, fdcore
 from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 from fdcore.cli import commands
-from fdcore.ui.storage.upload_table import add_to_table
+from fdcore.ui.storage.upload_table import UploadTable
 
 def fields():
     from fdcore.ui.widgets.details import details
@@ -133,7 +133,7 @@ print(json.dumps([
     fdcore.read_recording("a.csv", gain=6).metadata.gain,
     "--gain" in CliRunner().invoke(commands, ["diagnose", "--help"]).stdout,
     "Gain (dB)" in [one.label for one in (*page.text_input, *page.number_input)],
-    add_to_table(None, files).table["gain"].tolist(),
+    UploadTable().with_files(files).frame()["gain"].tolist(),
 ]))
 """
 

@@ -55,7 +55,10 @@ def dataset() -> Dataset:
 
 
 def test_set() -> Dataset | None:
-    return workspace().test
+    """A test set that came with some data is no test of any others."""
+    test, split = workspace().test, workspace().split
+    is_of_others = test and split and test.digest == split[1] and dataset().digest != split[0]
+    return None if is_of_others else test
 
 
 def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
@@ -64,7 +67,7 @@ def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
     data = with_unique_name(data, others)
     kept.recent_data = (*others, data)[-MAX_RECENT_DATA:]
     if as_test:
-        kept.test = data
+        kept.test, kept.split = data, None
         change_recipe({"split.method": "auto"})
         return
     kept.data, kept.lost = data, False

@@ -66,6 +66,7 @@ class Workspace:
     lost: bool = False
     data: Dataset | None = None
     test: Dataset | None = None
+    split: tuple[str, str] | None = None  # The digests of data and a test set that came together.
     recent_data: tuple[Dataset, ...] = ()
     recipe: Recipe | None = None
     picked_recipe: Recipe | None = None

@@ -1,274 +1,279 @@
-"""Uploaded recordings with the table that describes them, before they become a data set."""
+"""The table of an upload: its files are scanned, and then the user's edits are applied."""
 
-import itertools
+import posixpath
+import re
+import shutil
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from fdcore.core.display import listed
 from fdcore.core.errors import FdcoreError, InputError
+from fdcore.core.folders import replacing
+from fdcore.core.progress import collect
+from fdcore.core.workers import thread_map
+from fdcore.data.batch import Member
+from fdcore.data.catalog import Catalog
 from fdcore.data.dataset import Dataset
-from fdcore.data.files import checksum, may_be_recording
-from fdcore.data.folders import MANIFEST_NAME, sides_of
+from fdcore.data.files import File, checksum, stored_at
+from fdcore.data.folders import SPLIT_NAMES, with_guesses
 from fdcore.data.loading import load_dataset
-from fdcore.data.manifest import manifest_text, write_manifest
+from fdcore.data.manifest import manifest_text
 from fdcore.data.manifest_columns import CHECKSUM_COLUMN, MANIFEST_COLUMNS, NUMBER_COLUMNS
-from fdcore.data.metadata import COLUMNS, LAYOUT
-from fdcore.data.patterns import matching
-from fdcore.data.readers.contents import FileInfo, WindowsError
-from fdcore.ui.storage.drafts import (
-    LISTED_IN,
-    USE,
-    draft_table,
-    drop_outranked_manifests,
-    row_problems,
-    typed_table,
-    without_blanks,
-)
-from fdcore.ui.storage.unpacking import first_name
-from fdcore.ui.storage.uploads import File, copy_of, with_files
+from fdcore.data.metadata import COLUMNS, LAYOUT, OPTIONS, Metadata
+from fdcore.data.readers.contents import FileInfo
+from fdcore.data.spelling import as_text
+from fdcore.ui.storage.uploads import Dropped, Upload
 
-_versions = itertools.count(1)
+Cells = dict[str, Any]
+# A file's position in the upload, and which of its rows it is where a manifest gives it several.
+Key = tuple[int, int]
+
+USE, SIDE = "use", "side"
 FILE_NAME = -1
-MAX_PROBLEMS_SHOWN = 3
 # A number at the end of a name counts recordings, as in "inner_2" or "inner (2)".
-_COUNTER = r"[\s_-]+\(?\d+\)?$"
+_COUNTER = re.compile(r"[\s_-]+\(?\d+\)?$")
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A member with its cells in the table, and what its file holds or why it is refused."""
+
+    key: Key
+    member: Member
+    file: File
+    cells: Cells
+    info: FileInfo | FdcoreError
 
 
 @dataclass(frozen=True, eq=False)
 class UploadTable:
-    """`table` has a manifest's columns, and `USE`. `fills` stand in for its empty cells.
+    """The fields hold only what the user did. Everything else is worked out from them.
 
-    Empty labels are taken from `label_level`, which is a depth of folders or `FILE_NAME`.
-    `cleared` holds the path and column of each cell that a person has emptied. `refused` holds
-    the cells of the files that cannot be read as they stand.
+    An edit of None empties a cell, and `fills` stand in for empty cells. `label_level` is the
+    depth of the folders that give the labels, or `FILE_NAME`.
     """
 
-    name: str
-    folder: Path
-    table: pd.DataFrame
-    files: dict[str, FileInfo]
-    problems: tuple[FdcoreError, ...]
-    fills: dict[str, Any] = field(default_factory=dict)
-    label_level: int | None = None
-    cleared: frozenset[tuple[str, str]] = frozenset()
-    refused: dict[str, dict[str, Any]] = field(default_factory=dict)
+    upload: Upload = field(default_factory=Upload)
+    edits: Mapping[Key, Cells] = field(default_factory=dict)
+    fills: Cells = field(default_factory=dict)
     pattern: str = ""
-    version: int = 0  # It counts the changes that a grid on the page did not make itself.
+    label_level: int | None = None
+
+    def with_files(self, dropped: Sequence[Dropped]) -> "UploadTable":
+        return replace(self, upload=self.upload.with_files(dropped))
+
+    def edited(self, changes: Mapping[Key, Mapping[str, Any]]) -> "UploadTable":
+        edits = dict(self.edits)
+        for key, cells in changes.items():
+            check_cells(cells)
+            edits[key] = edits.get(key, {}) | dict.fromkeys(cells) | filled_in(cells)
+        return self if edits == self.edits else replace(self, edits=edits)
+
+    def read(self) -> "UploadTable":
+        """Work out the rows now, so that any slow reading or any error happens here."""
+        _ = self.rows
+        return self
+
+    def options(self, position: int) -> Metadata:
+        return _layout(filled_in(self.fills) | filled_in(self.edits.get((position, 0), {})))
 
     @property
-    def filled(self) -> pd.DataFrame:
-        fills = filled_in(self.fills)
-        if self.label_level is not None:
-            fills["label"] = self._names_at(self.label_level)
-            above = self.table["path"].str.split("/").str[:-1].str[: max(self.label_level, 0)]
-            if (conditions := above.str.join("/")).nunique() > 1:
-                fills["condition"] = conditions.replace("", None)
-        return self.table.fillna(fills)
+    def name(self) -> str:
+        tops = [file.full_name.partition("/")[0] for file in self.upload.files[:1] if file.wrapper]
+        return next(iter(tops), "Uploaded files")
+
+    @cached_property
+    def _scan(self) -> tuple[Catalog, dict[File, list[int]]]:
+        catalog, positions = self.upload.catalog(self.options, self.pattern)
+        return with_guesses(catalog), positions
 
     @property
-    def manifest(self) -> pd.DataFrame:
-        return self.filled.loc[self.table[USE], list(MANIFEST_COLUMNS)]
+    def catalog(self) -> Catalog:
+        return self._scan[0]
+
+    @cached_property
+    def all_rows(self) -> list[Row]:
+        """A row for each recording, readable or not. It reads the files that it has not yet."""
+        counts, listed_rows = Counter[File](), []
+        for member in self.catalog.members:
+            if member.file and (member.listed_in or not member.problem):
+                listed_rows.append((member, member.file, counts[member.file]))
+                counts[member.file] += 1
+        rows = thread_map(lambda one: self._row(*one), listed_rows)
+        return collect("Reading files", rows, len(listed_rows))
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for row in self.all_rows if isinstance(row.info, FileInfo)]
+
+    @cached_property
+    def left_out(self) -> list[Member]:
+        """Every file that has no row in the table or that a manifest fails on, with the reason."""
+        unread = [
+            replace(row.member, problem=row.info)
+            for row in self.all_rows
+            if isinstance(row.info, FdcoreError) and not row.member.problem
+        ]
+        return [*unread, *(member for member in self.catalog.members if member.problem)]
 
     @property
-    def held_out(self) -> list[str]:
-        """The files of a test folder, or else a validation folder, unless a manifest pools them."""
-        sides = {} if self.table[LISTED_IN].notna().any() else sides_of(self.table["path"])
-        tested, validated = (
-            [path for path, side in sides.items() if side.lower().startswith(start)]
-            for start in ("test", "val")
-        )
-        return tested or validated
+    def overruling(self) -> dict[Key, list[str]]:
+        """The edited cells of each row in which a manifest says otherwise."""
 
-    @property
-    def window_files(self) -> list[str]:
-        return [one.subjects[0] for one in self.problems if isinstance(one, WindowsError)]
+        def differs(row: Row, name: str) -> bool:
+            member = row.member
+            if name == USE:
+                return member.given.origins.get("label") == "manifest" and row.cells[USE] == bool(
+                    member.left_out
+                )
+            is_stated = member.given.origins.get(name) == "manifest"
+            return is_stated and member.given.text(name) != (as_text(row.cells.get(name)) or "")
 
-    def side(self, *, test: bool) -> pd.DataFrame:
-        """Return the manifest of the held-out files, or of all the others."""
-        manifest = self.manifest
-        return manifest[manifest["path"].isin(self.held_out) == test]
-
-    def manifest_file(self, *, test: bool = False) -> bytes:
-        """Return a manifest to save. Files that came under one name go by their checksums."""
-        table = self.side(test=test)
-        table = table.drop(columns=[name for name in LAYOUT if table[name].isna().all()])
-        places = {
-            one: PurePosixPath(one).with_name(first_name(one))
-            for one in [*self.files, *self.refused]
+        cells = {
+            row.key: [name for name in self.edits.get(row.key, ()) if differs(row, name)]
+            for row in self.rows
         }
-        counts = Counter(places.values())
+        return {key: names for key, names in cells.items() if names}
+
+    def yielding(self) -> "UploadTable":
+        """Take back the edits in which a manifest says otherwise."""
+        overruling = self.overruling
+        edits = {
+            key: {name: cell for name, cell in cells.items() if name not in overruling.get(key, ())}
+            for key, cells in self.edits.items()
+        }
+        return replace(self, edits=edits)
+
+    def frame(self, rows: Sequence[Row] | None = None) -> pd.DataFrame:
+        types: Cells = {
+            name: float if name in NUMBER_COLUMNS else "string" for name in MANIFEST_COLUMNS
+        }
+        types |= {USE: bool, SIDE: "string"}
+        cells = [row.cells for row in (self.rows if rows is None else rows)]
+        return pd.DataFrame(cells, columns=list(types), dtype=object).astype(types)
+
+    @property
+    def is_split(self) -> bool:
+        return len({row.cells.get(SIDE) == "test" for row in self.rows if row.cells[USE]}) > 1
+
+    def side(self, *, test: bool) -> list[Row]:
+        """Return the ticked rows of the test set, or all the other ticked rows."""
+        is_split, ticked = self.is_split, (row for row in self.rows if row.cells[USE])
+        return [row for row in ticked if (is_split and row.cells.get(SIDE) == "test") == test]
+
+    def manifest_file(self, *, test: bool = False, by_content: bool = False) -> bytes:
+        """Return a manifest to save. Files that came under one name go by their checksums."""
+        rows = self.side(test=test)
+        table = self.frame(rows).drop(columns=[USE, SIDE])
+        table = table.drop(columns=[name for name in LAYOUT if table[name].isna().all()])
+        named = Counter(file.name for file in self.upload.files)
         sums = [
-            checksum(self.folder / one) if counts[places[one]] > 1 else None
-            for one in table["path"]
+            _checksum(row.file) if by_content or named[row.file.name] > 1 else None for row in rows
         ]
         if any(sums):
-            table = table.assign(**{CHECKSUM_COLUMN: sums})
+            table[CHECKSUM_COLUMN] = sums
         return manifest_text(table).encode("utf-8-sig")
 
-    def cells_of(self, path: str) -> dict[str, Any]:
-        rows = self.table[self.table["path"] == path].to_dict("records")
-        own = rows[0] if rows else self.refused[path]
-        return filled_in(self.fills) | without_blanks(own)
+    def rows_like(self, chosen: Row) -> list[Row]:
+        """List the rows with the same columns or, if none were found, with the same ending."""
 
-    def files_like(self, path: str) -> list[str]:
-        """List the files with the same columns or, if none were found, with the same ending."""
+        def kind(row: Row) -> object:
+            if isinstance(row.info, FileInfo):
+                return {column.name for column in (*row.info.channels, *row.info.others)}
+            return posixpath.splitext(row.file.name)[1]
 
-        def kind(one: str) -> object:
-            info = self.files.get(one)
-            return (
-                {c.name for c in (*info.channels, *info.others)}
-                if info
-                else PurePosixPath(one).suffix
-            )
-
-        wanted = kind(path)
-        return [
-            one
-            for one in dict.fromkeys([*self.table["path"], *self.refused])
-            if kind(one) == wanted
-        ]
-
-    def with_cells(self, paths: Collection[str], cells: Mapping[str, Any]) -> "UploadTable":
-        """Set the cells of some files, refused or not. `read_again` then shows their effect."""
-        for name, cell in filled_in(cells).items():
-            COLUMNS[name].checked(name, cell)
-        rows = self.table.index[self.table["path"].isin(paths)]
-        refused = {
-            path: own | dict(cells) if path in paths else own for path, own in self.refused.items()
-        }
-        return replace(self.edited(dict.fromkeys(rows, cells)), refused=refused)
-
-    def with_pattern(self, pattern: str, *, known: Collection[str] = ()) -> "UploadTable":
-        """Fill in the rows, other than `known` ones, from their names, and untick any misfit."""
-        paths, rows = self.table["path"], {}
-        found = matching(pattern, paths) if pattern else {}
-        for position, path in enumerate(paths if pattern else ()):
-            facts = {
-                name: COLUMNS[name].checked(name, cell) if name in NUMBER_COLUMNS else cell
-                for name, cell in found.get(path, {}).items()
-            }
-            if path not in known:
-                rows[position] = {USE: bool(facts)} | ({"condition": None} | facts if facts else {})
-        return replace(self.edited(rows), pattern=pattern, version=next(_versions))
-
-    def read_again(self, folder: Path | None = None, added: Collection[str] = ()) -> "UploadTable":
-        """Read the files with the options as they now stand, and keep all edits."""
-        previous = self.table.to_dict("records")
-        for cells in previous:
-            for name in ("sample_rate", "rpm"):  # What a file stated is no edit, and may change.
-                if cells[name] == getattr(self.files[cells["path"]], name):
-                    cells[name] = None
-        previous += [cells | {"path": path} for path, cells in self.refused.items()]
-        folder, fills = folder or self.folder, filled_in(self.fills)
-        draft = draft_table(
-            folder, previous=pd.DataFrame(previous, dtype=object), added=added, fills=fills
-        )
-        cleared = frozenset(cell for cell in self.cleared if cell[0] not in draft.newly_listed)
-        for path, column in cleared:
-            draft.table.loc[draft.table["path"] == path, column] = None
-        new = replace(
-            self,
-            folder=folder,
-            table=draft.table,
-            files=draft.files,
-            problems=tuple(draft.problems.values()),
-            cleared=cleared,
-            refused=draft.refused,
-        )
-        return new.with_pattern(self.pattern, known=set(self.table["path"]))
-
-    @property
-    def unlisted(self) -> list[str]:
-        """The unticked files that no manifest lists, where there is a manifest."""
-        listed_in = self.table[LISTED_IN]
-        left_out = listed_in.isna() & ~self.table[USE] & listed_in.notna().any()
-        return self.table.loc[left_out, "path"].tolist()
+        return [row for row in self.all_rows if kind(row) == kind(chosen)]
 
     def label_choices(self) -> dict[int, str]:
         """Name each level that could give the labels, by the labels that it would give."""
-        levels = [*range(self.table["path"].str.count("/").max()), FILE_NAME]
-        return {
-            level: f"{'File names' if level == FILE_NAME else 'Folders'}: "
-            + listed(self._names_at(level).dropna().unique().tolist())
-            for level in levels
-        }
-
-    def edited(self, rows: Mapping[int, Mapping[str, Any]]) -> "UploadTable":
-        table, cleared = self.table.copy(), set(self.cleared)
-        for position, cells in rows.items():
-            for column, cell in cells.items():
-                blank = cell in (None, "")
-                table.loc[int(position), column] = None if blank else cell
-                (cleared.add if blank else cleared.discard)((table["path"][int(position)], column))
-        # The grid also reports when it forgets the edits that the table has taken in.
-        if table.equals(self.table):
-            return self
-        return replace(self, table=table, cleared=frozenset(cleared))
+        files = [row.file for row in self.rows]
+        depth = max(self._path(file).count("/") for file in files)
+        choices = {}
+        for level in (*range(depth), FILE_NAME):
+            labels = dict.fromkeys(self._named_at(file, level).get("label") for file in files)
+            title = "File names" if level == FILE_NAME else "Folders"
+            choices[level] = f"{title}: {listed([*filter(None, labels)])}"
+        return choices
 
     def load(self, *, test: bool = False) -> Dataset:
-        """Save the table beside a copy of the files, so that a run can find both again."""
-        table = self.side(test=test)
-        if table.empty:
+        """Store the table's manifest beside the files, so that a run can find both again."""
+        if not (rows := self.side(test=test)):
             raise InputError("Tick at least one recording.")
-        if problems := row_problems(table, self.folder):
-            raise _grouped(problems, table["path"].tolist())
-        folder = copy_of(self.folder)
-        # Not manifest.csv alone, which could be the name of a recording.
-        manifest = folder / f"{folder.name}-{MANIFEST_NAME}"
-        write_manifest(table, manifest)
+        if unlabelled := [row.member.name for row in rows if "label" not in row.cells]:
+            raise InputError(f"{listed(unlabelled)}: It needs a label.")
+        text, folder = self.manifest_file(test=test, by_content=True), self.upload.folder
+        manifest = stored_at(folder, checksum(text)).with_suffix(".csv")
+        with replacing(manifest) as scratch:
+            scratch.write_bytes(text)
         try:
-            return replace(load_dataset(manifest, inside=folder), name=self.name + " (test)" * test)
+            data = load_dataset(manifest, inside=folder)
         except InputError as error:
             error.subjects = error.subjects[1:]  # The user has never seen that manifest.
             raise
+        unused = [row.member for row in self.rows if not row.cells[USE]] + self.left_out
+        names = list(dict.fromkeys(member.name for member in unused))
+        notes = [f"These files were left out: {listed(names)}."] if names else []
+        return replace(data, name=self.name + " (test)" * test, notes=(*data.notes, *notes))
 
-    def _names_at(self, level: int) -> pd.Series:
-        paths = self.table["path"]
+    def load_windows(self, row: Row) -> Dataset:
+        """Load a table of ready-cut windows, which needs its file's ending on disk."""
+        ending = re.sub(r"\W", "", posixpath.splitext(row.file.name)[1])
+        path = shutil.copyfile(row.file.path, f"{row.file.path}.{ending or 'txt'}")
+        data = load_dataset(path, **{name: row.cells.get(name) for name in OPTIONS})
+        return replace(data, name=posixpath.splitext(row.file.base_name)[0])
+
+    def _row(self, member: Member, file: File, nth: int) -> Row:
+        *replaced, position = self._scan[1][file]
+        given = member.given
+        cells: Cells = {"path": member.name, SIDE: member.side} | given.cells()
+        cells |= {name: fact for name, fact in given.facts.items() if name in NUMBER_COLUMNS}
+        cells[USE] = not (member.left_out or member.problem)
+        is_named = given.origins.get("label") == "manifest" or (self.pattern and given.label)
+        if self.label_level is not None and not is_named:
+            cells |= self._named_at(file, self.label_level)
+        for earlier in replaced:  # What made a broken file readable need not suit its repair.
+            edits = self.edits.get((earlier, nth), {})
+            cells |= {name: cell for name, cell in edits.items() if name not in LAYOUT}
+        cells = filled_in(cells | self.edits.get((position, nth), {}))
+        fills = filled_in(self.fills)
+        info = self.upload.info(file, _layout(fills | cells))
+        if isinstance(info, FileInfo):
+            fills |= filled_in({"sample_rate": info.sample_rate, "rpm": as_text(info.rpm)})
+        return Row((position, nth), member, file, fills | cells, info)
+
+    @cached_property
+    def _has_several_wrappers(self) -> bool:
+        return len({file.wrapper for file in self.upload.files} - {""}) > 1
+
+    def _path(self, file: File) -> str:
+        wrapper = posixpath.basename(file.wrapper) if self._has_several_wrappers else ""
+        return posixpath.join(wrapper, file.name)
+
+    def _named_at(self, file: File, level: int) -> Cells:
+        *folders, name = self._path(file).split("/")
         if level == FILE_NAME:
-            stems = paths.map(lambda path: PurePosixPath(path).stem)
-            return stems.str.replace(_COUNTER, "", regex=True)
-        return paths.str.split("/").str[:-1].str.get(level).astype("string")
+            return {"label": _COUNTER.sub("", posixpath.splitext(name)[0]), "condition": None}
+        above = (folder for folder in folders[:level] if folder.lower() not in SPLIT_NAMES)
+        return {"label": "".join(folders[level : level + 1]), "condition": "/".join(above)}
 
 
-def add_to_table(before: UploadTable | None, files: Sequence[File]) -> UploadTable:
-    """Add files. A bad one is named, and the others and all edits are kept."""
-    folder, added, refusals = with_files(
-        before.folder if before else None, files, before.refused if before else ()
-    )
-    refusals += drop_outranked_manifests(folder, added)
-    if not refusals and not any(may_be_recording(PurePosixPath(path)) for path in added):
-        names = listed([name for name, _ in files])
-        refusals.append(InputError(f"{names}: No recording or manifest is among these files."))
-    if before is None:
-        first = PurePosixPath(files[0][0])
-        named = first.suffix.lower() == ".zip" or len(first.parts) > 1
-        name = PurePosixPath(first.parts[0]).stem if named else "Uploaded files"
-        before = UploadTable(name, folder, typed_table([]), {}, ())
-    new = before.read_again(folder, added)
-    return replace(new, problems=(*refusals, *new.problems))
-
-
-def filled_in(cells: Mapping[str, Any]) -> dict[str, Any]:
+def filled_in(cells: Mapping[str, Any]) -> Cells:
     trimmed = {name: one.strip() if isinstance(one, str) else one for name, one in cells.items()}
     return {name: one for name, one in trimmed.items() if one not in (None, "")}
 
 
-def _grouped(problems: dict[int, InputError], paths: list[str]) -> InputError:
-    """Say each problem once, however many files have it."""
-    files: dict[tuple[object, ...], list[str]] = {}
-    for position, problem in problems.items():
-        files.setdefault(problem.args, []).append(paths[position])
-    parts: list[object] = []
-    for problem_parts, own in list(files.items())[:MAX_PROBLEMS_SHOWN]:
-        parts += [" " if parts else "", f"{_some(own)}: ", *problem_parts]
-    more = sum(map(len, list(files.values())[MAX_PROBLEMS_SHOWN:]))
-    return InputError(*parts, f" {more} more cannot be loaded yet." if more else "")
+def check_cells(cells: Mapping[str, Any]) -> None:
+    Metadata(**{name: cell for name, cell in filled_in(cells).items() if name in COLUMNS})
 
 
-def _some(paths: list[str]) -> str:
-    return paths[0] + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+def _layout(cells: Cells) -> Metadata:
+    return Metadata(**{name: cells.get(name) for name in (*LAYOUT, "sample_rate")})
+
+
+def _checksum(file: File) -> str:
+    return file.path.name.replace("-", ":")

@@ -1,84 +1,175 @@
-"""Uploaded files on disk.
+"""Uploaded files, kept by their content.
 
-A folder never changes once it is filled: adding files makes a new one of hard links. So tabs
-that share an upload cannot disturb each other, and a saved run's files stay as they were.
+A stored file never changes, and an upload only grows. So tabs that share one cannot disturb each
+other, a saved run's files stay as they were, and no order of dropping can lose a file.
 """
 
-import os
 import secrets
 import shutil
 import time
 import zipfile
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
-from fdcore.core.errors import FdcoreError, InputError, about, explained
-from fdcore.core.folders import home_folder
+from fdcore.core.errors import FdcoreError, InputError, MissingExtraError, about, explained
+from fdcore.core.folders import home_folder, replacing
 from fdcore.core.progress import track
+from fdcore.data import limits
+from fdcore.data.batch import Member, PassedOver
+from fdcore.data.catalog import Catalog, catalog_of
+from fdcore.data.entries import file_info
+from fdcore.data.files import (
+    File,
+    checksum,
+    clean_name,
+    is_litter,
+    stored_at,
+    unwrapped,
+    zipped_files,
+)
+from fdcore.data.metadata import Metadata
+from fdcore.data.readers.contents import FileInfo
 from fdcore.experiments.runs import list_runs
 from fdcore.ui.runtime import classroom
-from fdcore.ui.storage.unpacking import add_file
+from fdcore.ui.storage.placing import merged
 
 KEEP_DAYS = 30
 
-File = tuple[str, bytes]
+Dropped = tuple[str, bytes]
+# Gives the options that a file is read with, by its position in the upload.
+Options = Callable[[int], Metadata]
 
 
-class StoredFiles(NamedTuple):
-    """A folder, the paths in it that came last, and why any other file was refused."""
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """`files` are in the order of their arrival, and `refused` could not be stored.
 
-    folder: Path
-    added: list[str]
-    refusals: list[FdcoreError]
+    `choices` say, by position, which earlier file the user wants a later one to replace, if any.
+    """
+
+    folder: Path = field(default_factory=lambda: uploads_folder() / secrets.token_hex(8))
+    files: tuple[File, ...] = ()
+    refused: tuple[Member, ...] = ()
+    choices: Mapping[int, int | None] = field(default_factory=dict)
+    _read: dict[object, FileInfo | FdcoreError] = field(default_factory=dict, repr=False)
+
+    def with_files(self, dropped: Sequence[Dropped]) -> "Upload":
+        """Store files and the files of zips. One that fails is listed, and the others are kept."""
+        with about("The uploaded files"):
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        room, zips, in_folders, loose = _room(self.folder), [], list[File](), list[File]()
+        refused = {member.name: member for member in self.refused}
+        with track("Storing files", len(dropped)) as task:
+            for name, content in dropped:
+                name = clean_name(name).lstrip("/")
+                refused.pop(name, None)
+                try:
+                    with about(name):
+                        if room is not None:
+                            room -= _checked_size(content, room)
+                        files = self._stored(name, content)
+                    if [file.name for file in files] == [name]:
+                        (in_folders if "/" in name else loose).extend(files)
+                    else:
+                        zips.append(files)
+                except InputError as error:
+                    refused[name] = Member(name, None, problem=explained(error))
+                task.advance()
+        files = list(self.files)
+        # Loose files come last, so that a manifest among them outranks one in a zip.
+        for group in filter(None, [*zips, unwrapped(in_folders), loose]):
+            files = merged(files, group)
+        return replace(self, files=tuple(files), refused=tuple(refused.values()))
+
+    def info(self, file: File, options: Metadata) -> FileInfo | FdcoreError:
+        """Return what a file holds, or why it cannot be read with these options."""
+        key = file.path, Path(file.name).suffix, options.for_parsing()
+        if key not in self._read:
+            try:
+                self._read[key] = info = file_info(file, options)
+                if all(channel.problem for channel in info.channels):
+                    raise InputError(info.channels[0].problem)
+            except (InputError, MissingExtraError) as error:
+                self._read[key] = explained(error)
+        return self._read[key]
+
+    def repairs(self, options: Options) -> Iterator[tuple[int, list[int], int | None]]:
+        """Yield each file that may be a repair, the files that it could replace, and which it does.
+
+        Unasked, it replaces only an unreadable file in its very place, and only for as long as
+        that one stays unreadable.
+        """
+
+        def is_readable(position: int) -> bool:
+            return isinstance(self.info(self.files[position], options(position)), FileInfo)
+
+        namesakes: dict[str, list[int]] = defaultdict(list)
+        for position, file in enumerate(self.files):
+            earlier = namesakes[file.base_name]
+            olds = {old: self.files[old] for old in earlier if self.files[old].drop != file.drop}
+            in_place = [old for old in olds if olds[old].full_name == file.full_name]
+            near = [old for old in olds if f"/{olds[old].name}".endswith(f"/{file.name}")]
+            broken = [old for old in near if not is_readable(old)]
+            if position in self.choices or ((broken or in_place) and is_readable(position)):
+                is_plain = len(in_place) == 1 and in_place[0] in broken
+                replaced = self.choices.get(position, in_place[0] if is_plain else None)
+                yield position, sorted({*broken, *in_place, replaced} - {None}), replaced  # type: ignore[type-var, misc]
+                if replaced in earlier:
+                    earlier.remove(replaced)
+            earlier.append(position)
+
+    def choosing(self, position: int, replaced: int | None) -> "Upload":
+        return replace(self, choices={**self.choices, position: replaced})
+
+    def catalog(self, options: Options, pattern: str = "") -> tuple[Catalog, dict[File, list[int]]]:
+        """Scan the files. Return also each one's position, after those of the files it replaces."""
+        current = {position: (file, [position]) for position, file in enumerate(self.files)}
+        gone = []
+        for position, _, replaced in self.repairs(options):
+            if replaced in current:
+                (old, line), (new, _) = current.pop(replaced), current[position]
+                heir = replace(old, path=new.path, size=new.size)
+                current[position] = heir, [*line, position]
+                problem = PassedOver("A later file replaces it.")
+                gone.append(Member(f"{old.name} (replaced)", None, problem=problem))
+        lines = dict(sorted(current.values(), key=lambda pair: pair[1][0]))
+        catalog = catalog_of(list(lines), pattern=pattern or None)
+        return replace(catalog, members=(*catalog.members, *self.refused, *gone)), lines
+
+    def _stored(self, name: str, content: bytes) -> list[File]:
+        limits.check_limit("bytes", len(content), limits.MAX_FILE_BYTES)
+        if is_litter(name):
+            return []
+        # A zip inside a folder is one recording.
+        if "/" not in name and name.lower().endswith(".zip"):
+            with TemporaryDirectory(dir=self.folder) as scratch:
+                archive = File(name, Path(scratch, "zip"))
+                archive.path.write_bytes(content)
+                return [self._kept(file, file.read()) for file in zipped_files(archive)]
+        return [self._kept(File(name, self.folder), content)]
+
+    def _kept(self, file: File, content: bytes) -> File:
+        path = stored_at(self.folder, checksum(content))
+        if not path.exists():
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
+        return replace(file, path=path, size=len(content), packed=None)
 
 
 def uploads_folder() -> Path:
     return home_folder() / "uploads"
 
 
-def copy_of(folder: Path | None) -> Path:
-    """Make a new folder with the files of `folder`, if there is one."""
-    copy = uploads_folder() / secrets.token_hex(8)
-    with about("The uploaded files"):
-        copy.mkdir(parents=True, mode=0o700)
-        if folder is not None:
-            shutil.copytree(folder, copy, copy_function=_link_or_copy, dirs_exist_ok=True)
-            copy.touch()
-    return copy
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # FAT, exFAT and many network disks have no hard links.
-        shutil.copy2(source, target)
-
-
-def with_files(
-    folder: Path | None, files: Sequence[File], broken: Collection[str] = ()
-) -> StoredFiles:
-    """Make a new folder that also holds `files`, which replace `broken` ones of their names."""
-    copy, added, refusals = copy_of(folder), list[str](), []
-    room = _room(copy)
-    with track("Storing files", len(files)) as task:
-        for name, content in files:
-            try:
-                if room is not None:
-                    room -= _checked_size(name, content, room)
-                added += add_file(copy, name, content, set(broken) - set(added))
-            except InputError as error:
-                refusals.append(explained(error))
-            task.advance()
-    return StoredFiles(copy, added, refusals)
-
-
 def check_unpacked(name: str, content: bytes) -> None:
     """Hold a visitor's file to the limit, though it is only opened and not stored."""
     if classroom.in_classroom():
-        _checked_size(name, content, classroom.MAX_UPLOAD_MB * 1e6)
+        with about(name):
+            _checked_size(content, classroom.MAX_UPLOAD_MB * 1e6)
 
 
 def drop_old_uploads() -> None:
@@ -102,22 +193,20 @@ def _room(folder: Path) -> float | None:
 
 
 def _size(folder: Path) -> int:
-    """Count linked files once, and leave out the scratch folders of uploads under way."""
-    sizes: dict[int, int] = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        stats = (Path(parent, name).stat() for name in names if not name.startswith("."))
-        sizes |= {stat.st_ino: stat.st_size for stat in stats}
-    return sum(sizes.values())
+    size = 0
+    for path in folder.rglob("*"):
+        with suppress(OSError):  # Another visitor's zip may just have been unpacked.
+            size += path.stat().st_size
+    return size
 
 
-def _checked_size(name: str, content: bytes, room: float) -> int:
+def _checked_size(content: bytes, room: float) -> int:
     size = len(content)
     with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
         size = max(size, sum(one.file_size for one in zipfile.ZipFile(BytesIO(content)).infolist()))
     if size > room:
         raise InputError(
-            f"{name}: It takes {size / 1e6:,.1f} MB, and this server has room for "
+            f"It takes {size / 1e6:,.1f} MB, and this server has room for "
             f"{room / 1e6:,.1f} MB more of yours. Upload fewer or shorter recordings."
         )
     return size

@@ -1,7 +1,6 @@
 """The fields for what a file may not state: its rate, channel, speed and machine."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -10,7 +9,7 @@ import streamlit as st
 from fdcore.data.manifest_columns import NUMBER_COLUMNS
 from fdcore.data.metadata import COLUMNS, LAYOUT, OPTIONS
 from fdcore.ui.runtime.state import workspace
-from fdcore.ui.storage.upload_table import filled_in
+from fdcore.ui.storage.upload_table import check_cells, filled_in
 from fdcore.ui.widgets.inputs import bound, bound_optional_number
 
 FIELDS_IN_VIEW = 4
@@ -38,8 +37,12 @@ def bound_field(
     placeholder: str,
     label: str | None = None,
 ) -> None:
+    def change(cell: Any) -> None:
+        check_cells({column: cell})
+        on_change(column, cell)
+
     options: dict[str, Any] = {"help": COLUMNS[column].help, "placeholder": placeholder}
-    options |= {"key": f"{key}-{column}", "on_change": partial(on_change, column)}
+    options |= {"key": f"{key}-{column}", "on_change": change}
     label = label or COLUMNS[column].title
     if column in NUMBER_COLUMNS:
         bound_optional_number(label, value=cells.get(column), **options)

@@ -14,7 +14,7 @@ from fdcore.data.units import UNITS
 from fdcore.ui.messages import note, show_error
 from fdcore.ui.runtime.state import workspace
 from fdcore.ui.storage.roles import ROLES, TIME_UNITS, Use, cells_for, column_uses
-from fdcore.ui.storage.upload_table import UploadTable
+from fdcore.ui.storage.upload_table import Row, UploadTable
 from fdcore.ui.widgets.details import bound_field
 from fdcore.ui.widgets.inputs import choose
 
@@ -22,25 +22,28 @@ MAX_COLUMNS_SHOWN = 64
 _TRIMMING = ("start", "stop")
 _FIELDS = (*_TRIMMING, "header_row", "delimiter", "decimal", "encoding")
 
-# Takes the files to change, and their new cells.
-Change = Callable[[list[str], dict[str, Any]], None]
+# Takes the rows to change, and their new cells.
+Change = Callable[[list[Row], dict[str, Any]], None]
 
 
-def reading_panel(upload: UploadTable, key: str, change: Change) -> None:
-    titles = {path: f"{path} (left out)" for path in upload.refused}
-    titles |= {path: path for path in upload.table["path"]}
-    path = choose("File", titles, key=f"{key}-file")
-    workspace().inputs[f"{key}-file"] = path  # It stays in view once it is no longer left out.
-    alike, cells = upload.files_like(path), upload.cells_of(path)
+def reading_panel(table: UploadTable, key: str, grid: str, change: Change) -> None:
+    rows = {row.key: row for row in table.all_rows}
+    titles = {
+        row.key: row.member.name + ("" if isinstance(row.info, FileInfo) else " (left out)")
+        for row in sorted(rows.values(), key=lambda row: isinstance(row.info, FileInfo))
+    }
+    row = rows[choose("File", titles, key=f"{key}-file")]
+    workspace().inputs[f"{key}-file"] = row.key  # It stays in view once it is no longer left out.
+    alike, cells, info = table.rows_like(row), row.cells, row.info
 
     def change_field(name: str, value: Any) -> None:
-        change([path] if name in _TRIMMING else alike, {name: value})
+        change([row] if name in _TRIMMING else alike, {name: value})
 
-    if info := upload.files.get(path):
+    if isinstance(info, FileInfo):
         _columns(
             info,
             column_uses(info, cells),
-            f"{key}-roles-{upload.version}-{path}",
+            f"{grid}-roles-{row.key}",
             partial(change, alike),
         )
         note(" ".join(info.notes))

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fdcore.core.errors import InputError
-from fdcore.data.batch import list_batch
+from fdcore.data.catalog import scan
 from fdcore.data.dataset import Entry
 from fdcore.data.metadata import given_options
 from fdcore.data.recording import Recording
@@ -20,7 +20,7 @@ from fdcore.pipeline.excerpts import Excerpt, cut_excerpt
 from fdcore.signal.resampling import BAND_LIMIT, resampled_length
 from fdcore.ui.messages import showing_errors
 from fdcore.ui.runtime import jobs, state
-from fdcore.ui.storage.uploads import File, StoredFiles, with_files
+from fdcore.ui.storage.uploads import Dropped, Upload
 from fdcore.ui.widgets.details import details
 from fdcore.ui.widgets.inputs import choose, remembered
 from fdcore.ui.widgets.uploader import FORMATS, show_left_out, uploader
@@ -52,7 +52,7 @@ class SegmentState:
 
     planned_for: object = None
     rate_and_length: tuple[float, int] | None = None
-    files: StoredFiles | None = None
+    files: Upload | None = None
     machine: Entry | None = None
 
 
@@ -127,8 +127,8 @@ def _teaching_signal() -> Selection:
 def _dropped_file(wide: DeltaGenerator) -> Entry | None:
     own = state.of(SegmentState)
 
-    def receive(files: list[File]) -> None:
-        own.files = with_files(None, files)
+    def receive(files: list[Dropped]) -> None:
+        own.files = Upload().with_files(files)
         state.workspace().inputs.pop(DETAILS, None)  # The last file's rate is not this one's.
 
     uploader("Any one file", key="drop-signal", receive=receive, help=FORMATS)
@@ -136,9 +136,11 @@ def _dropped_file(wide: DeltaGenerator) -> Entry | None:
         if own.files is None:
             st.info("Drop in a recording. It needs no label, and the data above stay as they are.")
             return None
-        show_left_out(own.files.refusals)
         given = given_options(details(DETAILS, placeholder="if needed"))
-        members = list_batch(own.files.folder, given, inside=own.files.folder)
+        members = scan(own.files.catalog(lambda _: given)[0], given).members
+        show_left_out([member for member in members if member.problem])
+        if not (members := tuple(member for member in members if not member.problem)):
+            return None
         titles = {index: member.name for index, member in enumerate(members)}
         member = members[choose("File", titles, key="decompose-file") if members[1:] else 0]
 

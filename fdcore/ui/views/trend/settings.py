@@ -7,20 +7,19 @@ from typing import Any
 
 import streamlit as st
 
-from fdcore.core.errors import FdcoreError
-from fdcore.data.files import find_recordings
+from fdcore.data.catalog import Catalog
 from fdcore.data.simulation import run
 from fdcore.machinery.severity import GROUPS, MOUNTINGS
 from fdcore.monitoring.indicators import title
 from fdcore.monitoring.scores import DEFAULT_BASELINE, SHORTEST_BASELINE
 from fdcore.monitoring.trend import Trend, trend
 from fdcore.ui.messages import describe_error, note
-from fdcore.ui.runtime import classroom, jobs, state
-from fdcore.ui.storage.uploads import File, StoredFiles, uploads_folder, with_files
-from fdcore.ui.widgets.inputs import bound_optional_number, choose, remembered, typed_path
-from fdcore.ui.widgets.uploader import FORMATS, show_left_out, uploader
+from fdcore.ui.runtime import state
+from fdcore.ui.storage.uploads import uploads_folder
+from fdcore.ui.widgets.inputs import bound_optional_number, choose, remembered
+from fdcore.ui.widgets.intake import intake, place_of
 
-RECEIVING, DETAILS = "trend files", "trend details"
+RECEIVING, DETAILS = "watched", "watched details"
 LIMITED = ("rms", "peak", "velocity", "envelope", "kurtosis")
 DATE_ORDERS = {"As the dates show": None, "Day first": True, "Month first": False}
 
@@ -29,7 +28,6 @@ DATE_ORDERS = {"As the dates show": None, "Day first": True, "Month first": Fals
 class TrendState:
     """`dragged` holds the ends of a baseline on the chart of the recordings `dragged_on`."""
 
-    files: StoredFiles | None = None
     dragged: tuple[Any, ...] | None = None
     dragged_on: Path | None = None
     limit: float | None = None
@@ -37,61 +35,32 @@ class TrendState:
 
 @dataclass(frozen=True)
 class Request:
-    """A job's key. `modified` has a folder watched again once its files change."""
+    """A job's key."""
 
-    place: Path | None
+    catalog: Catalog | None
     settings: dict[str, Any]
-    modified: tuple[int, ...]
-
-    @classmethod
-    def of(cls, place: Path | None, settings: dict[str, Any]) -> "Request":
-        files = [] if place is None else find_recordings(place) if place.is_dir() else [place]
-        return cls(place, settings, tuple(one.stat().st_mtime_ns for one in files if one.exists()))
-
-    @property
-    def is_upload(self) -> bool:
-        return self.place is not None and self.place.is_relative_to(uploads_folder())
 
     def run(self) -> Trend:
-        inside = self.place if self.is_upload else None
-        found = trend(self.place or run.NAME, inside=inside, **self.settings)
+        found = trend(self.catalog or run.NAME, **self.settings)
         # Failures are worded for the page now, since they also go into the table and the report.
-        worded = (replace(f, cause=FdcoreError(describe_error(f.cause))) for f in found.failures)
+        worded = (replace(f, cause=type(f.cause)(describe_error(f.cause))) for f in found.failures)
         return replace(found, failures=tuple(worded))
 
     def code(self, found: Trend) -> str:
-        source = "your-folder" if self.is_upload else str(self.place or run.NAME)
+        place = place_of(RECEIVING) or run.NAME
+        source = "your-folder" if Path(place).is_relative_to(uploads_folder()) else str(place)
         return f"fdcore.trend({source!r}, {found.keywords})"
 
 
-def place_form() -> Path | None:
-    """Ask for recordings, and return their place. Uploads join those that came before."""
-    own = state.of(TrendState)
-
-    def keep(stored: StoredFiles | None) -> None:
-        kept = state.of(TrendState)
-        if stored and kept.files and kept.dragged_on == kept.files.folder:
-            kept.dragged_on = stored.folder
-        if stored is None:  # The next machine has its own rate, speed and limit.
-            kept.limit, state.workspace().inputs[DETAILS] = None, {}
-        kept.files = stored
-        state.workspace().inputs["trend-path"] = ""
-
-    def receive(files: list[File]) -> None:
-        work = partial(with_files, own.files and own.files.folder, files)
-        jobs.start_job(RECEIVING, work, title="Storing files", then=keep)
-
-    label = "Add later recordings" if own.files else "Recordings of one machine, or a zip"
-    uploader(label, key="drop-trend", receive=receive, accept_multiple_files=True, help=FORMATS)
-    folder, _, refusals = own.files or (None, [], [])
-    show_left_out(refusals)
-    if folder is not None:
-        st.button("Start again", on_click=partial(keep, None), help="Back to the simulated run.")
-    if not classroom.in_classroom() and (
-        path := typed_path("Or a folder, zip or manifest path", key="trend-path")
-    ):
-        return Path(path).expanduser()
-    return folder
+def place_form() -> Catalog | None:
+    """Ask for recordings. Uploads join those that came before."""
+    before = place_of(RECEIVING)
+    catalog = intake(
+        RECEIVING, "Recordings of one machine, or a zip", adds=True, back="Start again"
+    )
+    if place_of(RECEIVING) != before:  # The next machine has its own limit.
+        state.of(TrendState).limit = None
+    return catalog
 
 
 def settings_form(place: Path | None) -> dict[str, Any]:
