@@ -75,7 +75,12 @@ def plot_lines(
         figure.add_scatter(x=x[shown], y=y[shown], name=plain(name), **style)
     for name, x in (marks or {}).items():
         if low <= x <= high:
-            label = {"text": plain(name), "textposition": "end", "yanchor": "bottom"}
+            label = {
+                "text": plain(name),
+                "textposition": "end",
+                "yanchor": "bottom",
+                "textangle": 0,
+            }
             figure.add_vline(x, line={"color": colour(3), "dash": "dot", "width": 1}, label=label)
     axes = {"xaxis_title": plain(x_title), "yaxis_title": plain(y_title)}
     return finish(figure, height=280, legend=LEGEND_ABOVE, showlegend=len(lines) > 1, **axes)

@@ -88,7 +88,8 @@ def show_app(folder: Path) -> None:
 
 def lesson_link(name: str, prefix: str) -> None:
     label = prefix + load_lesson(name).title
-    st.page_link("pages/lessons.py", label=label, query_params={"lesson": name})
+    query = {"lesson": name, state.TOKEN_PARAMETER: state.workspace().token}
+    st.page_link("pages/lessons.py", label=label, query_params=query)
 
 
 def _show_frame(info: PageInfo) -> None:

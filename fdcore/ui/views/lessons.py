@@ -17,7 +17,7 @@ from fdcore.ui.runtime import jobs, state
 from fdcore.ui.widgets.inputs import bound
 from fdcore.ui.widgets.output import chart, download, facts
 
-CONTROL_WIDTH = 380
+CONTROL_WIDTH = 280
 
 _ANSWER = re.compile(r"<details><summary>(.+?)</summary>(.+?)</details>", re.DOTALL)
 _LESSON_LINK = re.compile(r"\]\(\d+-([\w-]+)\.ipynb\)")

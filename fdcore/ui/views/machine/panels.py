@@ -69,7 +69,9 @@ def show_figures(setup: Setup) -> None:
         marks=marks if low or not meshes else {"mesh": meshes[0]},
         frequency_range=(0, LOW_ORDERS * shaft if low else RIGS[setup.rig].sample_rate / 2),
     )  # fmt: skip
-    spectrum.update_traces(name="healthy", selector={"name": "reference"})
+    spectrum.update_traces(
+        name="healthy", line_width=7 if low else 3, selector={"name": "reference"}
+    )
     with place:
         unit = "dB" if decibels else "m/s²"
         layout = LAYOUT | {"annotations": (), "yaxis_title": f"Spectrum ({unit})"}
