@@ -26,6 +26,8 @@ Outcome = TypeVar("Outcome")
 
 MAX_GRADIENT_NORM = 1.0
 RATE_DROP_AT, RATE_DROP = 0.7, 0.01
+# A discriminator that lags behind the features sends them round in circles.
+DISCRIMINATOR_PACE = 10.0
 VALUES_AT_ONCE = 2**19
 # What torch itself would take, which follows OMP_NUM_THREADS.
 MOST_THREADS = torch.get_num_threads()
@@ -80,8 +82,8 @@ class Blueprint:
         def work(device: str) -> tuple[Weights, Floats]:
             rng = np.random.default_rng(seed)
             module = self._fresh(rng).to(device)
-            learner = _Learner(module, device, l2, target, rng)
-            learner.try_out(examples, n_classes=codes.max() + 1)
+            trial = _tensors(examples.draw(np.arange(2), np.random.default_rng(0)), device)
+            learner = _Learner(module, trial, int(codes.max()) + 1, l2, target, rng)
             losses = np.zeros(epochs)
             with track("Training the network", epochs) as task:
                 for epoch in range(epochs):
@@ -159,30 +161,28 @@ class _Learner:
     def __init__(
         self,
         module: nn.Module,
-        device: str,
+        trial: list[torch.Tensor],
+        n_classes: int,
         l2: float,
         target: Target | None,
         rng: np.random.Generator,
     ) -> None:
-        self.module, self.device, self.l2, self.target, self.rng = module, device, l2, target, rng
-
-    def try_out(self, examples: Examples, n_classes: int) -> None:
-        """Check the output's shape. That also gives lazy layers their sizes."""
-        inputs = _tensors(examples.draw(np.arange(2), np.random.default_rng(0)), self.device)
-        self.tap = FeatureTap(self.module)
+        self.module, self.target, self.rng, self.device = module, target, rng, str(trial[0].device)
+        self.tap = FeatureTap(module)
+        # The trial batch also gives lazy layers their sizes.
         with torch.no_grad():
-            shape = tuple(getattr(self.module.eval()(*inputs), "shape", ()))
-        if shape != (2, n_classes):
+            shape = tuple(getattr(module.eval()(*trial), "shape", ()))
+        if shape != (len(trial[0]), n_classes):
             raise InputError(
-                f"The network must turn inputs of shape {tuple(inputs[0].shape)} into logits of "
-                f"shape {(2, int(n_classes))}; it gave {shape or 'no tensor'}."
+                f"The network must turn inputs of shape {tuple(trial[0].shape)} into logits of "
+                f"shape {(len(trial[0]), n_classes)}; it gave {shape or 'no tensor'}."
             )
-        self.trained = nn.ModuleList([self.module.train()])
-        if self.target:
+        self.optimizers = [(_Adam(module.train(), l2), 1.0)]
+        if target:
             with torch.device("meta"):
-                loss = LOSSES[self.target.loss](self.tap.features.shape[1])
-            self.trained.append(_load(loss, _first_weights(loss, self.rng)).to(self.device))
-        self.optimizer = _Adam(self.trained, self.l2)
+                loss = LOSSES[target.loss](self.tap.features.shape[1])
+            self.alignment = _load(loss, _first_weights(loss, rng)).to(self.device)
+            self.optimizers.append((_Adam(self.alignment, 0.0), DISCRIMINATOR_PACE))
 
     def step(self, inputs: Sequence[NDArray[Any]], codes: Ints, rate: float, done: float) -> float:
         """Learn from a batch, when the share `done` of training is over. Return its loss."""
@@ -195,11 +195,11 @@ class _Learner:
         loss = total = nn.functional.cross_entropy(logits, torch.as_tensor(codes).to(self.device))
         if target:
             # Ganin's schedule, 2 / (1 + exp(−10p)) − 1, lets the features form first.
-            total = loss + self.trained[1](self.tap.features, target.weight * math.tanh(5 * done))
-        self.trained.zero_grad()
+            total = loss + self.alignment(self.tap.features, target.weight * math.tanh(5 * done))
         total.backward()
-        nn.utils.clip_grad_norm_(self.trained.parameters(), MAX_GRADIENT_NORM, foreach=True)
-        self.optimizer.step(rate)
+        nn.utils.clip_grad_norm_(self.module.parameters(), MAX_GRADIENT_NORM, foreach=True)
+        for optimizer, pace in self.optimizers:
+            optimizer.step(pace * rate)
         return loss.item()
 
 
@@ -210,7 +210,7 @@ class _Adam:
     """
 
     def __init__(self, module: nn.Module, l2: float) -> None:
-        self.l2 = l2
+        self.module, self.l2 = module, l2
         # Each weight's mean gradient, mean squared gradient and count of steps.
         self.state = {
             weight: (torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
@@ -219,6 +219,7 @@ class _Adam:
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
+        """Use up the gradients."""
         for decay, is_vector in ((self.l2, False), (0.0, True)):
             # A user's network may have frozen or unused layers, which have no gradient.
             used: list[Any] = [w for w in self.state if w.grad is not None]
@@ -228,6 +229,7 @@ class _Adam:
                 weights, [w.grad for w in weights], means, squares, [], steps, fused=True, lr=rate,
                 weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False,
             )  # fmt: skip
+        self.module.zero_grad()
 
 
 @contextmanager

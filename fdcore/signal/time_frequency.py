@@ -31,6 +31,8 @@ TRANSFORMS = {
 }
 MIN_SAMPLES = 32
 MAX_VALUES = 500_000_000
+# One signal's complex coefficients are all held at once.
+MAX_SQUEEZED = 100_000_000
 # Morlet's ω₀: the wavelet turns by this many radians in one standard deviation of its bell.
 MORLET = 6.0
 # The bell is cut off this many standard deviations from its centre, in time and in frequency.
@@ -129,6 +131,11 @@ def time_frequency(
     rows = signal.reshape(-1, n_samples)
     if len(rows) * n_rows * n_columns > MAX_VALUES:
         raise InputError(f"The images would have over {MAX_VALUES:,} values. Lower n_times.")
+    if method == "sst" and n_rows * n_samples > MAX_SQUEEZED:
+        raise InputError(
+            f"Synchrosqueezing takes at most {MAX_SQUEEZED // n_rows:,} samples at {n_rows} "
+            "frequencies. Cut the signal into pieces."
+        )
     cycles = _row_frequencies(method, n_rows, n_samples, frequency_range, rate)
     values = np.empty((len(rows), len(cycles), n_columns), np.float32)
 

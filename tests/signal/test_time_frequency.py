@@ -102,6 +102,7 @@ def test_a_batch_equals_its_rows_in_any_unit_and_silence_is_blank(method):
         ({"method": "stft", "frequency_range": (1, 2)}, "No row"),
         ({"n_times": 5000}, "from 1 to 2001"),
         ({"x": np.zeros(200_000), "n_frequencies": 4000}, "Lower n_times"),
+        ({"x": np.zeros(30_000), "method": "sst", "n_frequencies": 4000}, "at most 25,000"),
     ],
 )
 def test_bad_input_is_explained(arguments, message):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -31,7 +32,7 @@ from fdcore.ui.widgets.zoom import Zoom
 # An envelope spectrum reaches a little past this harmonic of the highest marked line.
 HARMONICS_SHOWN = 3.3
 ORDERS_SHOWN = 12
-IMAGE_ROWS, IMAGE_COLUMNS = 96, 256
+IMAGE_ROWS, IMAGE_COLUMNS, IMAGE_SAMPLES = 96, 256, 32_768
 KNOWN_PARTS = "Known parts"
 
 
@@ -122,9 +123,10 @@ def _envelopes(panel: Panel) -> None:
 
 def _images(panel: Panel) -> None:
     found, rate = panel.found, panel.found.sample_rate or 1.0
-    size = {"n_frequencies": IMAGE_ROWS, "n_times": min(IMAGE_COLUMNS, found.signal.size)}
-    images = [time_frequency(found.signal, name, sample_rate=rate, **size) for name in TRANSFORMS]
-    images.append(hilbert_spectrum(found.modes, images[-1], sample_rate=rate))
+    signal, modes = found.signal[:IMAGE_SAMPLES], found.modes[:, :IMAGE_SAMPLES]
+    size: dict[str, Any] = {"n_frequencies": IMAGE_ROWS, "n_times": min(IMAGE_COLUMNS, signal.size)}
+    images = [time_frequency(signal, name, sample_rate=rate, **size) for name in TRANSFORMS]
+    images.append(hilbert_spectrum(modes, images[-1], sample_rate=rate))
     chart(plot_images(images, columns=2 if panel.alone else 1), key=f"{panel.name}-images")
 
 
@@ -189,8 +191,9 @@ VIEWS = {
     ),
     "Images": View(
         _images,
-        "Amplitude against time and frequency. A tone is a level line, and an impact an upright "
-        "one. The first three need no modes. The last draws each mode at its frequency of the "
+        f"Amplitude against time and frequency, over at most {IMAGE_SAMPLES:,} samples. "
+        "A tone is a level line, and an impact an upright one. "
+        "The first three need no modes. The last draws each mode at its frequency of the "
         "moment, so it is sharp only where the modes have parted the signal well.",
     ),
     "Convergence": View(
