@@ -1,5 +1,6 @@
 import pytest
 from playwright.sync_api import expect
+from sklearn.svm import SVC
 
 import fdcore
 from fdcore.experiments.comparing import compare
@@ -159,3 +160,21 @@ def test_runs_saved_in_python_are_compared_opened_and_deleted(page):
     assert [saved.name for saved in fdcore.list_runs()] == ["short windows"]
     page.test.query_params["run"] = run.id
     assert "No run is saved under that id" in page.draw().text
+
+
+def test_unknown_faults_are_scored_by_their_auroc(page):
+    page.go("Compare", compare_view="Methods", compared_repeats=1).set("Unknown faults", True)
+    assert "mean of unknowns" in page.click("Compare").finished().text
+    assert "AUROC (%)" in page.text
+
+
+def test_scores_of_own_parts_are_shown_though_their_code_is_gone(page):
+    own = QUICK.replace(classifier=SVC())
+    comparison = compare(tones(), {"mine": own})
+    save_comparison(comparison, "with an SVC")
+    run = fdcore.save_run(comparison.results[0], "my run")
+    assert "my run" not in page.go("Compare", compare_view="Methods").widgets()["Methods"].options
+    assert "| mine |" in page.go("Compare", compare_view="Saved comparisons").text
+    page.test.query_params["run"] = run.id
+    assert "own code, which was not saved" in page.go("Pipeline").finished().text
+    assert page.kept.recipe == QUICK

@@ -60,7 +60,7 @@ def test_any_two_methods_stand_side_by_side_in_every_view(page):
     first, second = (waveforms(figure, 1) for figure in page.figures)
     assert_allclose(first[1:-1], fdcore.decompose(first[0], "ewt").modes, atol=1e-4)
     assert_allclose(second[1:-1], fdcore.decompose(first[0], "lmd", n_modes=3).modes, atol=1e-3)
-    for view in ("Spectra", "Envelopes", "Rebuild", "Table"):
+    for view in ("Spectra", "Envelopes", "Images", "Rebuild", "Table"):
         assert len(page.set("View", view).figures + page.tables) == 2
     assert "LMD keeps no paths" in page.set("View", "Convergence").text
 
