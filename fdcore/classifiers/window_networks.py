@@ -59,14 +59,14 @@ class WindowNetwork(NeuralClassifier):
 
     def _examples(self, X: ArrayLike) -> Any:
         crops, starts = self._crops(X)
-        n_windows, prepared = len(crops), self._inputs
+        n_windows = len(crops)
         if self._image:  # An image costs more than a step, so only the covering crops get one.
             images = np.concatenate(list(self._covering_inputs(crops, starts)))
-            crops, prepared = images.reshape(n_windows, -1, *images.shape[1:]), np.asarray
+            crops = images.reshape(n_windows, -1, *images.shape[1:])
 
         def draw(batch: Ints, rng: np.random.Generator) -> list[Singles]:
-            places = rng.integers(crops.shape[1], size=len(batch))
-            return [prepared(crops[batch % n_windows, places])]
+            drawn = crops[batch % n_windows, rng.integers(crops.shape[1], size=len(batch))]
+            return [drawn if self._image else self._inputs(drawn)]
 
         repeats = max(len(starts), -(-MIN_BATCHES_AN_EPOCH * int(self.batch_size) // n_windows))
         return self.import_torch().Examples(draw, repeats * n_windows)
@@ -111,10 +111,10 @@ class WindowNetwork(NeuralClassifier):
         inputs[..., : crops.shape[2]] = scaled.clip(-FURTHEST, FURTHEST)
         if not self._image:
             return inputs
-        size = {"n_frequencies": IMAGE_SIZE, "n_times": IMAGE_SIZE}
-        return np.log1p(
-            IMAGE_GAIN * time_frequency(inputs, self._image, sample_rate=1, **size).values
+        images = time_frequency(
+            inputs, self._image, sample_rate=1, n_frequencies=IMAGE_SIZE, n_times=IMAGE_SIZE
         )
+        return np.log1p(IMAGE_GAIN * images.values)
 
     def _sizes(self) -> dict[str, int]:
         """Return what the architecture takes besides the channels and classes."""

@@ -18,7 +18,7 @@ from fdcore.data.loading import load_dataset
 from fdcore.experiments.design import TEST_SET
 from fdcore.experiments.engine import Outcome, Trial, run_trials
 from fdcore.pipeline.fields import Setting, all_settings, setting_named, settings_in_effect
-from fdcore.pipeline.recipe import Recipe, load_recipe
+from fdcore.pipeline.recipe import UNLABELLED_SHARE, Recipe, load_recipe
 from fdcore.pipeline.result import Result
 from fdcore.pipeline.splits import GROUPINGS, ONE_AT_A_TIME
 
@@ -103,6 +103,8 @@ def sweep(
     if not values or not 1 <= len(points) <= MAX_POINTS:
         raise InputError(f"A sweep takes from 1 to {MAX_POINTS} combinations of values.")
     base = load_recipe(recipe)
+    if values.keys() & {"adaptation", "adaptation.name"}:  # All points get the same windows.
+        base = base.replace({"split.unlabelled_share": base.unlabelled_share or UNLABELLED_SHARE})
     data, test = load_dataset(data), None if test is None else load_dataset(test)
     changes = [applicable(base, dict(zip(values, point, strict=True))) for point in points]
     trials = [Trial(data, base, own, test) for own in changes]

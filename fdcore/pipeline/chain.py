@@ -148,7 +148,7 @@ class Pipeline:
         for name in ("scipy.signal", "scipy.spatial"):
             import_module(name)
         for table, choice in self.recipe.stages():
-            estimator = getattr(table.find(choice), "estimator", None)
+            estimator: Any = getattr(table.find(choice), "estimator", None)
             if hasattr(estimator, "import_torch"):
                 estimator.import_torch()
 

@@ -157,3 +157,8 @@ def test_what_cannot_adapt_is_refused():
     test = fdcore.Dataset.from_arrays([x[:6000], x[2000:]], ["low", "low"], sample_rate=RATE)
     with pytest.raises(fdcore.InputError, match="could see samples that are scored"):
         fdcore.evaluate(recordings(), adapted("center"), test=test)
+
+
+def test_a_sweep_of_adaptations_scores_the_same_windows():
+    swept = fdcore.sweep(recordings(), FEATURES, {"adaptation": ["none", "center"]})
+    assert len({result.folds[0].starts for result in swept.results}) == 1

@@ -67,14 +67,14 @@ def classifiers() -> None:
     with settings:
         # The recipe's own classifier keeps its settings, and the others have their defaults.
         chosen = {
-            title: recipe.replace(classifier=name)
+            title: recipe.replace(classifier=name, adaptation="none")
             for name, title in titles.items()
             if remembered(st.checkbox, title, key=f"rank-{name}", default=name in QUICK_CLASSIFIERS)
         }
         st.caption("The networks take longer.")
         repeats = _repeats("rank-repeats", 1)
     with results:
-        explain(f"Each classifier gets the same split, windows and features. {FLATTERED}")
+        explain(f"Each classifier gets the same windows and features, unadapted. {FLATTERED}")
         if not chosen:
             st.info("Tick at least one classifier.")
             return
