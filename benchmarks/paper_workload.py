@@ -31,7 +31,6 @@ from benchmarks.harness import Figure, real_data, seconds
 from fdcore.core.checks import Floats
 from fdcore.features.decomposer import Decomposer
 from fdcore.papers.modes import (
-    Choice,
     choose_for_each_class,
     describe_each_class,
     first_window,
@@ -91,7 +90,7 @@ def measure() -> Iterator[Figure]:
         threadpool_limits(1),
     ):
         noise = np.random.default_rng(0).normal(size=(1, BEARING_FRAMING.length))
-        METHOD.describe(noise, METHOD.pick_modes(noise, Choice(3, 100.0)), 1.0)
+        METHOD.describe(noise, METHOD.pick_modes(noise, METHOD.vmd(3, 100.0)), 1.0)
 
         with logging_calls() as calls:
             start = time.perf_counter()

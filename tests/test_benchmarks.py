@@ -8,7 +8,6 @@ import pytest
 
 import benchmarks
 from benchmarks.paper_workload import logging_calls
-from fdcore.papers.modes import Choice
 from fdcore.papers.olgto import METHOD
 
 HELPERS = {"__main__", "harness", "tasks", "paper_figures", "peers"}
@@ -23,6 +22,6 @@ def test_every_benchmark_can_be_imported(name):
 def test_the_papers_workload_notes_every_decomposition():
     windows = np.random.default_rng(0).normal(size=(3, 128))
     with logging_calls() as calls:
-        chosen = METHOD.pick_modes(windows[:1], Choice(4, 500.0))
+        chosen = METHOD.pick_modes(windows[:1], METHOD.vmd(4, 500.0))
         METHOD.describe(windows, chosen, 1000.0)
     assert [call[1:] for call in calls] == [(4, 500.0, 1e-7)] + [(4, 500.0, 1e-6)] * 3

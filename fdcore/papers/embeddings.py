@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats, Ints
-from fdcore.papers.reproduction import Outputs, Sketch
+from fdcore.papers.reproduction import Drawing, Outputs
 
 
 def embed_jointly(features: Floats, reducer: str, seed: int) -> Floats:
@@ -27,7 +27,7 @@ def compare_reducers(
     figure: str, features: Floats, labels: Ints, classes: Sequence[str], seed: int
 ) -> Outputs:
     """Draw the three maps, and measure what the paper judges by eye."""
-    rows, sketches = [], {}
+    rows, drawings = [], {}
     for reducer in ("tsne", "pca", "lle"):
         title, points = REDUCERS[reducer].title, embed_jointly(features, reducer, seed)
         # LLE can shrink classes to one point, where only rounding errors would be measured.
@@ -35,25 +35,25 @@ def compare_reducers(
         nearest = NearestNeighbors(n_neighbors=1).fit(points).kneighbors()[1][:, 0]
         agreement = 100 * np.mean(labels[nearest] == labels)
         rows.append((title, silhouette_score(points, labels), agreement))
-        sketches[f"{figure}: {title}"] = Sketch(
+        drawings[f"{figure}: {title}"] = Drawing(
             "embedding", points, np.array(classes)[labels], classes=classes, method=title
         )
     columns = ["reducer", "silhouette", "nearest neighbour of the same class (%)"]
-    return Outputs({f"{figure}: separation": pd.DataFrame(rows, columns=columns)}, sketches)
+    return Outputs({f"{figure}: separation": pd.DataFrame(rows, columns=columns)}, drawings)
 
 
 def iris(quick: bool, seed: int) -> Outputs:
     from sklearn.datasets import load_iris
 
     flowers = load_iris()
-    found = compare_reducers(
+    outputs = compare_reducers(
         "Figure 9", flowers.data, flowers.target, flowers.target_names.tolist(), seed
     )
-    table = found.tables["Figure 9: separation"].sort_values("silhouette", ascending=False)
+    table = outputs.tables["Figure 9: separation"].sort_values("silhouette", ascending=False)
     ranking = ", ".join(f"{name} {score:.2f}" for name, score, _ in table.to_numpy())
-    found.notes.append(
+    outputs.notes.append(
         "By eye, the paper ranks t-SNE above PCA, and finds that LLE fails to part the species. "
         "The silhouette, from −1 to 1, is high where classes are tight and far apart. Here it "
         f"gives {ranking}. LLE gets enough neighbours to join all 150 flowers into one map."
     )
-    return found
+    return outputs

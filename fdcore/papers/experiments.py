@@ -1,12 +1,11 @@
 """The table of both papers' experiments, and `reproduce`, which runs one."""
 
-from __future__ import annotations
-
 import pkgutil
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from fdcore.core.cache import cached, digest, is_cached
 from fdcore.core.checks import check_choice, check_count
@@ -15,9 +14,6 @@ from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.papers.origin import PAPERS_OWN, data_origin
 from fdcore.papers.reproduction import Reproduction
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_SEED = 2**31
 
@@ -119,8 +115,6 @@ EXPERIMENTS = {
 
 def experiment_table() -> pd.DataFrame:
     """Return a row an experiment. The cost is that of a first run at the full budget."""
-    import pandas as pd
-
     return pd.DataFrame(
         [
             (e.name, e.paper, e.title, e.covers, e.data_kind or "none", e.description, e.cost)
@@ -136,7 +130,13 @@ def reproduce(
     """Run an experiment of `EXPERIMENTS` again, on any data set or else on a simulated rig.
 
     Accuracies come three ways: as printed, by the paper's protocol with its leaks, and by
-    `evaluate`. `quick` shrinks every budget to take seconds. Results are cached.
+    `evaluate`. Results are cached.
+
+    Args:
+        name: The experiment, such as "olgto-bearing".
+        data: A data set, or what `load_dataset` takes. Only diagnosis experiments take one.
+        quick: Shrink every budget, so that the experiment takes seconds.
+        seed: Seeds every random choice.
 
     >>> reproduce("chaotic-maps").table()["sequence"].tolist()
     ['cubic (IDBO)', 'logistic (OLGTO)', 'uniform random']
@@ -146,22 +146,22 @@ def reproduce(
     def run() -> Reproduction:
         runner = pkgutil.resolve_name(f"fdcore.papers.{experiment.runner}")
         if dataset is None:
-            found, data_name, origin = runner(quick, seed), experiment.fixed_data, PAPERS_OWN
+            outputs, data_name, origin = runner(quick, seed), experiment.fixed_data, PAPERS_OWN
         else:
-            found, data_name = runner(dataset, quick, seed), dataset.name
+            outputs, data_name = runner(dataset, quick, seed), dataset.name
             origin = data_origin(dataset, experiment.data_kind)
         if origin != PAPERS_OWN:
-            found.notes.insert(0, "The published numbers come from other data than these.")
+            outputs.notes.insert(0, "The published numbers come from other data than these.")
         return Reproduction(
             experiment=experiment,
             data_name=data_name,
             data_origin=origin,
             quick=bool(quick),
             seed=int(seed),
-            tables=found.tables,
-            sketches=found.sketches,
-            notes=tuple(found.notes),
-            runs=found.runs,
+            tables=outputs.tables,
+            drawings=outputs.drawings,
+            notes=tuple(outputs.notes),
+            runs=outputs.runs,
         )
 
     return cached(key, run)

@@ -14,7 +14,7 @@ from fdcore.optimizers.comparison import Variant, compare_optimizers
 from fdcore.optimizers.functions import FUNCTION_SETS, TEST_FUNCTIONS, Problem
 from fdcore.optimizers.race import Race
 from fdcore.papers.published import FUNCTION_RESULTS
-from fdcore.papers.reproduction import Outputs, Sketch
+from fdcore.papers.reproduction import Drawing, Outputs
 
 N_VARIABLES = 30
 CUBIC_START = 0.3
@@ -42,7 +42,7 @@ SHIFT_NOTE = (
 def olgto_functions(quick: bool, seed: int) -> Outputs:
     budget = OLGTO_QUICK if quick else OLGTO_BUDGET
     equal_cost = budget | {"max_evaluations": budget["population"] * (budget["iterations"] + 1)}
-    found, summaries = Outputs(), []
+    outputs, summaries = Outputs(), []
     races = {
         "as published": (False, budget),
         "shifted": (True, budget),
@@ -50,13 +50,13 @@ def olgto_functions(quick: bool, seed: int) -> Outputs:
     }
     for variant, (shifted, settings) in races.items():
         part = _race_set("Figure 2", variant, "olgto", shifted, OLGTO_RIVALS, settings, seed)
-        table = found.tables[f"Figure 2, {variant}"] = part.tables[variant]
-        found.sketches |= part.sketches
+        table = outputs.tables[f"Figure 2, {variant}"] = part.tables[variant]
+        outputs.drawings |= part.drawings
         summaries.append(_by_method(table, "median", variant))
-    found.tables = {
+    outputs.tables = {
         "Figure 2: median final value": pd.concat(summaries, ignore_index=True)
-    } | found.tables
-    found.notes += [
+    } | outputs.tables
+    outputs.notes += [
         _budget_note(budget),
         "So few runs cannot separate seven methods by the rank test; compare the medians.",
         "The paper shows one run, in which OLGTO leads on both and solves F12 at iteration 579.",
@@ -64,7 +64,7 @@ def olgto_functions(quick: bool, seed: int) -> Outputs:
         f"at {equal_cost['max_evaluations']:,} evaluations for all.",
         SHIFT_NOTE,
     ]
-    return found
+    return outputs
 
 
 def idbo_functions(quick: bool, seed: int) -> Outputs:
@@ -77,28 +77,28 @@ def idbo_functions(quick: bool, seed: int) -> Outputs:
         ],
         columns=["function", "method", "best", "mean", "spread"],
     )
-    found, summaries = Outputs(), [_by_method(printed, "mean", "published")]
+    outputs, summaries = Outputs(), [_by_method(printed, "mean", "published")]
     for shifted in (False, True):
         for reading in ("likely", "stated"):
             variant = f"{reading} functions" + ", shifted" * shifted
             part = _race_set(
                 "Figure 3", variant, f"idbo-{reading}", shifted, IDBO_RIVALS, budget, seed
             )
-            table = found.tables[f"Table 2, {variant}"] = part.tables[variant]
-            found.sketches |= part.sketches
+            table = outputs.tables[f"Table 2, {variant}"] = part.tables[variant]
+            outputs.drawings |= part.drawings
             summaries.append(_by_method(table, "mean", variant))
-    found.tables = {
+    outputs.tables = {
         "Table 2: mean final value": pd.concat(summaries, ignore_index=True),
         "Table 1: test functions": _function_table(),
         "Table 2, published": printed,
-    } | found.tables
-    found.notes += [
+    } | outputs.tables
+    outputs.notes += [
         _budget_note(budget),
         "The printed results do not fit the functions that the paper states, so the race also "
         "runs on the likely ones, which GWO's printed results point to.",
         SHIFT_NOTE,
     ]
-    return found
+    return outputs
 
 
 def chaotic_maps(quick: bool, seed: int) -> Outputs:
@@ -114,8 +114,8 @@ def chaotic_maps(quick: bool, seed: int) -> Outputs:
         ],
         columns=["sequence", "lowest", "highest", "in the outer tenths (%)"],
     )
-    sketches = {
-        f"{figure}: {name}": Sketch("orbits", {name: orbit})
+    drawings = {
+        f"{figure}: {name}": Drawing("orbits", {name: orbit})
         for figure, (name, orbit) in zip(
             ("Figure 1", "Equation 11", "Reference"), orbits.items(), strict=True
         )
@@ -124,7 +124,7 @@ def chaotic_maps(quick: bool, seed: int) -> Outputs:
         f"Each sequence has {ORBIT_STEPS:,} values. Both papers use a map to spread the first "
         "population evenly; an even spread puts 20% in the outer tenths."
     )
-    return Outputs({"Figure 1: coverage": table}, sketches, [note])
+    return Outputs({"Figure 1: coverage": table}, drawings, [note])
 
 
 def _race_set(
@@ -137,7 +137,7 @@ def _race_set(
     seed: int,
 ) -> Outputs:
     """Race on each function of a set. The one table is named after the variant."""
-    tables, sketches = [], {}
+    tables, drawings = [], {}
     with track(f"Racing: {variant}", len(FUNCTION_SETS[function_set])) as task:
         for number, key in FUNCTION_SETS[function_set].items():
             problem = TEST_FUNCTIONS[key].shifted() if shifted else TEST_FUNCTIONS[key]
@@ -145,11 +145,11 @@ def _race_set(
             table = race.table().reset_index()
             table.insert(0, "function", f"{number} {TEST_FUNCTIONS[key].title}")
             tables.append(table)
-            sketches[f"{figure}: {number}, {variant}"] = Sketch(
+            drawings[f"{figure}: {number}, {variant}"] = Drawing(
                 "comparison", race, caption=problem.title
             )
             task.advance()
-    return Outputs({variant: pd.concat(tables, ignore_index=True)}, sketches)
+    return Outputs({variant: pd.concat(tables, ignore_index=True)}, drawings)
 
 
 def _race(

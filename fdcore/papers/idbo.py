@@ -7,21 +7,21 @@ import pandas as pd
 
 from fdcore.core.progress import track
 from fdcore.data.dataset import Dataset
+from fdcore.features.decomposer import Decomposer
 from fdcore.features.statistics import kurtosis
 from fdcore.papers import published
 from fdcore.papers.embeddings import compare_reducers, embed_jointly
 from fdcore.papers.functions import IDBO_RIVALS
 from fdcore.papers.modes import (
     QUICK_SEARCH,
-    Choice,
     PaperMethod,
     choose_for_each_class,
     describe_each_class,
     first_window,
 )
-from fdcore.papers.reproduction import Outputs, Sketch
+from fdcore.papers.reproduction import Drawing, Outputs
 from fdcore.papers.scoring import (
-    confusion_sketches,
+    confusion_drawings,
     recipe_without_leaks,
     report_accuracy,
     score_as_published,
@@ -36,7 +36,10 @@ METHOD = PaperMethod.of_recipe(RECIPE, n_impulsive=4, solver={"stopping": "matla
 FRAMING = Framing(length=1024, hop=1024, count=50, train_share=0.8)
 QUICK_WINDOWS = 15
 FULL_METHOD = "IDBO-VMD + t-SNE"
-FIXED_DECOMPOSITIONS = {"EMD + t-SNE": Choice(6, None), "VMD + t-SNE": Choice(6, 2000.0)}
+FIXED_DECOMPOSITIONS = {
+    "EMD + t-SNE": Decomposer("emd", {"n_modes": 6}),
+    "VMD + t-SNE": METHOD.vmd(6, 2000.0),
+}
 N_FAULTS_SEARCHED = 4
 
 
@@ -44,41 +47,41 @@ def gearbox(data: Dataset, quick: bool, seed: int) -> Outputs:
     method = METHOD.searching(**QUICK_SEARCH) if quick else METHOD
     windows = lay_windows(data, replace(FRAMING, count=QUICK_WINDOWS) if quick else FRAMING)
     choices = choose_for_each_class(windows, method, seed)
-    found = _compare_decompositions(windows, method, choices, seed)
+    outputs = _compare_decompositions(windows, method, choices, seed)
     features = describe_each_class(windows, method, choices)
     for part in (
         _describe_optima(windows, method, choices, seed),
         _compare_optimizers(windows, method, seed),
         compare_reducers("Figure 10", features, windows.labels, data.classes, seed),
     ):
-        found.tables |= part.tables
-        found.sketches |= part.sketches
-    found.notes = [
+        outputs.tables |= part.tables
+        outputs.drawings |= part.drawings
+    outputs.notes = [
         *framing_notes(windows, FRAMING),
-        *found.notes,
+        *outputs.notes,
         "As published, t-SNE also maps the training and test windows together.",
     ]
-    return found
+    return outputs
 
 
 def _compare_decompositions(
-    windows: Windows, method: PaperMethod, searched: list[Choice], seed: int
+    windows: Windows, method: PaperMethod, searched: list[Decomposer], seed: int
 ) -> Outputs:
     classes, data = windows.data.classes, excerpt(windows)
     shared = recipe_without_leaks(RECIPE, windows.framing, method, seed)
-    scores, runs, sketches = {}, {}, {}
+    scores, runs, drawings = {}, {}, {}
     with track("Comparing decompositions", len(published.GEARBOX_ACCURACY)) as task:
         for name in published.GEARBOX_ACCURACY:
             choices, recipe = searched, shared
             if fixed := FIXED_DECOMPOSITIONS.get(name):
                 firsts = (first_window(windows, index) for index in range(len(classes)))
                 choices = [method.pick_modes(window, fixed) for window in firsts]
-                settings = {"alpha": fixed.alpha} if fixed.alpha else {"method": "emd"}
-                recipe = shared.replace(decomposition={"n_modes": fixed.n_modes, **settings})
+                settings = {n: v for n, v in fixed.settings.items() if n not in method.solver}
+                recipe = shared.replace(decomposition={"method": fixed.method, **settings})
             points = embed_jointly(describe_each_class(windows, method, choices), "tsne", seed)
             score = scores[name] = score_as_published(windows, points, "svm", {}, seed)
             runs[name] = evaluate(data, recipe, controls=name == FULL_METHOD)
-            sketches[f"Figure 11: {name}, as published"] = Sketch(
+            drawings[f"Figure 11: {name}, as published"] = Drawing(
                 "embedding",
                 points,
                 np.array(classes)[windows.labels],
@@ -86,26 +89,26 @@ def _compare_decompositions(
                 classes=classes,
                 method="t-SNE",
             )
-            sketches[f"Figure 12: {name}, as published"] = Sketch(
+            drawings[f"Figure 12: {name}, as published"] = Drawing(
                 "predictions", score.truth, score.predicted, classes
             )
             task.advance()
     runs["no t-SNE"] = evaluate(data, shared.replace(reduction="none"), controls=False)
-    found = report_accuracy("Table 5: accuracy", published.GEARBOX_ACCURACY, scores, runs)
-    found.sketches |= sketches | confusion_sketches("Confusion", scores, runs)
-    return found
+    outputs = report_accuracy("Table 5: accuracy", published.GEARBOX_ACCURACY, scores, runs)
+    outputs.drawings |= drawings | confusion_drawings("Confusion", scores, runs)
+    return outputs
 
 
 def _describe_optima(
-    windows: Windows, method: PaperMethod, choices: list[Choice], seed: int
+    windows: Windows, method: PaperMethod, choices: list[Decomposer], seed: int
 ) -> Outputs:
     rate, rows, kurtoses = lowest_rate(windows.data), [], {}
     for index, (label, choice) in enumerate(zip(windows.data.classes, choices, strict=True)):
         window = first_window(windows, index)
         search = method.run_search(window, seed + index)
-        modes = method.decomposer(choice).decompose(window[0], rate)
-        kept = ", ".join(str(mode + 1) for mode in choice.kept)
-        rows.append((label, choice.n_modes, int(search.x[1]), search.fun, kept))
+        modes = choice.decompose(window[0], rate)
+        kept = ", ".join(str(int(mode) + 1) for mode in choice.keep)
+        rows.append((label, modes.n_modes, int(search.x[1]), search.fun, kept))
         kurtoses[label] = kurtosis(modes.modes)
     printed = published.GEARBOX_OPTIMA
     tables = {
@@ -119,13 +122,13 @@ def _describe_optima(
         "Table 4, published": _kurtosis_table({label: row[2] for label, row in printed.items()}),
     }
     # The paper shows one fault; here that is the last class.
-    sketches = {
-        "Figure 6: search for K and α": Sketch(
+    drawings = {
+        "Figure 6: search for K and α": Drawing(
             "convergence", {label: search}, value_name="Envelope entropy"
         ),
-        "Figures 7 and 8: modes and spectra": Sketch("modes", modes, caption=label),
+        "Figures 7 and 8: modes and spectra": Drawing("modes", modes, caption=label),
     }
-    return Outputs(tables, sketches)
+    return Outputs(tables, drawings)
 
 
 def _kurtosis_table(kurtoses: dict) -> pd.DataFrame:
@@ -137,7 +140,7 @@ def _kurtosis_table(kurtoses: dict) -> pd.DataFrame:
 
 def _compare_optimizers(windows: Windows, method: PaperMethod, seed: int) -> Outputs:
     faults = list(enumerate(windows.data.classes))[-N_FAULTS_SEARCHED:]
-    rows, sketches = [], {}
+    rows, drawings = [], {}
     with track("Comparing optimizers on VMD", len(faults)) as task:
         for number, (index, label) in enumerate(faults):
             window = first_window(windows, index)
@@ -147,9 +150,9 @@ def _compare_optimizers(windows: Windows, method: PaperMethod, seed: int) -> Out
                 )
                 for name, (optimizer, options) in IDBO_RIVALS.items()
             }
-            rows.append({"class": label} | {name: one.fun for name, one in searches.items()})
-            sketches[f"Figure 5{'abcd'[number]}: four optimizers"] = Sketch(
+            rows.append({"class": label} | {name: search.fun for name, search in searches.items()})
+            drawings[f"Figure 5{'abcd'[number]}: four optimizers"] = Drawing(
                 "convergence", searches, value_name="Envelope entropy", caption=label
             )
             task.advance()
-    return Outputs({"Figure 5: lowest envelope entropy": pd.DataFrame(rows)}, sketches)
+    return Outputs({"Figure 5: lowest envelope entropy": pd.DataFrame(rows)}, drawings)

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import pandas as pd
+
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Ints, check_choice, check_count
 from fdcore.core.display import Displayable
@@ -16,15 +18,14 @@ from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.papers.experiments import MAX_SEED
 from fdcore.papers.leaky_pipeline import LeakyPipeline
-from fdcore.papers.modes import QUICK_SEARCH, Choice, PaperMethod
-from fdcore.papers.olgto import BEARING_FRAMING, PRINTED_CHOICES, RECIPE
+from fdcore.papers.modes import QUICK_SEARCH, PaperMethod
+from fdcore.papers.olgto import BEARING_FRAMING, RECIPE, printed_choices
 from fdcore.papers.origin import data_origin
 from fdcore.papers.reproduction import QUICK_LABEL
 from fdcore.papers.windows import framing_notes, lay_windows
 from fdcore.pipeline.windows import MIN_LENGTH
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 SEARCH = {"population": 10, "iterations": 6}
@@ -108,8 +109,6 @@ class LeakScore(Displayable):
         }
 
     def table(self) -> pd.DataFrame:
-        import pandas as pd
-
         counts = self.confusion.sum(axis=1)
         recall = self.confusion.diagonal() / counts
         return pd.DataFrame({"class": self.classes, "test windows": counts, "recall": recall})
@@ -174,8 +173,6 @@ class LeakStudy(Displayable):
 
     def table(self) -> pd.DataFrame:
         """Score each leak alone, beside the same pipeline without it."""
-        import pandas as pd
-
         remarks = {
             "same_recording": "Both scores split each recording.",
             "tsne": "Both scores use t-SNE.",
@@ -196,8 +193,6 @@ class LeakStudy(Displayable):
 
     def table_over_baseline(self, *, tsne: bool = False) -> pd.DataFrame:
         """Like `table`, but set every leak against the one score with all leaks off."""
-        import pandas as pd
-
         baseline, rows = self.score(tsne=tsne), []
         available = [name for name in LEAKS if name not in self.unavailable(tsne)]
         with track("Trying each leak", len(available)) as task:
@@ -231,20 +226,28 @@ def leak_study(
 ) -> LeakStudy:
     """Set up the leak switches on a data set; then call `score` or `table`.
 
-    With `same_record`, every class is given the first class's recordings, so nothing can
-    honestly beat chance. Its settings per class are the rows of the OLGTO paper's Table 2.
-    `length` and `hop` count samples; a smaller hop makes shuffling leak more.
+    Args:
+        data: A data set, or what `load_dataset` takes.
+        same_record: Give every class the first class's recordings, so that nothing can honestly
+            beat chance. The settings per class are then the rows of the OLGTO paper's Table 2.
+        quick: Use fewer windows and a shorter search.
+        length: Of a window, in samples.
+        hop: The samples between the starts of windows. A smaller hop makes shuffling leak more.
+        seed: Seeds the searches, the shuffling and t-SNE.
     """
     data = load_dataset(data)
     length = check_count("length", length, least=MIN_LENGTH)
     framing = replace(BEARING_FRAMING, length=length, hop=check_count("hop", hop, most=length))
     framing = replace(framing, count=QUICK_WINDOWS) if quick else framing
-    used, choices = data, tuple[Choice, ...]()
+    method = PaperMethod.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
+    used, choices = data, {}
     if same_record:
         originals = data.where(label=data.classes[0])
-        copies = tuple(one.with_facts(label=label) for label in data.classes for one in originals)
-        used, choices = replace(originals, entries=copies), tuple(PRINTED_CHOICES.values())
-    method = PaperMethod.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
+        copies = tuple(
+            entry.with_facts(label=label) for label in data.classes for entry in originals
+        )
+        used, choices = replace(originals, entries=copies), printed_choices(method)
     seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    pipeline = LeakyPipeline(lay_windows(used, framing, resample=True), method, seed, choices)
+    windows = lay_windows(used, framing, resample=True)
+    pipeline = LeakyPipeline(windows, method, seed, tuple(choices.values()))
     return LeakStudy(data, bool(quick), bool(same_record), pipeline)

@@ -16,8 +16,9 @@ from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
+from fdcore.features.decomposer import Decomposer
 from fdcore.papers.embeddings import embed_jointly
-from fdcore.papers.modes import Choice, PaperMethod, describe_each_class
+from fdcore.papers.modes import PaperMethod, describe_each_class
 from fdcore.papers.windows import Windows, lowest_rate
 from fdcore.pipeline.splits import Split
 from fdcore.signal.resampling import same_rate
@@ -34,7 +35,7 @@ class LeakyPipeline:
     windows: Windows
     method: PaperMethod
     seed: int
-    class_choices: tuple[Choice, ...] = ()
+    class_choices: tuple[Decomposer, ...] = ()
 
     @cached_property
     def key(self) -> str:
@@ -103,14 +104,14 @@ class LeakyPipeline:
         kept = [rows[cut - count : cut] for rows, count in zip(order, counts, strict=True)]
         return [(np.concatenate(kept), order[:, cut:].ravel())]
 
-    def choices(self, windows: Windows, train: Ints, on: set[str]) -> list[Choice]:
+    def choices(self, windows: Windows, train: Ints, on: set[str]) -> list[Decomposer]:
         """Choose each class's decomposition, on the first training window of each."""
         firsts = windows.cut(train[np.unique(windows.labels[train], return_index=True)[1]])
         if "per_class_settings" not in on:
             return [self.method.choose(firsts, self.seed)] * len(firsts)
         if self.class_choices:
             return list(islice(cycle(self.class_choices), len(firsts)))
-        return [self.method.choose(one[None], self.seed + i) for i, one in enumerate(firsts)]
+        return [self.method.choose(window[None], self.seed + i) for i, window in enumerate(firsts)]
 
     def prepare(self, train: Floats, test: Floats, on: set[str]) -> tuple[Floats, Floats]:
         """Embed the features if t-SNE is on, and scale them."""

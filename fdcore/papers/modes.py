@@ -1,4 +1,7 @@
-"""Choosing K, α and modes on a few windows, and describing other windows with that choice."""
+"""Choosing K, α and modes on a few windows, and describing other windows with that choice.
+
+A choice is the pipeline's `Decomposer`, with the indices of its kept modes fixed.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,9 +11,9 @@ import numpy as np
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats
-from fdcore.core.progress import collect, track
+from fdcore.core.progress import collect
 from fdcore.core.workers import worker_map
-from fdcore.features.decomposer import Decomposer
+from fdcore.features.decomposer import Decomposer, Keep
 from fdcore.features.extract import extract
 from fdcore.features.family import Context
 from fdcore.features.statistics import kurtosis
@@ -22,15 +25,6 @@ from fdcore.pipeline.tuning import DecompositionSearch
 
 WINDOWS_AT_ONCE = 16
 QUICK_SEARCH = {"population": 5, "iterations": 2}
-
-
-@dataclass(frozen=True)
-class Choice:
-    """K, α and the indices of the kept modes. Without an α, the decomposition is EMD."""
-
-    n_modes: int
-    alpha: float | None
-    kept: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,12 +50,9 @@ class PaperMethod:
     def searching(self, **changes: Any) -> Self:
         return replace(self, search=self.search.model_copy(update=changes))
 
-    def decomposer(self, choice: Choice, **options: Any) -> Decomposer:
-        settings: dict[str, Any] = {"n_modes": choice.n_modes}
-        if choice.alpha is not None:
-            settings |= {"alpha": choice.alpha, **self.solver, **options}
-        method = "emd" if choice.alpha is None else "vmd"
-        return Decomposer(method, settings, choice.kept, fitness=self.search.fitness)
+    def vmd(self, n_modes: int, alpha: float, keep: Keep | tuple[int, ...] = "all") -> Decomposer:
+        settings = {"n_modes": n_modes, "alpha": alpha, **self.solver}
+        return Decomposer("vmd", settings, keep, fitness=self.search.fitness)
 
     def run_search(self, windows: Floats, seed: int) -> SearchResult:
         """Search (K, α) for the best mode's mean fitness over (windows, samples)."""
@@ -70,38 +61,37 @@ class PaperMethod:
         key = digest("papers' search", search, windows, seed)
         return cached(key, partial(search.run, windows, seed))
 
-    def choose(self, windows: Floats, seed: int) -> Choice:
+    def choose(self, windows: Floats, seed: int) -> Decomposer:
         n_modes, alpha = self.run_search(windows, seed).x
-        return self.pick_modes(windows, Choice(int(n_modes), float(alpha)))
+        return self.pick_modes(windows, self.vmd(int(n_modes), float(alpha)))
 
-    def pick_modes(self, windows: Floats, choice: Choice) -> Choice:
-        decomposer = self.decomposer(choice)
+    def pick_modes(self, windows: Floats, decomposer: Decomposer) -> Decomposer:
+        """Return the decomposer that keeps, of every window, the modes that are best in these."""
         if self.n_impulsive:
             scores = -kurtosis(decomposer.decompose(windows).modes)
         else:
             scores = decomposer.mode_fitness(windows)
         best = scores.mean(axis=0).argsort(kind="stable")[: self.n_impulsive or 1]
-        return replace(choice, kept=tuple(sorted(best.tolist())))
+        return replace(decomposer, keep=tuple(sorted(best.tolist())))
 
-    def describe(self, windows: Floats, choice: Choice, sample_rate: float) -> Floats:
+    def describe(self, windows: Floats, decomposer: Decomposer, sample_rate: float) -> Floats:
         """Return (windows, features) of the kept modes."""
+        settings = (decomposer.with_settings(**self.extracting), self.families, sample_rate)
 
         def run() -> Floats:
             blocks = np.array_split(windows, -(-len(windows) // WINDOWS_AT_ONCE))
-            described = []
-            with track("Extracting features", len(windows)) as task:
-                for values in worker_map(partial(self._describe, choice, sample_rate), blocks):
-                    described.append(values)
-                    task.advance(len(values))
-            return np.concatenate(described)
+            described = worker_map(partial(_describe, *settings), blocks)
+            return np.concatenate(collect("Extracting features", described, len(blocks)))
 
-        settings = (self.families, self.solver | self.extracting, choice, sample_rate)
         return cached(digest("papers' features", settings, windows), run)
 
-    def _describe(self, choice: Choice, sample_rate: float, windows: Floats) -> Floats:
-        modes = self.decomposer(choice, **self.extracting).modes(windows)
-        names = [f"mode {index + 1}" for index in choice.kept]
-        return extract(modes, self.families, Context(sample_rate), part_names=names).values
+
+def _describe(
+    decomposer: Decomposer, families: tuple[Any, ...], sample_rate: float, windows: Floats
+) -> Floats:
+    modes = decomposer.modes(windows)
+    names = decomposer.part_names([""], modes.shape[1])
+    return extract(modes, families, Context(sample_rate), part_names=names).values
 
 
 def first_window(windows: Windows, index: int) -> Floats:
@@ -109,14 +99,14 @@ def first_window(windows: Windows, index: int) -> Floats:
     return windows.cut(windows.of_class(index)[:1])
 
 
-def choose_for_each_class(windows: Windows, method: PaperMethod, seed: int) -> list[Choice]:
+def choose_for_each_class(windows: Windows, method: PaperMethod, seed: int) -> list[Decomposer]:
     """The papers' main leak: a window's label decides how that window is decomposed."""
     count = len(windows.data.classes)
     choices = (method.choose(first_window(windows, index), seed + index) for index in range(count))
     return collect("Searching each class", choices, count)
 
 
-def describe_each_class(windows: Windows, method: PaperMethod, choices: list[Choice]) -> Floats:
+def describe_each_class(windows: Windows, method: PaperMethod, choices: list[Decomposer]) -> Floats:
     """Return a row of features for each row of `windows`, by its class's choice."""
     rate = lowest_rate(windows.data)
     parts = (

@@ -13,20 +13,20 @@ from fdcore.classifiers.svm import TunedSVM
 from fdcore.core.checks import Floats
 from fdcore.core.progress import track
 from fdcore.data.dataset import Dataset
+from fdcore.features.decomposer import Decomposer
 from fdcore.papers import published
 from fdcore.papers.modes import (
     QUICK_SEARCH,
-    Choice,
     PaperMethod,
     choose_for_each_class,
     describe_each_class,
     first_window,
 )
 from fdcore.papers.origin import PAPERS_OWN, data_origin
-from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Outputs, Sketch
+from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Drawing, Outputs
 from fdcore.papers.scoring import (
     Predictions,
-    confusion_sketches,
+    confusion_drawings,
     recipe_without_leaks,
     report_accuracy,
     score_as_published,
@@ -50,10 +50,6 @@ METHOD = PaperMethod.of_recipe(
 )
 BEARING_FRAMING = Framing(length=2048, hop=1000, count=120, train_share=2 / 3)
 MOTOR_FRAMING = Framing(length=2048, hop=1000, count=2000, train_share=0.6)
-PRINTED_CHOICES = {
-    record: Choice(row.n_modes, row.alpha, (row.mode - 1,))
-    for record, row in published.BEARING_OPTIMA.items()
-}
 QUICK_WINDOWS = 30
 FIXED_SVM = {"C": 3.0, "gamma": 1.5}
 QUICK_SETTINGS = {"tuned-svm": QUICK_SEARCH, "bp": {"epochs": 5}, "cnn-bilstm": {"epochs": 30}}
@@ -75,45 +71,51 @@ MOTOR_CLASSIFIERS = {
 }
 
 
+def printed_choices(method: PaperMethod) -> dict[str, Decomposer]:
+    """Return the K, α and mode that the paper's Table 2 gives each record."""
+    rows = published.BEARING_OPTIMA.items()
+    return {record: method.vmd(row.n_modes, row.alpha, (row.mode - 1,)) for record, row in rows}
+
+
 def bearing(data: Dataset, quick: bool, seed: int) -> Outputs:
     run = _Comparison(data, BEARING_FRAMING, quick, seed)
-    found = run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
-    found.tables |= {
+    outputs = run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
+    outputs.tables |= {
         "Tables 1 and 3: search settings": run.search_settings(),
         "Table 2: K and α of each class": run.optima(),
         "Table 2, published": _optima_table(published.BEARING_OPTIMA.values()),
         "Table 4: C and γ": run.svm_settings(published.BEARING_SVMS),
     }
-    found.sketches |= {
+    outputs.drawings |= {
         "Figure 4: waveforms": _waveforms(data, data.classes[:4]),
         "Figure 7: search for K and α": run.search_curves(),
         "Figure 8: search for C and γ": run.svm_curves(),
-        **confusion_sketches("Figure 9", run.scores, found.runs),
+        **confusion_drawings("Figure 9", run.scores, outputs.runs),
     }
     if data_origin(data, "bearing") == PAPERS_OWN:
-        found.tables |= _at_printed_settings(run.windows, seed)
-    return found
+        outputs.tables |= _at_printed_settings(run.windows, seed)
+    return outputs
 
 
 def motor(data: Dataset, quick: bool, seed: int) -> Outputs:
     run = _Comparison(data, MOTOR_FRAMING, quick, seed)
     has_torch = find_spec("torch") is not None
     classifiers = {k: v for k, v in MOTOR_CLASSIFIERS.items() if has_torch or v != "cnn-bilstm"}
-    found = run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
+    outputs = run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
     if not has_torch:
-        found.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
-    found.tables |= {
+        outputs.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
+    outputs.tables |= {
         "Table 6: K and α of each class": run.optima(),
         "Table 6, published": _optima_table(published.MOTOR_OPTIMA),
         "Table 7: C and γ": run.svm_settings(published.MOTOR_SVMS),
     }
-    found.sketches |= {
+    outputs.drawings |= {
         "Figure 6: waveforms": _waveforms(data, data.classes),
         "Figure 10: search for K and α": run.search_curves(),
         "Figure 11: search for C and γ": run.svm_curves(),
-        **confusion_sketches("Figure 12", run.scores, found.runs),
+        **confusion_drawings("Figure 12", run.scores, outputs.runs),
     }
-    return found
+    return outputs
 
 
 class _Comparison:
@@ -160,12 +162,12 @@ class _Comparison:
                 decomposition={"keep": "fitness", "n_kept": 1}
             )
             runs["each window's fittest mode alone"] = evaluate(data, one_mode, controls=False)
-        found = report_accuracy(title, printed, self.scores, runs)
-        found.notes = [*self.notes, *found.notes]
-        found.notes.append(
+        outputs = report_accuracy(title, printed, self.scores, runs)
+        outputs.notes = [*self.notes, *outputs.notes]
+        outputs.notes.append(
             "Without a label to pick one mode by, the runs without leaks describe all of them."
         )
-        return found
+        return outputs
 
     def _settings(self, classifier: str) -> dict[str, Any]:
         if classifier == "svm":
@@ -184,38 +186,35 @@ class _Comparison:
 
     def optima(self) -> pd.DataFrame:
         rows = [
-            (label, int(search.x[1]), choice.n_modes, search.fun, choice.kept[0] + 1)
+            (label, int(search.x[1]), int(search.x[0]), search.fun, int(choice.keep[0]) + 1)
             for (label, search), choice in zip(self.searches.items(), self.choices, strict=True)
         ]
         return _optima_table(rows)
 
     def svm_settings(self, printed: Mapping[str, tuple[float, float, int]]) -> pd.DataFrame:
         rows = []
-        for name, theirs in printed.items():
+        for name, published_row in printed.items():
             search = self.scores[name].search
             assert search is not None
-            rows.append((name, "published", *theirs))
+            rows.append((name, "published", *published_row))
             rows.append(
                 (name, "our run as published", search.x[0], search.x[1], search.best_iteration)
             )
         return pd.DataFrame(rows, columns=["method", "source", "C", "gamma", "found at iteration"])
 
-    def search_curves(self) -> Sketch:
-        return Sketch("convergence", self.searches, value_name="PE/MI of the best mode")
+    def search_curves(self) -> Drawing:
+        return Drawing("convergence", self.searches, value_name="PE/MI of the best mode")
 
-    def svm_curves(self) -> Sketch:
+    def svm_curves(self) -> Drawing:
         searches = {name: score.search for name, score in self.scores.items() if score.search}
-        return Sketch("convergence", searches, value_name="Cross-validation error")
+        return Drawing("convergence", searches, value_name="Cross-validation error")
 
 
 def _at_printed_settings(windows: Windows, seed: int) -> dict[str, pd.DataFrame]:
     """Repeat Tables 2 and 5 with no search of ours, which only the paper's records allow."""
     optima = [published.BEARING_OPTIMA[entry.channel_names[0]] for entry in windows.data]
-    choices = [PRINTED_CHOICES[entry.channel_names[0]] for entry in windows.data]
-    fitness = [
-        METHOD.decomposer(c).mode_fitness(first_window(windows, i))[0]
-        for i, c in enumerate(choices)
-    ]
+    choices = [printed_choices(METHOD)[entry.channel_names[0]] for entry in windows.data]
+    fitness = [choice.mode_fitness(first_window(windows, i))[0] for i, choice in enumerate(choices)]
     table = _optima_table(optima)
     table["our fitness there"] = [values.min() for values in fitness]
     table["our mode there"] = [values.argmin() + 1 for values in fitness]
@@ -241,7 +240,7 @@ def _samples(windows: Windows) -> Floats:
     return windows.cut(np.arange(len(windows.labels)))
 
 
-def _waveforms(data: Dataset, labels: Iterable[str]) -> Sketch:
+def _waveforms(data: Dataset, labels: Iterable[str]) -> Drawing:
     firsts = (next(entry for entry in data if entry.label == label) for label in labels)
     one_second = tuple(first_samples(entry, math.ceil(entry.sample_rate)) for entry in firsts)
-    return Sketch("waveform", replace(data, entries=one_second, source=None))
+    return Drawing("waveform", replace(data, entries=one_second, source=None))

@@ -21,7 +21,7 @@ WITHOUT_LEAKS = "our run without leaks (%)"
 QUICK_LABEL = "quick, so any search or score is only a sketch"
 
 
-class Sketch:
+class Drawing:
     """The name of a drawing in `fdcore.plots.papers`, and what to draw. It can be cached."""
 
     def __init__(self, kind: str, /, *arguments: Any, **options: Any) -> None:
@@ -33,7 +33,7 @@ class Outputs:
     """What an experiment collects as it runs. The main table and figure come first."""
 
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    sketches: dict[str, Sketch] = field(default_factory=dict)
+    drawings: dict[str, Drawing] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     runs: dict[str, Result] = field(default_factory=dict)
 
@@ -53,13 +53,13 @@ class Reproduction(Displayable):
     quick: bool
     seed: int
     tables: dict[str, pd.DataFrame]
-    sketches: dict[str, Sketch]
+    drawings: dict[str, Drawing]
     notes: tuple[str, ...]
     runs: dict[str, Result]
 
     @property
     def figure_names(self) -> tuple[str, ...]:
-        return tuple(self.sketches)
+        return tuple(self.drawings)
 
     @property
     def data_text(self) -> str:
@@ -105,6 +105,6 @@ def _find(kind: str, name: str | None, names: tuple[str, ...]) -> str:
         return names[0]
     if name in names:
         return name
-    found = next((full for full in names if full.startswith((f"{name}:", f"{name},"))), name)
-    check_choice(f"The {kind}", found, names)
-    return found
+    match = next((full for full in names if full.startswith((f"{name}:", f"{name},"))), name)
+    check_choice(f"The {kind}", match, names)
+    return match

@@ -12,7 +12,7 @@ from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.checks import Floats, Ints
 from fdcore.optimizers.result import SearchResult
 from fdcore.papers.modes import PaperMethod
-from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, WITHOUT_LEAKS, Outputs, Sketch
+from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, WITHOUT_LEAKS, Drawing, Outputs
 from fdcore.papers.windows import Framing, Windows
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import Result
@@ -94,16 +94,16 @@ def report_accuracy(
         f"{full.split_text}; {full.confusion.sum():,} windows are tested.",
         *full.notes,
     ]
-    return Outputs(tables, {title: Sketch("accuracies", table)}, notes, runs)
+    return Outputs(tables, {title: Drawing("accuracies", table)}, notes, runs)
 
 
-def confusion_sketches(
+def confusion_drawings(
     figure: str, scores: Mapping[str, Predictions], runs: Mapping[str, Result]
-) -> dict[str, Sketch]:
-    sketches = {}
+) -> dict[str, Drawing]:
+    drawings = {}
     for name, score in scores.items():
         for protocol, outcome in (("as published", score), ("without leaks", runs[name])):
-            sketches[f"{figure}: {name}, {protocol}"] = Sketch(
+            drawings[f"{figure}: {name}, {protocol}"] = Drawing(
                 "confusion", outcome.confusion, runs[name].classes
             )
-    return sketches
+    return drawings

@@ -65,14 +65,14 @@ class Windows:
         """Return (rows, length) samples of the first channel."""
         windows = np.empty((len(rows), self.framing.length))
         for recording in np.unique(self.recordings[rows]):
-            entry, own = self.data.entries[recording], self.recordings[rows] == recording
+            entry, is_its = self.data.entries[recording], self.recordings[rows] == recording
             span, hop = _own_sizes(entry, self.framing, self.working_rate)
-            pieces = frame(entry.load().signals[0], span, starts=self.places[rows[own]] * hop)
+            pieces = frame(entry.load().signals[0], span, starts=self.places[rows[is_its]] * hop)
             if self.working_rate:
                 pieces = band_limit(pieces, entry.sample_rate, self.working_rate)
                 pieces = pieces[:, : self.framing.length]
                 pieces = pieces - pieces.mean(axis=1, keepdims=True)
-            windows[own] = pieces
+            windows[is_its] = pieces
         return windows
 
     def overlaps(self, rows: Ints, others: Ints) -> NDArray[np.bool_]:

@@ -29,10 +29,10 @@ LINE_HEIGHT, TITLE_LETTERS, SOURCE_LETTERS = 25, 44, 66
 
 def plot_reproduction(reproduction: Reproduction, name: str) -> go.Figure:
     """Draw one of its figures, with a title that says what it was made from."""
-    sketch = reproduction.sketches[name]
-    options = dict(sketch.options)
+    drawing = reproduction.drawings[name]
+    options = dict(drawing.options)
     caption = options.pop("caption", None)
-    figure = DRAWINGS[sketch.kind](*sketch.arguments, **options)
+    figure = DRAWINGS[drawing.kind](*drawing.arguments, **options)
     title = f"{name} ({caption})" if caption else name
     return _titled(figure, title, reproduction.data_text, reproduction.quick)
 

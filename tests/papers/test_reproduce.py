@@ -7,8 +7,8 @@ import pytest
 import fdcore
 from fdcore.papers import published
 from fdcore.papers.experiments import EXPERIMENTS, is_reproduced
-from fdcore.papers.modes import QUICK_SEARCH, Choice, describe_each_class, first_window
-from fdcore.papers.olgto import BEARING_FRAMING, METHOD, PRINTED_CHOICES
+from fdcore.papers.modes import QUICK_SEARCH, describe_each_class, first_window
+from fdcore.papers.olgto import BEARING_FRAMING, METHOD, printed_choices
 from fdcore.papers.origin import data_origin
 from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, WITHOUT_LEAKS
 from fdcore.papers.scoring import score_as_published
@@ -46,7 +46,7 @@ def test_every_results_table_and_figure_is_made(data, paper, tables, figures):
     assert numbers([name for one in found for name in one.tables], "Table") == tables
     assert numbers([name for one in found for name in one.figure_names], "Figure") == figures
     for one in found:
-        for name in {sketch.kind: name for name, sketch in one.sketches.items()}.values():
+        for name in {drawing.kind: name for name, drawing in one.drawings.items()}.values():
             figure = one.plot(name)
             assert figure.data
             assert "quick" in figure.layout.title.text
@@ -81,8 +81,8 @@ def test_the_published_protocol_tells_copies_of_one_record_apart():
         features = describe_each_class(windows, METHOD, list(choices))
         return score_as_published(windows, features, "svm", {}, 0).percent
 
-    assert percent(Choice(3, 200, (0,)), Choice(3, 200, (0,))) == 50
-    assert percent(Choice(3, 200, (0,)), Choice(6, 2000, (2,))) > 90
+    assert percent(METHOD.vmd(3, 200, (0,)), METHOD.vmd(3, 200, (0,))) == 50
+    assert percent(METHOD.vmd(3, 200, (0,)), METHOD.vmd(6, 2000, (2,))) > 90
 
 
 def test_no_recipe_can_ask_for_settings_per_class(data):
@@ -157,7 +157,5 @@ def test_origins(real_data):
 def test_the_fitness_values_of_table_2(real_data):
     windows = lay_windows(fdcore.load_dataset(real_data / "cwru-0hp.csv"), BEARING_FRAMING)
     for index, (record, printed) in enumerate(published.BEARING_OPTIMA.items()):
-        fitness = METHOD.decomposer(PRINTED_CHOICES[record]).mode_fitness(
-            first_window(windows, index)
-        )
+        fitness = printed_choices(METHOD)[record].mode_fitness(first_window(windows, index))
         assert fitness.min() == pytest.approx(printed.fitness, abs=1e-4)
