@@ -38,8 +38,8 @@ with settings:
 with results:
     explore = partial(tuning.explore, study, fold=fold, points=points)
     key = (tuning.key, fold, points)
-    found = jobs.live_value(f"map-{tuning.name}", key, explore, title="Searching and mapping")
-    if found is not None:
+    tuning_map = jobs.live_value(f"map-{tuning.name}", key, explore, title="Searching and mapping")
+    if tuning_map is not None:
         picture = st.container()
         st.subheader("How close each optimizer came", anchor=False)
         methods = list(dict.fromkeys([tuning.optimizer, *rivals]))
@@ -51,15 +51,16 @@ with results:
             rivals_view(tuning, race)
         with swarm_picker:
             swarms = {
-                method: f"Swarm of {optimizer_name(method)}" for method in (race or found).searches
+                method: f"Swarm of {optimizer_name(method)}"
+                for method in (race or tuning_map).searches
             }
             swarm = choose(
                 "Swarm", swarms, key="tune-swarm", label_visibility="collapsed", width=200
             )
         with picture:
-            map_view(tuning, race or found, swarm)
+            map_view(tuning, race or tuning_map, swarm)
         data_note(f"Training windows of {study.data.name}.")
-        download_csv("Map as CSV", found.landscape.table, f"{tuning.name}-map")
+        download_csv("Map as CSV", tuning_map.landscape.table, f"{tuning.name}-map")
 
 with status:
-    recipe_status(tuning, found, len(study.split.folds))
+    recipe_status(tuning, tuning_map, len(study.split.folds))

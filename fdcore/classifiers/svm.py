@@ -45,10 +45,10 @@ class _Machine(ScoringClassifier):
         def fit(sides: Floats) -> PairMachine:
             members = np.flatnonzero(sides[codes])
             signs = sides[codes[members]]
-            found = fit_pair(
+            machine = fit_pair(
                 rows[members], signs, penalties[members], gamma=gamma, max_rows=max_rows
             )
-            return found._replace(support=members[found.support])
+            return machine._replace(support=members[machine.support])
 
         machines = collect("Training the SVM", thread_map(fit, pairs), len(pairs))
         support = np.unique(np.concatenate([machine.support for machine in machines]))
@@ -66,8 +66,10 @@ class _Machine(ScoringClassifier):
         n_classes = len(self.classes_)
         sums = np.array(
             [
-                kernel_sums(self.support_vectors_[own], self.dual_coef_[:, own], rows, self.gamma_)
-                for own in self.support_codes_ == np.arange(n_classes)[:, None]
+                kernel_sums(
+                    self.support_vectors_[members], self.dual_coef_[:, members], rows, self.gamma_
+                )
+                for members in self.support_codes_ == np.arange(n_classes)[:, None]
             ]
         )
         first, second = np.triu_indices(n_classes, 1)

@@ -104,4 +104,4 @@ def _runs(masks: NDArray[np.bool_]) -> Ints:
     """Return (masks, runs, 2): where each run of True starts and stops, then empty runs."""
     edges = [np.flatnonzero(np.diff(mask, prepend=False, append=False)) for mask in masks]
     most = max(map(len, edges))
-    return np.array([np.pad(own, (0, most - len(own))).reshape(-1, 2) for own in edges])
+    return np.array([np.pad(ends, (0, most - len(ends))).reshape(-1, 2) for ends in edges])

@@ -104,9 +104,9 @@ class AveragedViews(ProbabilityClassifier):
         for columns, axes, examples, weight in views:
             points = rows[:, columns] @ axes
             share = min(1, NEIGHBOURS / min(map(len, examples)))
-            for code, own in enumerate(examples):
-                count = round(share * len(own))
-                nearest = np.partition(squared_distances(points, own), count - 1)[:, :count]
+            for code, members in enumerate(examples):
+                count = round(share * len(members))
+                nearest = np.partition(squared_distances(points, members), count - 1)[:, :count]
                 scores[:, code] -= weight * np.log(n_axes + nearest.mean(axis=1))
         return scores
 
@@ -158,8 +158,8 @@ def _discriminant_axes(rows: Floats, codes: Ints, shrinkage: float) -> Floats:
     separations, mixes = np.linalg.eigh(contrasts.T @ directions)
     # The contrasts sum to zero, so the least separation is none; collinear means leave more such.
     real = np.flatnonzero(separations[1:] > 1e-9 * max(separations[-1], 1)) + 1
-    found = directions @ mixes[:, real] / np.sqrt(separations[real])
-    axes[varies, : len(real)] = found / deviation[varies, None]
+    scaled = directions @ mixes[:, real] / np.sqrt(separations[real])
+    axes[varies, : len(real)] = scaled / deviation[varies, None]
     return axes
 
 

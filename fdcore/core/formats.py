@@ -20,13 +20,13 @@ class Format:
     def version(self) -> int:
         return len(self.migrations) + 1
 
-    def check(self, found: object) -> int:
-        if not isinstance(found, int) or not 1 <= found <= self.version:
+    def check(self, version: object) -> int:
+        if not isinstance(version, int) or not 1 <= version <= self.version:
             raise InputError(
-                f"This {self.kind} has format {found!r}, and this fdcore reads formats up to "
+                f"This {self.kind} has format {version!r}, and this fdcore reads formats up to "
                 f"{self.version}. If a newer fdcore wrote it, upgrade."
             )
-        return found
+        return version
 
     def stamped(self, document: Document) -> Document:
         return {"format": self.version} | document

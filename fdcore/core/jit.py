@@ -42,8 +42,8 @@ def aligned(
     make: Callable[..., NDArray[Any]], shape: tuple[int, ...], dtype: DTypeLike = np.float64
 ) -> NDArray[Any]:
     """Call `np.empty` or `np.zeros`, but start on a cache line, where vector code is faster."""
-    room = make(math.prod(shape) + CACHE_LINE, dtype)
-    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
+    buffer = make(math.prod(shape) + CACHE_LINE, dtype)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % CACHE_LINE)
 
 
 def _compiled(function: Callable[..., Any], fastmath: set[str] | bool) -> Any:

@@ -44,9 +44,11 @@ class Task:
 class Monitor:
     """Watches the work inside a `with` block, and lets another thread cancel it.
 
-    `tasks` holds the running tasks, outermost first. Given a stream, the monitor
-    also draws progress bars on it. `early` is the latest result that the work has
-    offered before its end, and it outlasts a cancellation.
+    `tasks` holds the running tasks, outermost first. `early` is the latest result that the work
+    has offered before its end, and it outlasts a cancellation.
+
+    Args:
+        bars: A stream on which to draw progress bars, such as `sys.stderr`.
     """
 
     def __init__(self, bars: TextIO | None = None) -> None:

@@ -39,7 +39,7 @@ class Choices:
     @property
     def titles(self) -> dict[str, str]:
         entries = (pair for table in self.tables for pair in table.items())
-        return {name: one if isinstance(one, str) else one.title for name, one in entries}
+        return {name: entry if isinstance(entry, str) else entry.title for name, entry in entries}
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         return core_schema.no_info_after_validator_function(self._check, handler(source))
@@ -74,12 +74,13 @@ def _settings_of(function: Callable[..., Any]) -> type[Settings]:
     declared: dict[str, Any] = {
         name: (parameter.annotation, parameter.default)
         for name, parameter in parameters.items()
-        if any(isinstance(one, FieldInfo) for one in get_args(parameter.annotation))
+        if any(isinstance(hint, FieldInfo) for hint in get_args(parameter.annotation))
     }
     fields = declared or {
-        name: (Any, one.default)
-        for name, one in parameters.items()
-        if isinstance(one.default, Hashable) and not name.startswith("_")  # An array is no setting.
+        name: (Any, parameter.default)
+        for name, parameter in parameters.items()
+        if isinstance(parameter.default, Hashable)
+        and not name.startswith("_")  # An array is no setting.
     }
     return create_model("Settings", __base__=Settings, **fields)
 
@@ -88,7 +89,9 @@ def check_arguments(function: Callable[..., Any], arguments: Mapping[str, Any]) 
     """Check a function's settings among `arguments`, and return all of them in their order."""
     declared = settings_of(function)
     taken = [(name, arguments[name]) for name in declared.model_fields if name in arguments]
-    given = {name: one.item() if isinstance(one, np.generic) else one for name, one in taken}
+    given = {
+        name: value.item() if isinstance(value, np.generic) else value for name, value in taken
+    }
     with plain_faults():
         return dict(declared.model_validate(given, strict=True))
 

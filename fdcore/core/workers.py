@@ -35,13 +35,21 @@ def thread_count() -> int:
 
 
 def threads(count: int) -> AbstractContextManager[None]:
-    """Use `count` threads inside the block. The default is one a core."""
+    """Use `count` threads inside the block. The default is one a core.
+
+    Args:
+        count: At least 1.
+    """
     return _setting(_threads, check_count("threads", count))
 
 
 @contextmanager
 def cluster(scheduler: str) -> Iterator[None]:
-    """Run the block's features, searches, sweeps and diagnoses on a Dask cluster."""
+    """Run the block's features, searches, sweeps and diagnoses on a Dask cluster.
+
+    Args:
+        scheduler: The address of a running scheduler, such as "tcp://127.0.0.1:8786".
+    """
     distributed = import_extra("distributed", extra="cluster", feature="Running on a cluster")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

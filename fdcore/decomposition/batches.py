@@ -68,13 +68,13 @@ def decompose_rows(
 
     def run(chunk: slice) -> None:
         scaled, offsets, scales = _normalize(rows[chunk], keeps_offset)
-        found, own_centers, converged[chunk], sweeps[chunk] = split(scaled, n_modes)
+        parts, own_centers, converged[chunk], sweeps[chunk] = split(scaled, n_modes)
         if not keeps_offset:
-            found[:, 0] += offsets
-        centers[chunk] = spectral_centroids(found) if own_centers is None else own_centers
+            parts[:, 0] += offsets
+        centers[chunk] = spectral_centroids(parts) if own_centers is None else own_centers
         if order != "given":
-            _reorder(found, centers[chunk], order)
-        np.multiply(found, scales[..., None], out=modes[chunk])
+            _reorder(parts, centers[chunk], order)
+        np.multiply(parts, scales[..., None], out=modes[chunk])
 
     _run_chunks(run, len(rows), max(1, chunk_samples // rows[0].size))
     return Decomposition(

@@ -60,8 +60,8 @@ def lmd(
 
     def split(rows: Floats, n_modes: int) -> Modes:
         modes = np.zeros((len(rows), n_modes, rows.shape[1]))
-        for rest, found in zip(rows, modes, strict=True):
-            for product in found[:0:-1]:
+        for rest, row_modes in zip(rows, modes, strict=True):
+            for product in row_modes[:0:-1]:
                 check_cancelled()
                 if not _take_product(rest, product, *limits):
                     break

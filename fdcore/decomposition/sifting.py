@@ -160,10 +160,10 @@ def _place_knots(x: Floats, places: Ints, count: int, first: int, spline: Floats
                 spline[1, n_knots] = x[places[source]]
                 n_knots += 1
         if not side:
-            times, values, own = spline[0, n_knots:], spline[1, n_knots:], places[first:]
+            times, values, extrema = spline[0, n_knots:], spline[1, n_knots:], places[first:]
             n_own = (count - first) // 2 + 1
             for k in range(n_own):
-                times[k], values[k] = own[2 * k], x[np.uint64(own[2 * k])]
+                times[k], values[k] = extrema[2 * k], x[np.uint64(extrema[2 * k])]
             n_knots += n_own
     return n_knots
 

@@ -150,6 +150,14 @@ def decompose(
     Each signal is split alone, except by "mvmd". That takes (..., channels, samples), so give
     it a batch of single channels as `windows[:, None]`.
 
+    Args:
+        x: Signals, `(..., samples)`.
+        method: A name in `DECOMPOSITIONS`, or a function that returns `(..., modes, samples)`.
+        sample_rate: In Hz. Without it, frequencies are in cycles a sample.
+        seed: Seeds a method that adds noise.
+        **settings: The method's own, such as `n_modes`. `help(DECOMPOSITIONS[method].run)` lists
+            them.
+
     >>> decompose(np.random.default_rng(0).normal(size=256), "emd", n_modes=3).modes.shape
     (3, 256)
     """

@@ -66,30 +66,36 @@ class Decomposer:
         """Return the kept modes of (..., samples) as (..., modes, samples)."""
         if not self.is_on:
             return windows[..., None, :]
-        found = self.decompose(windows, sample_rate)
+        decomposition = self.decompose(windows, sample_rate)
         if isinstance(self.keep, tuple):
-            return found.modes[..., self.keep, :]
-        return found.modes if self.keep == "all" else self._best(found, sample_rate, fault_hz)
+            return decomposition.modes[..., self.keep, :]
+        return (
+            decomposition.modes
+            if self.keep == "all"
+            else self._best(decomposition, sample_rate, fault_hz)
+        )
 
     def part_names(self, channels: list[str], n_modes: int) -> list[str]:
         """Name the modes of each channel in turn, as `modes` gives them."""
         modes = [f"mode {i + 1}" for i in range(n_modes)] if self.is_on else [""]
         return [f"{channel} {mode}".strip() for channel in channels for mode in modes]
 
-    def _best(self, found: Decomposition, rate: float | None, fault_hz: Floats | None) -> Floats:
+    def _best(
+        self, decomposition: Decomposition, rate: float | None, fault_hz: Floats | None
+    ) -> Floats:
         """Return each window's best modes from low to high. The residual stands in for one."""
-        modes = found.modes
-        count = kept_count(found.n_modes, self.keep, self.n_kept)
-        chosen = np.argsort(found.center_frequencies, axis=-1, kind="stable")
-        if count < found.n_modes:
+        modes = decomposition.modes
+        count = kept_count(decomposition.n_modes, self.keep, self.n_kept)
+        chosen = np.argsort(decomposition.center_frequencies, axis=-1, kind="stable")
+        if count < decomposition.n_modes:
             fitness = FITNESS.find("kurtosis" if self.keep == "kurtosis" else self.fitness)
-            scores = fitness.score(modes, found.signal, rate, fault_hz)
+            scores = fitness.score(modes, decomposition.signal, rate, fault_hz)
             best = np.argsort(np.take_along_axis(scores, chosen, -1), axis=-1, kind="stable")
             chosen = np.take_along_axis(chosen, np.sort(best[..., :count]), -1)
         windows = np.indices(chosen.shape, sparse=True)[:-1]
         kept = modes[(*windows, chosen)]
-        if count > found.n_modes:
-            return np.concatenate([kept, found.residual[..., None, :]], axis=-2)
+        if count > decomposition.n_modes:
+            return np.concatenate([kept, decomposition.residual[..., None, :]], axis=-2)
         return kept
 
 

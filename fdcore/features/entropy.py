@@ -25,8 +25,13 @@ def permutation_entropy(
     """Return −Σ p log₂ p over the orderings of `order` samples, `delay` apart.
 
     Bandt and Pompe (2002), Phys. Rev. Lett. 88, 174102. Of two equal samples the earlier
-    counts as smaller, so a constant gives 0. The result is (...) for x of (..., samples),
-    from 0 to 1, or in bits without `normalize`.
+    counts as smaller, so a constant gives 0. The result is (...) for x of (..., samples).
+
+    Args:
+        x: Signals, `(..., samples)`.
+        order: The samples in a pattern, from 2 to 8.
+        delay: The step between a pattern's samples.
+        normalize: Whether the result is scaled to run from 0 to 1. Otherwise it is in bits.
 
     >>> permutation_entropy([4, 7, 9, 10, 6, 11, 3], normalize=False).round(4).item()
     1.5219
@@ -47,7 +52,14 @@ def dispersion_entropy(
 
     Rostaghi and Azami (2016), IEEE Signal Process. Lett. 23, 610. The `classes` are equally
     likely under a normal distribution with x's mean and standard deviation. A constant gives 0.
-    The result is (...) for x of (..., samples), from 0 to 1, or in nats without `normalize`.
+    The result is (...) for x of (..., samples).
+
+    Args:
+        x: Signals, `(..., samples)`.
+        order: The samples in a pattern, from 1 to 5.
+        classes: The levels that samples are sorted into, from 2 to 10.
+        delay: The step between a pattern's samples.
+        normalize: Whether the result is scaled to run from 0 to 1. Otherwise it is in nats.
 
     >>> x = [9, 8, 1, 12, 5, -3, 1.5, 8.01, 2.99, 4, -1, 10]
     >>> dispersion_entropy(x, classes=3, normalize=False).round(4).item()
@@ -63,9 +75,15 @@ def sample_entropy(
     """Return ln(B/A), where B pairs of templates match for `order` samples and A for one more.
 
     Richman and Moorman (2000), Am. J. Physiol. 278, H2039. Templates match where every sample
-    differs by less than `tolerance`: standard deviations, or x's units without `relative`.
+    differs by less than `tolerance`.
     Where none match, the result is the logarithm of the number of pairs, the most that a
     single match could give. A constant gives 0. The result is (...) for x of (..., samples).
+
+    Args:
+        x: Signals, `(..., samples)`.
+        order: The samples in a template, from 1 to 8.
+        tolerance: The distance r within which templates count as alike.
+        relative: Whether the tolerance is in standard deviations of x. Otherwise it is in x's unit.
 
     >>> import numpy as np
     >>> x = np.cos(np.linspace(0, 30, 100))
@@ -82,9 +100,14 @@ def fuzzy_entropy(
     """Return ln(B/A), the summed similarities of templates of `order` and `order` + 1 samples.
 
     Chen et al. (2007), IEEE Trans. Neural Syst. Rehabil. Eng. 15, 266. Each template loses
-    its mean; two whose samples differ by at most d have similarity exp(−(d/r)²). r is
-    `tolerance`: standard deviations, or x's units without `relative`. A constant gives 0.
-    The result is (...) for x of (..., samples).
+    its mean; two whose samples differ by at most d have similarity exp(−(d/r)²).
+    A constant gives 0. The result is (...) for x of (..., samples).
+
+    Args:
+        x: Signals, `(..., samples)`.
+        order: The samples in a template, from 1 to 8.
+        tolerance: The distance r within which templates count as alike.
+        relative: Whether the tolerance is in standard deviations of x. Otherwise it is in x's unit.
 
     >>> import numpy as np
     >>> fuzzy_entropy(np.cos(np.linspace(0, 30, 100))).round(4).item()

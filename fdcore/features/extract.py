@@ -68,15 +68,20 @@ def extract(
         context = replace(context, shaft_hz=np.repeat(context.shaft_hz, n_parts))
 
     rows = parts.reshape(-1, n_samples)
-    runs = [partial(FEATURES.find(one).run, **(settings or {}).get(one, {})) for one in families]
+    runs = [
+        partial(FEATURES.find(family).run, **(settings or {}).get(family, {}))
+        for family in families
+    ]
     # A user's function need not be thread-safe.
     has_own = any(is_own(FEATURES.part(family)) for family in families)
     with threads(1 if has_own else thread_count()):
-        found = _in_blocks(runs, rows, context)
-    keys = [one if isinstance(one, str) else FEATURES.find(one).title for one in families]
-    owners = tuple(key for key, own in zip(keys, found, strict=True) for _ in own.names)
-    names = column_names(part_names, [name for own in found for name in own.names])
-    values = np.hstack([own.values for own in found]).reshape(n_windows, len(names))
+        by_family = _in_blocks(runs, rows, context)
+    keys = [
+        family if isinstance(family, str) else FEATURES.find(family).title for family in families
+    ]
+    owners = tuple(key for key, columns in zip(keys, by_family, strict=True) for _ in columns.names)
+    names = column_names(part_names, [name for columns in by_family for name in columns.names])
+    values = np.hstack([columns.values for columns in by_family]).reshape(n_windows, len(names))
     return FeatureTable(names, values, owners * n_parts)
 
 
@@ -110,8 +115,8 @@ def _in_blocks(
     def compute(start: int) -> list[Columns]:
         block = slice(start, start + size)
         speeds = None if context.shaft_hz is None else context.shaft_hz[block]
-        own = replace(context, shaft_hz=speeds, shared={})
-        return [run(rows[block], own) for run in runs]
+        block_context = replace(context, shaft_hz=speeds, shared={})
+        return [run(rows[block], block_context) for run in runs]
 
     if len(rows) <= size:
         return compute(0)

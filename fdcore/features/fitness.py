@@ -67,8 +67,15 @@ def mode_fitness(
 ) -> Floats:
     """Score modes (..., modes, samples) of a signal (..., samples), giving (..., modes).
 
-    `name` is one of `FITNESS`, or your own function of the same two arguments. Only
-    "fault_lines" needs the rate, the speed and the bearing.
+    Lower is better. Only "fault_lines" needs the rate, the speed and the bearing.
+
+    Args:
+        name: One of `FITNESS`, or your own function of the modes and the signal.
+        modes: `(..., modes, samples)`.
+        signal: What was decomposed, `(..., samples)`.
+        sample_rate: In Hz.
+        rpm: The shaft's speed.
+        bearing: A `Bearing`, or a designation such as "6205".
 
     >>> mode_fitness("kurtosis", [[1, -1, 1, -1]], [1, -1, 1, -1]).tolist()
     [-1.0]
@@ -126,13 +133,15 @@ def mutual_information(modes: ArrayLike, signal: ArrayLike) -> Floats:
     information = np.empty(modes.shape[:-1])
     for index in np.ndindex(signal.shape[:-1]):
         bins = _bins(np.vstack([signal[index], modes[index]]))
-        own, joint = np.empty((2, len(bins)))
+        marginal, joint = np.empty((2, len(bins)))
         room = np.empty((3, n_samples), np.int64)
-        _count_logs(bins, np.argsort(bins[0]), _log_steps(n_samples), room, own, joint)
-        own, joint = math.log(n_samples) - np.array([own, joint]) / n_samples
+        _count_logs(bins, np.argsort(bins[0]), _log_steps(n_samples), room, marginal, joint)
+        marginal, joint = math.log(n_samples) - np.array([marginal, joint]) / n_samples
         # One sample outside a single bin already gives an entropy above 1/n.
-        own[own < 0.5 / n_samples] = 0
-        information[index] = ratio(own[0] + own[1:] - joint[1:], np.sqrt(own[0] * own[1:]))
+        marginal[marginal < 0.5 / n_samples] = 0
+        information[index] = ratio(
+            marginal[0] + marginal[1:] - joint[1:], np.sqrt(marginal[0] * marginal[1:])
+        )
     return np.clip(information, 0, 1)
 
 
@@ -141,6 +150,9 @@ def envelope_entropy(x: ArrayLike) -> Floats:
 
     This is the IDBO paper's fitness: low for sparse impacts, and ln(samples) for a steady tone
     or silence. The result is (...) for x of (..., samples).
+
+    Args:
+        x: Signals, `(..., samples)`.
 
     >>> np.exp(envelope_entropy([1, 0, -1, 0])).round(6).item()
     4.0
@@ -227,7 +239,7 @@ def _fill_bins(rows: Floats, lowest: Floats, highest: Floats, bins: np.ndarray) 
 
 @exact_kernel
 def _count_logs(
-    bins: np.ndarray, by_signal: Ints, steps: Floats, room: Ints, own: Floats, joint: Floats
+    bins: np.ndarray, by_signal: Ints, steps: Floats, room: Ints, marginal: Floats, joint: Floats
 ) -> None:
     """Sum c ln c over each row's histogram, and over its joint histogram with row 0.
 
@@ -246,4 +258,4 @@ def _count_logs(
             seen = line[cell] * (line_of[cell] == current)
             joint_sum += steps[seen]
             line[cell], line_of[cell] = seen + 1, current
-        own[row], joint[row] = own_sum, joint_sum
+        marginal[row], joint[row] = own_sum, joint_sum

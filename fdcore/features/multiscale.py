@@ -61,7 +61,15 @@ def multiscale_permutation_entropy(
 ) -> Floats:
     """Return `permutation_entropy` of the means of 1 to `scales` samples, as (..., scales).
 
-    `form` is "plain", "composite" or "refined", which pools the counts of the orderings.
+    The "refined" form pools the counts of the orderings.
+
+    Args:
+        x: Signals, `(..., samples)`.
+        scales: The longest block of samples to average, from 1 to 100.
+        form: "plain", "composite" or "refined".
+        order: The samples in a pattern, from 2 to 8.
+        delay: The step between a pattern's samples.
+        normalize: Whether the result is scaled to run from 0 to 1. Otherwise it is in bits.
 
     >>> multiscale_permutation_entropy([0, 2, 1, 3, 2, 4, 3, 5], scales=2, order=2).round(3)
     array([0.985, 0.   ])
@@ -85,10 +93,20 @@ def multiscale_dispersion_entropy(
 ) -> Floats:
     """Return `dispersion_entropy` of the means of 1 to `scales` samples, as (..., scales).
 
-    `form` is "plain", "composite" or "refined", which pools the counts of the patterns. Each
+    The "refined" form pools the counts of the patterns. Each
     coarse-grained series sets its classes by its own mean and standard deviation, as in
     EntropyHub. With `fixed_classes` all use those of x, as in Azami et al. (2017), IEEE Trans.
     Biomed. Eng. 64, 2872.
+
+    Args:
+        x: Signals, `(..., samples)`.
+        scales: The longest block of samples to average, from 1 to 100.
+        form: "plain", "composite" or "refined".
+        order: The samples in a pattern, from 1 to 5.
+        classes: The levels that samples are sorted into, from 2 to 10.
+        delay: The step between a pattern's samples.
+        fixed_classes: Whether every scale keeps the classes of x itself.
+        normalize: Whether the result is scaled to run from 0 to 1. Otherwise it is in nats.
 
     >>> multiscale_dispersion_entropy([1, -1] * 8, scales=2, order=1, classes=2)
     array([1., 0.])
@@ -109,8 +127,16 @@ def multiscale_sample_entropy(
 ) -> Floats:
     """Return `sample_entropy` of the means of 1 to `scales` samples, as (..., scales).
 
-    `form` is "plain", "composite" or "refined", which pools the counts of matches. The
+    The "refined" form pools the counts of matches. The
     tolerance is set by x itself and is the same at every scale, so white noise's entropy falls.
+
+    Args:
+        x: Signals, `(..., samples)`.
+        scales: The longest block of samples to average, from 1 to 100.
+        form: "plain", "composite" or "refined".
+        order: The samples in a template, from 1 to 8.
+        tolerance: The distance r within which templates count as alike.
+        relative: Whether the tolerance is in standard deviations of x. Otherwise it is in x's unit.
 
     >>> import numpy as np
     >>> noise = np.random.default_rng(0).normal(size=20_000)
@@ -132,8 +158,16 @@ def multiscale_fuzzy_entropy(
 ) -> Floats:
     """Return `fuzzy_entropy` of the means of 1 to `scales` samples, as (..., scales).
 
-    `form` is "plain", "composite" or "refined", which pools the sums of similarities. The
+    The "refined" form pools the sums of similarities. The
     tolerance is set by x itself and is the same at every scale.
+
+    Args:
+        x: Signals, `(..., samples)`.
+        scales: The longest block of samples to average, from 1 to 100.
+        form: "plain", "composite" or "refined".
+        order: The samples in a template, from 1 to 8.
+        tolerance: The distance r within which templates count as alike.
+        relative: Whether the tolerance is in standard deviations of x. Otherwise it is in x's unit.
 
     >>> multiscale_fuzzy_entropy([[1, 5, 2, 7] * 50] * 3, form="composite").shape
     (3, 20)

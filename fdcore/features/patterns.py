@@ -72,13 +72,13 @@ def _class_edges(classes: int) -> Floats:
 def _ordering_codes(rows: Floats, order: int, delay: int, codes: np.ndarray) -> None:
     """Lehmer's code numbers an ordering by how many later samples lie below each sample."""
     for row in range(len(rows)):
-        own, weight = codes[row], 1
+        row_codes, weight = codes[row], 1
         for place in range(order - 2, -1, -1):
             earlier = rows[row, place * delay :]
             for other in range(place + 1, order):
                 later = rows[row, other * delay :]
-                for i in range(len(own)):
-                    own[i] += weight if later[i] < earlier[i] else 0
+                for i in range(len(row_codes)):
+                    row_codes[i] += weight if later[i] < earlier[i] else 0
             weight *= order - place
 
 
@@ -105,11 +105,11 @@ def _classify(rows: Floats, edges: Floats, is_standardized: bool, levels: np.nda
 def _digit_codes(levels: np.ndarray, order: int, delay: int, base: int, codes: np.ndarray) -> None:
     """Read each pattern's classes as the digits of a number."""
     for row in range(len(levels)):
-        own = codes[row]
+        row_codes = codes[row]
         for place in range(order):
             digits = levels[row, place * delay :]
-            for i in range(len(own)):
-                own[i] = own[i] * base + digits[i]
+            for i in range(len(row_codes)):
+                row_codes[i] = row_codes[i] * base + digits[i]
 
 
 @exact_kernel

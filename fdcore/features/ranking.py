@@ -30,6 +30,11 @@ def rank_features(
     There are no p-values, as windows of one recording are not independent. To choose features
     for a model, rank training windows only.
 
+    Args:
+        values: The features, `(windows, features)`.
+        labels: Each window's class.
+        names: Each feature's name.
+
     >>> rank_features([[5, 1], [1, 2], [4, 8], [2, 9]], list("aabb"), names=["x", "y"])
       feature  separation  anova_f
     0       y         0.8     98.0

@@ -49,8 +49,8 @@ def _of_samples(
 
     @functools.wraps(function)  # So its settings are the function's.
     def run(windows: Floats, _: Context, **settings: Any) -> Columns:
-        found = function(windows, **settings)
-        return _columns({column: found} if column else found)
+        values = function(windows, **settings)
+        return _columns({column: values} if column else values)
 
     return Family(title, run, citation=citation)
 

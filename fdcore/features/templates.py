@@ -112,9 +112,9 @@ def _count_matches(templates: Floats, radius: float, middle: Floats) -> tuple[in
             end += 1
         start = i + 1
         for place in range(1, length - 2):
-            own, others = templates[place, i], templates[place, start:]
+            sample, others = templates[place, i], templates[place, start:]
             for j in range(end - start):
-                distance = abs(others[j] - own)
+                distance = abs(others[j] - sample)
                 middle[j] = distance if place == 1 or distance > middle[j] else middle[j]
         own_near, others_near = last_but_one[i], last_but_one[start:]
         own_last, others_last = last[i], last[start:]

@@ -108,10 +108,20 @@ class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):  # type:
 class DecompositionTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by any decomposition, and keep all modes or the `count` best.
 
-    `method` is a name in `DECOMPOSITIONS` or your own function, and `settings` holds its
-    settings besides `n_modes`. MVMD joins the channels of (windows, channels, samples), and
-    takes (windows, samples) for windows of one channel. The fitness "fault_lines" needs
-    `sample_rate`, `rpm` and `bearing`.
+    MVMD joins the channels of (windows, channels, samples), and takes (windows, samples) for
+    windows of one channel. The fitness "fault_lines" needs `sample_rate`, `rpm` and `bearing`.
+
+    Args:
+        method: A name in `DECOMPOSITIONS`, or your own function.
+        n_modes: How many modes a window is split into. By default, the method decides.
+        settings: The method's other settings.
+        keep: "all", or the best modes by "kurtosis" or by "fitness".
+        count: How many modes are kept, unless all are.
+        fitness: One of `FITNESS`, or your own function of the modes and their signal.
+        seed: Seeds a method that adds noise.
+        sample_rate: In Hz.
+        rpm: The shaft's speed.
+        bearing: A `Bearing`, or a designation such as "6205".
 
     >>> windows = np.random.default_rng(0).normal(size=(3, 256))
     >>> DecompositionTransformer("ceemdan", 4, settings={"trials": 5}).fit_transform(windows).shape
@@ -140,6 +150,14 @@ class DecompositionTransformer(_ModeTransformer, auto_wrap_output_keys=None):  #
 class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Split each window by `vmd`, and keep all modes, or `count` by kurtosis or by fitness.
 
+    Args:
+        n_modes: How many modes a window is split into.
+        alpha: The larger, the narrower each mode's band.
+        tau: Above 0, the modes must add up to the window.
+        keep: "all", or the best modes by "kurtosis" or by "fitness".
+        count: How many modes are kept, unless all are.
+        fitness: One of `FITNESS`, or your own function of the modes and their signal.
+
     >>> windows = np.random.default_rng(0).normal(size=(3, 256))
     >>> VMDTransformer(5, keep="kurtosis", count=2).fit_transform(windows).shape
     (3, 2, 256)
@@ -158,7 +176,14 @@ class VMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ign
 
 @dataclass(eq=False, repr=False)
 class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """Split each window by `emd`, and keep all modes, or `count` by kurtosis or by fitness."""
+    """Split each window by `emd`, and keep all modes, or `count` by kurtosis or by fitness.
+
+    Args:
+        n_modes: How many modes a window is split into.
+        keep: "all", or the best modes by "kurtosis" or by "fitness".
+        count: How many modes are kept, unless all are.
+        fitness: One of `FITNESS`, or your own function of the modes and their signal.
+    """
 
     method = "emd"
 
@@ -173,10 +198,14 @@ class EMDTransformer(_ModeTransformer, auto_wrap_output_keys=None):  # type: ign
 class FeatureExtractor(_WindowTransformer):
     """Turn windows, or their modes, into a (windows, features) table through `extract`.
 
-    `families` lists names in `FEATURES` and functions of one window. Families that speak of
-    frequency need `sample_rate`; those that follow the shaft also need its steady `rpm`, and
-    some the `bearing` or the gears' `teeth`. `settings` holds any family's own, under its name.
-    Where the parts are the modes of several channels, energy shares need each channel's `n_modes`.
+    Args:
+        families: Names in `FEATURES`, and your own functions of one window.
+        settings: Any family's settings, under its name.
+        n_modes: The modes of each channel, which energy shares need if there are several channels.
+        sample_rate: In Hz, for families that speak of frequency.
+        rpm: The speed, or its range, for families that follow the shaft.
+        bearing: A `Bearing`, or a designation such as "6205".
+        teeth: A `GearTrain`, or its text, such as "20:41".
 
     >>> FeatureExtractor(["level"]).fit(np.ones((3, 2, 64))).get_feature_names_out().tolist()
     ['part 1: log RMS', 'part 2: log RMS']
@@ -231,8 +260,8 @@ class FeatureExtractor(_WindowTransformer):
         context = Context(known.sample_rate or 1.0, shaft_hz, machine.bearing, known.teeth)
         with plain_faults():
             settings = {
-                name: FEATURES.find(name).checked(own)
-                for name, own in (self.settings or {}).items()
+                name: FEATURES.find(name).checked(values)
+                for name, values in (self.settings or {}).items()
             }
         return extract(
             parts, self.families, context, part_names=part_names, settings=settings, n_modes=n_modes

@@ -146,15 +146,21 @@ class FeatureSpace(Displayable):
         "side" is a window's side in this fold, and "fold" counts the fold that tests it from 1.
         """
         folds, pipeline = self.study.split.folds, self.study.pipeline
-        own = folds[self.fold]
-        both = sorted((*own.train, *own.test), key=lambda one: (one.index, one.start))
+        shown = folds[self.fold]
+        both = sorted(
+            (*shown.train, *shown.test), key=lambda segment: (segment.index, segment.start)
+        )
         windows = extract_table(both, self.extractor, AddedNoise(), pipeline.classes, pipeline.log)
         table = replace(self, windows=windows).table()
-        tested_in = {one: number for number, fold in enumerate(folds, 1) for one in fold.test}
+        tested_in = {
+            segment: number for number, fold in enumerate(folds, 1) for segment in fold.test
+        }
         segments = [both[origin] for origin in windows.origins]
-        table.insert(3, "fold", pd.array([tested_in.get(one) for one in segments], dtype="Int64"))
-        sides = dict.fromkeys(own.train, "training") | dict.fromkeys(own.test, "test")
-        table.insert(4, "side", [sides[one] for one in segments])
+        table.insert(
+            3, "fold", pd.array([tested_in.get(segment) for segment in segments], dtype="Int64")
+        )
+        sides = dict.fromkeys(shown.train, "training") | dict.fromkeys(shown.test, "test")
+        table.insert(4, "side", [sides[segment] for segment in segments])
         return table
 
     def plot(self) -> Figure:
@@ -167,6 +173,10 @@ def explore_features(study: Study, *, fold: int = 0) -> FeatureSpace:
     """Describe and rank a fold's training windows, through the cache that `evaluate` uses.
 
     Noisy training copies are left out, so that each row is a real window.
+
+    Args:
+        study: The recipe, laid over its data.
+        fold: The fold whose training side is used, counting from 0.
     """
     train = study.training_side(fold)
     extractor, _ = study.pipeline.settle(train)

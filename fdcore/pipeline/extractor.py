@@ -75,7 +75,7 @@ class Extractor:
         if need in self.decomposer.needs:
             return known[need]
         return known[need] and any(
-            need in family.needs + family.prefers and all(known[one] for one in family.needs)
+            need in family.needs + family.prefers and all(known[other] for other in family.needs)
             for family in map(FEATURES.find, self.families)
         )
 
@@ -87,12 +87,14 @@ class Extractor:
         first = next(chunks)
         _check_size(n_rows, first.features.values[0].size)
         parts = [first, *chunks]
-        if any(one.features.names != first.features.names for one in parts):
+        if any(part.features.names != first.features.names for part in parts):
             raise InputError("Every window must give the same number of modes and of features.")
         return WindowFeatures(
-            first.features._replace(values=np.concatenate([one.features.values for one in parts])),
-            np.concatenate([one.levels for one in parts]),
-            np.concatenate([one.starts for one in parts]),
+            first.features._replace(
+                values=np.concatenate([part.features.values for part in parts])
+            ),
+            np.concatenate([part.levels for part in parts]),
+            np.concatenate([part.starts for part in parts]),
         )
 
     def chunks(

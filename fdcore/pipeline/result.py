@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from fdcore.core.checks import Ints
 from fdcore.core.display import Displayable
@@ -19,7 +20,6 @@ from fdcore.pipeline.stage_log import StageTime
 from fdcore.pipeline.windows import WindowPlan
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 
@@ -177,7 +177,9 @@ class Result(Displayable):
         tested = self.votes.any(axis=1, keepdims=True)
         verdicts = np.eye(len(self.classes), dtype=np.int64)[winners] * tested
         by_recording = scores_of(self._by_class(verdicts)).items()
-        scores = scores_of(self.confusion) | {f"{n} by recording": one for n, one in by_recording}
+        scores = scores_of(self.confusion) | {
+            f"{n} by recording": score for n, score in by_recording
+        }
         if self.recipe.split.unknown is not None:
             known = [value for fold in self.folds for value in fold.confidence]
             unknown = [value for fold in self.folds for value in fold.unknown_confidence]
@@ -242,7 +244,10 @@ class Result(Displayable):
         indices = {span.recording for fold in self.folds for span in fold.test}
         tested = [self.recordings[index] for index in indices]
         # Neither copies nor the channels of one file count twice.
-        return min(len({one.digest for one in tested}), len({one.take for one in tested}))
+        return min(
+            len({recording.digest for recording in tested}),
+            len({recording.take for recording in tested}),
+        )
 
     @property
     def split_text(self) -> str:
@@ -295,8 +300,6 @@ class Result(Displayable):
 
     def table(self) -> pd.DataFrame:
         """Return a row a class."""
-        import pandas as pd
-
         given = self.confusion.sum(axis=0)
         tested = "test windows of the preview" if self.preview else "test windows"
         return pd.DataFrame(
@@ -311,16 +314,14 @@ class Result(Displayable):
 
     def windows(self) -> pd.DataFrame:
         """Return a row a test window. `entry` indexes the data set, then the test set."""
-        import pandas as pd
-
         rows: list[tuple[Any, ...]] = []
         for number, fold in enumerate(self.folds, 1):
-            for index, start, found in zip(
+            for index, start, predicted in zip(
                 fold.recordings, fold.starts, fold.predicted, strict=True
             ):
                 recording = self.recordings[index]
                 rows.append(
-                    (recording.name, start, recording.label, self.classes[found], number, index)
+                    (recording.name, start, recording.label, self.classes[predicted], number, index)
                 )
         columns = ["recording", "start (s)", "true", "predicted", "fold", "entry"]
         return pd.DataFrame(rows, columns=columns)

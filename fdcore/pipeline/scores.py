@@ -86,7 +86,9 @@ class Units:
         if others or kind == PAIRS:
             joined = "recording groups" if others else PAIRS
             kind = RECORDINGS if groups.n_subsets == n_recordings else joined
-        unit_of = {member: unit for unit, own in enumerate(groups.subsets()) for member in own}
+        unit_of = {
+            member: unit for unit, members in enumerate(groups.subsets()) for member in members
+        }
         right, tested = np.zeros((2, len(results), groups.n_subsets))
         for row, result in enumerate(results):
             for index in np.flatnonzero(result.votes.any(axis=1)):
@@ -139,17 +141,21 @@ def _memberships(result: Result) -> Iterator[tuple[RecordingInfo, str, object]]:
     """Yield each tested recording, with the kind and the name of its unit."""
     for number, fold in enumerate(result.folds):
         training = (result.recordings[span.recording] for span in fold.train)
-        trained = {(one.label, one.condition) for one in training}
-        for one in (result.recordings[span.recording] for span in fold.test):
-            if one.specimen:
-                yield one, SPECIMENS, one.specimen
-            elif one.condition and (one.label, one.condition) not in trained:
-                yield one, PAIRS, (one.label, one.condition)
+        trained = {(recording.label, recording.condition) for recording in training}
+        for recording in (result.recordings[span.recording] for span in fold.test):
+            if recording.specimen:
+                yield recording, SPECIMENS, recording.specimen
+            elif recording.condition and (recording.label, recording.condition) not in trained:
+                yield recording, PAIRS, (recording.label, recording.condition)
             elif result.split in ("specimen", "condition"):
                 # Format 1 kept neither for data in memory.
-                yield one, SPECIMENS if result.split == "specimen" else PAIRS, (number, one.label)
+                yield (
+                    recording,
+                    SPECIMENS if result.split == "specimen" else PAIRS,
+                    (number, recording.label),
+                )
             else:
-                yield one, RECORDINGS, one.digest
+                yield recording, RECORDINGS, recording.digest
 
 
 def _retests(result: Result) -> bool:

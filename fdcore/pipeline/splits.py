@@ -122,7 +122,7 @@ def split_dataset(
     for grouping in {"auto": GROUPINGS, "time": ()}.get(method, (method,)):
         # Only a split by recording goes by how the files are listed, to keep neighbours together.
         listing = segments if grouping == "recording" else in_order(segments)
-        entries = [one.entry for one in listing]
+        entries = [segment.entry for segment in listing]
         most = None if settings.method in ONE_AT_A_TIME else settings.folds
         if places := assign_folds(entries, grouping, most):
             if settings.redraw:
@@ -264,10 +264,10 @@ def _without_overlap(fold: Fold, copies: Copies) -> Fold:
 
 def _checked(fold: Fold, copies: Copies) -> Fold:
     trained, tested = ({s.index: s.entry.name for s in side} for side in (fold.train, fold.test))
-    for one, other in (*copies, *(pair[::-1] for pair in copies)):
-        if one in trained and other in tested:
+    for original, other in (*copies, *(pair[::-1] for pair in copies)):
+        if original in trained and other in tested:
             raise InputError(
-                f"{trained[one]} would train and {tested[other]} would test, but they hold "
+                f"{trained[original]} would train and {tested[other]} would test, but they hold "
                 "the same samples, in whole or in part. Remove one of them."
             )
     return fold

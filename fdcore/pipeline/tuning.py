@@ -51,7 +51,7 @@ class DecompositionSearch:
     @property
     def name(self) -> str:
         """What is searched, to go within a sentence: "K and α", or "K and added noise"."""
-        *others, last = (one.lower() if len(one) > 1 else one for one in self.labels)
+        *others, last = (label.lower() if len(label) > 1 else label for label in self.labels)
         return f"{', '.join(others)} and {last}" if others else last
 
     @property
@@ -59,9 +59,9 @@ class DecompositionSearch:
         """The ranges, as `minimize` and `map_landscape` take them."""
         ranges = list(self.ranges.values())
         return {
-            "bounds": [(one.low, one.high) for one in ranges],
-            "integer": [i for i, one in enumerate(ranges) if isinstance(one.low, int)],
-            "log": [i for i, one in enumerate(ranges) if one.log],
+            "bounds": [(span.low, span.high) for span in ranges],
+            "integer": [i for i, span in enumerate(ranges) if isinstance(span.low, int)],
+            "log": [i for i, span in enumerate(ranges) if span.log],
         }
 
     @property
@@ -73,7 +73,7 @@ class DecompositionSearch:
     def settings_at(self, point: Iterable[float]) -> dict[str, float]:
         pairs = zip(self.ranges.items(), point, strict=True)
         return {
-            name: round(x) if isinstance(one.low, int) else float(x) for (name, one), x in pairs
+            name: round(x) if isinstance(span.low, int) else float(x) for (name, span), x in pairs
         }
 
     def objective(

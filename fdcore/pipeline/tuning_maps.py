@@ -44,13 +44,20 @@ class TuningMap(Displayable):
 
     def table(self) -> pd.DataFrame:
         """Return where each optimizer ended, the best first. A gap below 0 beats the grid."""
-        ground = self.landscape
+        landscape = self.landscape
         rows = [
-            (method, *found.x, found.fun, ground.gap(found), ground.share_better(found), found.nfev)
-            for method, found in self.searches.items()
+            (
+                method,
+                *search.x,
+                search.fun,
+                landscape.gap(search),
+                landscape.share_better(search),
+                search.nfev,
+            )
+            for method, search in self.searches.items()
         ]
-        outcome = [ground.value_name, "Gap to the map's best", "Better cells", "Points computed"]
-        table = pd.DataFrame(rows, columns=["Optimizer", *ground.names, *outcome])
+        outcome = [landscape.value_name, "Gap to the map's best", "Better cells", "Points computed"]
+        table = pd.DataFrame(rows, columns=["Optimizer", *landscape.names, *outcome])
         return table.sort_values([outcome[0], outcome[-1]], ignore_index=True)
 
     def plot(self, method: str | None = None) -> Figure:
@@ -68,9 +75,13 @@ def map_decomposition(
 ) -> TuningMap:
     """Map the fitness over the one or two settings that the recipe searches, in its ranges.
 
-    The map has every K, and `points` values of any other setting. `tuning.searching` says what
-    is mapped if the recipe has no search. Each of `optimizers`, by default the recipe's, runs
-    the search that `evaluate` would.
+    `tuning.searching` says what is mapped if the recipe has no search.
+
+    Args:
+        study: The recipe, laid over its data.
+        fold: The fold whose training side is used, counting from 0.
+        optimizers: Each runs the search that `evaluate` would. By default, only the recipe's does.
+        points: How many values of a setting are mapped. Every K is.
     """
     # Which modes are kept plays no part, and might not suit the range of K.
     recipe = searching(study.recipe.replace({"decomposition.keep": "all"}))

@@ -40,8 +40,8 @@ def workspace() -> Workspace:
 
 def of(kind: type[T]) -> T:
     """This tab's instance of the dataclass in which a page declares its state."""
-    found: T = workspace().pages.setdefault(kind, kind())
-    return found
+    instance: T = workspace().pages.setdefault(kind, kind())
+    return instance
 
 
 @functools.lru_cache(maxsize=6)
@@ -63,7 +63,7 @@ def test_set() -> Dataset | None:
 
 def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
     kept = workspace()
-    others = [one for one in kept.recent_data if one.digest != data.digest]
+    others = [other for other in kept.recent_data if other.digest != data.digest]
     data = with_unique_name(data, others)
     kept.recent_data = (*others, data)[-MAX_RECENT_DATA:]
     if as_test:
@@ -75,7 +75,7 @@ def set_dataset(data: Dataset, *, as_test: bool = False) -> None:
 
 def with_unique_name(data: Dataset, others: list[Dataset]) -> Dataset:
     """Number a name that is taken, or choosing it could give other recordings than are meant."""
-    taken = {one.name for one in others}
+    taken = {other.name for other in others}
     if data.simulated or data.name not in taken:  # A rig's title holds its settings.
         return data
     names = (f"{data.name} ({number})" for number in itertools.count(2))

@@ -82,7 +82,7 @@ class Workspace:
             self,
             token=secrets.token_hex(4),
             inputs=dict(self.inputs),
-            pages={kind: replace(own) for kind, own in self.pages.items()},
+            pages={kind: replace(page_state) for kind, page_state in self.pages.items()},
             results=dict(self.results),
             jobs={},
             screen=Screen(),
@@ -115,7 +115,7 @@ class Workspaces:
                     opened = source.copy()
                     if not self._is_connected(earlier):  # A reload takes over the jobs.
                         opened.jobs, source.jobs = source.jobs, {}
-            closed = [one for one in self._kept if not self._is_connected(one)]
+            closed = [other for other in self._kept if not self._is_connected(other)]
             for oldest in closed[:-MAX_CLOSED_WORKSPACES]:
                 for job in self._kept.pop(oldest).jobs.values():
                     job.cancel()

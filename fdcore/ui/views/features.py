@@ -102,15 +102,15 @@ def _maps(shown: ShownFeatures) -> None:
     )
     if maps is None:
         return
-    titles = {"": "All three"} | {one.title: one.title for one in maps}
+    titles = {"": "All three"} | {embedding.title: embedding.title for embedding in maps}
     only = remembered(
         st.pills, "Map", key="features-map", default="", options=list(titles),
         format_func=titles.get, required=True, label_visibility="collapsed",
     )  # fmt: skip
-    drawn = [one for one in maps if only in ("", one.title)]
+    drawn = [embedding for embedding in maps if only in ("", embedding.title)]
     figure = plots.plot_embeddings(drawn, selected=shown.picked, **shown.by_class)
     _pickable(shown, figure, key="feature-maps")
-    note(" ".join(one.note for one in drawn))
+    note(" ".join(embedding.note for embedding in drawn))
     _window(shown)
     explain(
         "Each point is a window, placed so that windows with like features lie together. Classes "

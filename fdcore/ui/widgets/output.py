@@ -53,7 +53,7 @@ def table(
     """
     number = st.column_config.NumberColumn
     columns = {name: number(format="percent", step=0.001) for name in percent}
-    columns |= {name: number(format=one) for name, one in (formats or {}).items()}
+    columns |= {name: number(format=form) for name, form in (formats or {}).items()}
     options["column_config"] = columns | options.get("column_config", {})
     # The grid would cut the digits off where all else rounds them.
     rounded = frame.round(dict.fromkeys(percent, 3))

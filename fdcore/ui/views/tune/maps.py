@@ -13,9 +13,9 @@ from fdcore.ui.views.tune.searches import Point, Tuning
 from fdcore.ui.widgets.output import chart, table
 
 
-def map_view(tuning: Tuning, found: TuningMap, swarm: str) -> None:
-    search = found.searches[swarm]
-    figure = found.landscape.plot(search, selected=tuning.fixed)
+def map_view(tuning: Tuning, tuning_map: TuningMap, swarm: str) -> None:
+    search = tuning_map.searches[swarm]
+    figure = tuning_map.landscape.plot(search, selected=tuning.fixed)
     messages = st.container()
     for point in chart(figure, key=f"{tuning.name}-map", clickable=True)[:1]:
         with messages:
@@ -29,7 +29,7 @@ def map_view(tuning: Tuning, found: TuningMap, swarm: str) -> None:
     )
 
 
-def recipe_status(tuning: Tuning, found: TuningMap | None, n_folds: int) -> None:
+def recipe_status(tuning: Tuning, tuning_map: TuningMap | None, n_folds: int) -> None:
     """Say what the recipe does now, and offer the alternatives."""
     if tuning.fixed is not None:
         st.markdown(f"The recipe uses **{tuning.text(tuning.fixed)}**.")
@@ -40,30 +40,30 @@ def recipe_status(tuning: Tuning, found: TuningMap | None, n_folds: int) -> None
             )
     else:
         st.markdown(tuning.unused or f"The recipe **searches** {tuning.subject} in each run.")
-    if found is not None:
-        best = tuple(found.landscape.best_point.tolist())
+    if tuning_map is not None:
+        best = tuple(tuning_map.landscape.best_point.tolist())
         if st.button("Adopt the map's best", width="stretch", disabled=best == tuning.fixed):
             _adopt(tuning, best)
     if (tuning.fixed or tuning.unused) and st.button("Let the recipe search", width="stretch"):
         _change(tuning.searching)
 
 
-def rivals_view(tuning: Tuning, found: TuningMap) -> None:
-    ground, frame = found.landscape, found.table()
+def rivals_view(tuning: Tuning, tuning_map: TuningMap) -> None:
+    landscape, frame = tuning_map.landscape, tuning_map.table()
     frame["Optimizer"] = frame["Optimizer"].map(optimizer_name)
-    numbers = (*ground.names, ground.value_name, "Gap to the map's best")
+    numbers = (*landscape.names, landscape.value_name, "Gap to the map's best")
     table(
         frame, key=f"{tuning.name}-optimizers", percent=("Better cells",),
         formats=dict.fromkeys(numbers, "%.5g"), height="content",
     )  # fmt: skip
-    named = {optimizer_name(method): search for method, search in found.searches.items()}
+    named = {optimizer_name(method): search for method, search in tuning_map.searches.items()}
     figure = plot_convergence(
-        named, value_name=ground.value_name, by_evaluations=True, goal=ground.best_value
+        named, value_name=landscape.value_name, by_evaluations=True, goal=landscape.best_value
     )
     chart(figure, key=f"{tuning.name}-convergence")
     explain(
         f"One seeded run of each, with the same population and iterations. The map's best is "
-        f"{ground.best_value:.5g}, at {tuning.text(tuple(ground.best_point))}; "
+        f"{landscape.best_value:.5g}, at {tuning.text(tuple(landscape.best_point))}; "
         "a negative gap means that a search found a better point between the cells."
     )
 

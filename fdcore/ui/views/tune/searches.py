@@ -81,10 +81,10 @@ class SvmSearchState:
 
 
 def svm_tuning() -> Tuning:
-    own, part = state.of(SvmSearchState), state.recipe().classifier
+    kept, part = state.of(SvmSearchState), state.recipe().classifier
     if part.name == "tuned-svm":
-        own.settings = dict(part.settings)
-    switched_on = {"classifier": {"name": "tuned-svm", "settings": own.settings}}
+        kept.settings = dict(part.settings)
+    switched_on = {"classifier": {"name": "tuned-svm", "settings": kept.settings}}
     recipe = state.recipe().replace(switched_on)
     gamma = part.settings.get("gamma") if part.name == "svm" else None
     unused = None
