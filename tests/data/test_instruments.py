@@ -193,3 +193,52 @@ def test_a_logger_s_other_columns_leave_the_file_readable(tmp_path, name, cells,
     rows = (f"{x},{cell}" for x, cell in zip(SIGNALS[0], cells, strict=True))
     recording = read_recording(one_file(tmp_path, "\n".join([f"a,{name}", *rows])))
     assert recording.channel_names == channels
+
+
+@pytest.mark.parametrize("with_x", [True, False])
+def test_each_labview_channel_has_its_own_rate_and_length(tmp_path, with_x):
+    tags = ["Samples\t600\t156", "Time\t1:00:00\t1:00:00", "Y_Unit_Label\tg\tV"]
+    tags += ["X_Dimension\tTime\tTime", "X0\t0\t0", "Delta_X\t3.906250E-5\t0.000500"]
+    lines = ["LabVIEW Measurement\t", "***End_of_Header***\t", "\t", "Channels\t2\t", *tags]
+    lines += ["***End_of_Header***\t\t", "X_Value\tvib\tvolt\tComment"]
+    fast, slow = noise(0, 600), noise(1, 156)
+    lines += [
+        f"{n / 25_600:.6E}" * with_x + f"\t{x}\t{slow[n] if n < 156 else ''}"
+        for n, x in enumerate(fast)
+    ]
+    path = one_file(tmp_path, "\n".join(lines), "run.lvm")
+    for name, samples, rate, unit in (("vib", fast, 25_600, "g"), ("volt", slow, 2000, "V")):
+        recording = read_recording(path, channel=name)
+        np.testing.assert_allclose(recording.signals, [samples])
+        assert (recording.sample_rate, recording.units) == (rate, (unit,))
+    assert read_recording(path, channel="volt", stop=0.05).n_samples == 100
+
+
+def test_packed_hdf5_is_scaled_and_its_fill_value_is_a_gap(tmp_path):
+    counts = np.round(1000 * noise()).astype(np.int16)
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        for name, values in {"acc": counts, "lost": np.r_[counts[1:], -32768]}.items():
+            file[name] = values.astype(np.int16)
+            file[name].attrs.update(scale_factor=0.001, add_offset=2.0, _FillValue=-32768)
+    recording = read_recording(tmp_path / "x.h5", channel="acc")
+    np.testing.assert_allclose(recording.signals, [counts / 1000 + 2])
+    with pytest.raises(InputError, match=r"lost .* row 300"):
+        read_recording(tmp_path / "x.h5", channel="lost")
+
+
+def test_settings_at_the_end_of_the_first_row_are_left_out(tmp_path):
+    rows = [f"{n / 1e4};{x:.6f} " for n, x in enumerate(noise())]
+    path = one_file(tmp_path, "\n".join([rows[0] + ";1.25 ;1.25", *rows[1:]]))
+    info = inspect_file(path)
+    assert ([channel.n_samples for channel in info.channels], info.sample_rate) == ([300], 10_000)
+    assert "extra cells" in " ".join(info.notes)
+    with pytest.raises(InputError, match="more cells in row 2 "):
+        inspect_file(one_file(tmp_path, "\n".join([rows[0], rows[1] + ";1.25", *rows[2:]])))
+
+
+def test_a_clock_that_is_corrected_between_blocks_gives_the_rate_within_them(tmp_path):
+    samples = noise(0, 3000).round(5)
+    times = np.arange(3000) / 1e4 + np.repeat([0, 22e-6, 44e-6, 5e-6, 27e-6, 49e-6], 500)
+    path = one_file(tmp_path, "\n".join(map("{:.6f}, {}".format, times, samples)))
+    recording = read_recording(path)
+    assert (recording.signals.tolist(), recording.sample_rate) == ([samples.tolist()], 10_000)

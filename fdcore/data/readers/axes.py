@@ -25,6 +25,7 @@ _BARE_UNITS = (1, 1e-3, 1e-6, 1e-9, 60, 3600, 86_400)
 _STRAYS = 3
 _HANDLING = {
     "late": "Its time stamps are late, rounded or in bursts, so the mean rate was taken.",
+    "corrected": "Its clock is corrected between blocks, so the rate within them was taken.",
     "uneven": "Its samples are unevenly spaced, so they were resampled to an even rate.",
 }
 

@@ -2,19 +2,17 @@
 
 import io
 import re
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from fdcore.core.errors import InputError
 from fdcore.core.workers import thread_map
 from fdcore.data.readers.cells import Cells, kind_of
 from fdcore.data.readers.dialect import SPACES, Dialect
+from fdcore.data.readers.grid import more_cells_error
 
 PIECE_BYTES = 2 * 10**6
-SMALL_BYTES = 10**5
 MAX_FOOTER_LINES = 20
 
 
@@ -31,13 +29,6 @@ def parse_body(
     titles = re.match(rb"(?:\xef\xbb\xbf)?(?:[^\r\n]*(?:\r\n?|\n)){%d}" % start, data)
     assert titles is not None
     end, footer = _footer(data, titles.end(), dialect, encoding)
-    # pandas takes longer to set up than NumPy takes over a small table of plain numbers.
-    if len(data) < SMALL_BYTES and dialect.decimal == "." and end > titles.end():
-        with suppress(ValueError):
-            lines, mark = data[titles.end() : end].splitlines(), dialect.separator.strip(SPACES)
-            table = np.loadtxt(lines, delimiter=mark or None, comments=None, ndmin=2)
-            if np.abs(table).max() < 2**53:  # Neither NaN, nor more digits than a float holds.
-                return list(table.T.copy()), footer
     cuts = _cuts(data, titles.end(), end)
     # pandas takes extra cells in a first row for an index, so each piece gets a harmless one.
     lead = dialect.separator.join(["0"] * n_columns).encode() + b"\n"
@@ -60,8 +51,7 @@ def parse_body(
         except pd.errors.ParserError as error:
             if long_row := re.search(r"in line (\d+), saw", str(error)):
                 row = start + data.count(b"\n", cuts[0], span[0]) + int(long_row[1]) - 1
-                message = f"There are more cells in row {row} than in the others."
-                raise InputError(message) from error
+                raise more_cells_error(f"row {row}") from error
             raise
         return [_below_lead(column) for _, column in piece.items()]
 

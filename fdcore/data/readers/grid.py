@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fdcore.core.display import listed
-from fdcore.core.errors import InputError
+from fdcore.core.errors import InputError, SettingName
 from fdcore.data import limits
 from fdcore.data.readers.cells import Cells, as_column, kind_of, text_of
 from fdcore.data.readers.clocks import MIN_ROWS, is_time_name
@@ -38,6 +38,13 @@ def read_body(
     names, units = dict(enumerate(layout.names)), dict(enumerate(layout.units))
     series = ((names.get(i, ""), units.get(i, ""), cells) for i, cells in enumerate(body))
     return _read_series(series, layout.titles, decimal, place, outer)
+
+
+def more_cells_error(place: str) -> InputError:
+    return InputError(
+        f"There are more cells in {place} than in the others. Repair it, or if it is the last "
+        "row above the samples, give it as ", SettingName("header_row"), ".",
+    )  # fmt: skip
 
 
 def without_blank_rows(body: list[Cells], place: Place) -> tuple[list[Cells], Place]:
@@ -109,6 +116,7 @@ def _read_series(
     longest = max(map(_filled_length, columns), default=0)
     stated = in_titles(titles)
     kept: list[Column] = []
+    surplus: list[int] = []  # The rows that have more cells than the others.
     for column in columns:
         if column.bad_cell is None and len(column.values) == longest:
             kept.append(column)
@@ -122,12 +130,18 @@ def _read_series(
             if not column.name and unused:  # Notes beside the table.
                 continue
             if not column.name and kept:
-                raise InputError(f"There are more cells in {place(first)} than in the others.")
+                surplus += np.flatnonzero(numbers).tolist()
+                continue
         # A few missing cells at the end are a gap; many mean a shorter recording.
         length = _filled_length(column)
         length = length if length < longest - MAX_SETTINGS else longest
         kept.append(replace(column, values=column.values[:length]))
     contents = sort_columns(kept, stated.within(outer), place)
+    # Some loggers end their first row with settings. Elsewhere, a cell has slipped in.
+    if surplus and (max(surplus) or not contents.has_axis):
+        raise more_cells_error(place(max(surplus)))
+    if surplus:
+        contents.notes.append(f"The extra cells at the end of {place(0)} were left out.")
     if unused := unused + [column.name for column in empty]:
         contents.notes.append(f"These hold no signal: {listed(unused)}.")
     if titles:

@@ -12,6 +12,7 @@ from fdcore.data.readers.header import in_scalars
 from fdcore.data.readers.variables import read_variables, unit_in
 
 _NUMERIC_CLASSES = ("double", "single", "int", "uint")
+_PACKING = {"scale_factor": 1.0, "add_offset": 0.0}
 
 
 def read(data: bytes, given: Metadata) -> Contents:
@@ -31,6 +32,7 @@ def variables_in(data: bytes) -> dict[str, Any]:
             if isinstance(value, np.ndarray):
                 own = _attributes(group[name])
                 numbers = {key: float(one) for key, one in own.items() if not isinstance(one, str)}
+                found[name] = value = _unpacked(value, numbers)
                 found[f"{name}_unit"] = unit_in(own, "")
                 if in_scalars(numbers).sample_rate:  # Its neighbours may have other rates.
                     found[name] = own | {name: value}
@@ -69,6 +71,15 @@ def variables_in(data: bytes) -> dict[str, Any]:
 
     with h5py.File(io.BytesIO(data), "r") as file:
         return group_of(file)
+
+
+def _unpacked(values: np.ndarray, attributes: dict[str, float]) -> np.ndarray:
+    """Follow netCDF's conventions for whole numbers that stand for scaled or missing ones."""
+    missing = [attributes[name] for name in ("_FillValue", "missing_value") if name in attributes]
+    if values.dtype.kind not in "iuf" or not (missing or attributes.keys() & _PACKING):
+        return values
+    scale, offset = (attributes.get(name, default) for name, default in _PACKING.items())
+    return np.where(np.isin(values, missing), np.nan, values.astype(float) * scale + offset)
 
 
 def _attributes(item: Any) -> dict[str, Any]:

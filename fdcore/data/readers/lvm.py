@@ -1,5 +1,6 @@
 """LabVIEW's LVM files: delimited text, which may repeat its header for each segment."""
 
+import functools
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -68,26 +69,35 @@ def read(data: bytes, given: Metadata) -> Contents:
         if flaw := _break_between(before, segment):
             row = whole.count("\n", 0, header.start()) + 2
             raise InputError(f"The segment in row {row} {flaw}. Save it as a file of its own.")
-    top, body = whole[: headers[0].end()], whole[headers[0].end() :]
-    if segments[0].step != 1:  # LabVIEW writes a step of 1 where none was set.
-        top = re.sub(r"(?m)^Delta_X.*", f"Delta_X (s){separator}{segments[0].step}", top)
-        top = re.sub(r"\bX_Value\b", "X_Value (s)", top)
-    # Blank lines take the place of the later headers, so that errors name the file's own rows.
-    body = re.sub(r"(?m)^[\t,;]+$", "", _HEADER.sub(lambda one: "\n" * one[0].count("\n"), body))
-    if len(segments) > 1 and segments[1].x0 == segments[0].x0:  # The times start anew in each.
-        body = re.sub(rf"\n[^\n{separator}]+", "\n", body)
-    contents = text.read((top + body).encode(), replace(given, encoding="utf-8"))
-    counts, units = (
-        dict(zip(segments[0].names[1:], segments[0].tags.get(tag, ()), strict=False))
-        for tag in ("Samples", "Y_Unit_Label")
+    # Blank lines take the place of the headers, so that errors name the file's own rows.
+    body = _HEADER.sub(lambda header: "\n" * header[0].count("\n"), whole[headers[0].end() :])
+    body, first = re.sub(r"(?m)^[\t,;]+$", "", body), segments[0]
+    top = whole[: headers[0].start()] + "\n" * (headers[0][0].count("\n") - 1)
+    counts, units, steps = (
+        dict(zip(first.names[1:], first.tags.get(tag, ()), strict=False))
+        for tag in ("Samples", "Y_Unit_Label", "Delta_X")
     )
-    contents.notes += [f"{name} is empty." for name, count in counts.items() if count == "0"]
-    contents.channels = [
-        replace(one, unit=unit_named(units.get(one.name, "")) or one.unit)
-        for one in contents.channels
-        if counts.get(one.name) != "0"
-    ]
-    return contents
+    restarts = len(segments) > 1 and segments[1].x0 == first.x0
+
+    @functools.cache
+    def at(step: Decimal) -> Contents:
+        """Read the table at one time step. Its column of times is that of the first channel."""
+        names, title = headers[0][1], ""
+        if step != 1:  # LabVIEW writes a step of 1 where none was set.
+            names, title = names.replace("X_Value", "X_Value (s)"), f"Delta_X (s){separator}{step}"
+        timeless = restarts or step != first.step
+        rows = re.sub(rf"\n[^\n{separator}]+", "\n", body) if timeless else body
+        return text.read(f"{top}{title}\n{names}{rows}".encode(), replace(given, encoding="utf-8"))
+
+    contents, channels = at(first.step), []
+    for position, channel in enumerate(contents.channels):
+        if counts.get(channel.name) == "0":
+            contents.notes.append(f"{channel.name} is empty.")
+            continue
+        step = Decimal(steps.get(channel.name, "").replace(",", ".") or first.step)
+        unit = unit_named(units.get(channel.name, "")) or channel.unit
+        channels.append(replace(at(step).channels[position], unit=unit))
+    return replace(contents, channels=channels)
 
 
 def _break_between(before: _Segment, segment: _Segment) -> str:

@@ -18,12 +18,13 @@ class Timing:
     """A column's mean step and its relative error, or the first row that is out of step.
 
     With "late" stamps the samples are evenly spaced, and with "uneven" ones they are not.
+    A "corrected" clock is set right between blocks of samples, by less than half a step.
     """
 
     step: float = 0.0
     error: float = 0.0
     break_at: int | None = None
-    kind: Literal["even", "late", "uneven"] = "even"
+    kind: Literal["even", "late", "corrected", "uneven"] = "even"
 
 
 def timing(times: Floats) -> Timing:
@@ -37,6 +38,12 @@ def timing(times: Floats) -> Timing:
     if steps.min() < 0:
         return Timing(break_at=int((steps < 0).argmax()) + 1)
     usual, resolution = float(np.median(steps)), 1.01 * _resolution(times[-PROBE:])
+    misses = np.abs(steps - usual)
+    in_block = misses <= max(resolution, 0.001 * usual)
+    if 0.99 < in_block.mean() < 1 and misses.max() < usual / 2:
+        block_step = float(steps[in_block].mean())
+        if abs(block_step / mean - 1) < RATE_TOLERANCE:
+            return Timing(block_step, RATE_TOLERANCE / 10, kind="corrected")
     odd = (steps < 0.75 * usual) | (steps > 1.25 * usual)
     # Rounding moves many steps by the last digit; a lost or doubled row moves few.
     is_rounded = max(odd.mean(), odd[-PROBE:].mean()) > 0.01 and odd.sum() > 2
