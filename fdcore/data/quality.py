@@ -1,6 +1,7 @@
 """Flags for recordings that would mislead a model: clipped, flat, duplicated or too short."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats
+from fdcore.core.display import listed
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
@@ -57,6 +59,22 @@ def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[F
             flags += [Flag(index, entry.name, kind, detail) for kind, detail in found]
             task.advance()
     return flags
+
+
+def quality_notes(entries: Sequence[Entry]) -> list[str]:
+    """Warn, beside a score, of clipped and flat recordings, class by class."""
+    flawed: dict[Kind, Counter[str]] = defaultdict(Counter)
+    examined = thread_map(_examine, entries, size=attrgetter("n_bytes"))
+    for entry, findings in zip(entries, examined, strict=True):
+        for kind in dict(findings):
+            flawed[kind][entry.label] += 1
+    sizes = Counter(entry.label for entry in entries)
+    return [
+        f"Some recordings are {kind}: "
+        f"{listed([f'{n} of {sizes[label]} of {label}' for label, n in counts.items()])}. "
+        "A model may tell the classes apart by that alone."
+        for kind, counts in flawed.items()
+    ]
 
 
 def check_alive(recording: Recording, window_seconds: float) -> None:

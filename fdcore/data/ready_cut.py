@@ -22,6 +22,7 @@ from fdcore.data import limits
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.files import read_bytes
 from fdcore.data.metadata import Metadata
+from fdcore.data.readers.body import parse_body
 from fdcore.data.readers.clocks import is_counter_name
 from fdcore.data.readers.columns import LABEL
 from fdcore.data.readers.contents import WindowsError
@@ -107,29 +108,22 @@ def _table(path: Path, given: Metadata) -> pd.DataFrame:
     elif kind.module == "excel":
         table = pd.read_excel(io.BytesIO(data), engine="calamine", header=header - 1, **blanks)
     elif kind is TEXT:
-        lines = data.decode(given.encoding or encoding_of(data), errors="replace").splitlines()
-        dialect = find_dialect(lines[:100], given.delimiter, given.decimal)
-        widths = [len([*filter(None, dialect.split(line))]) for line in lines[:100]]
-        header = given.header_row or 1 + next(
-            i for i, n in enumerate(widths) if 2 * n > max(widths)
-        )
-        try:
-            table = pd.read_csv(
-                io.StringIO(
-                    "\n".join(line.strip(" ") for line in lines[header - 1 :]).replace("−", "-")
-                ),
-                sep=dialect.separator.strip(" ") or r"\s+",
-                decimal=dialect.decimal,
-                index_col=False,
-                skip_blank_lines=False,
-                low_memory=False,
-                **blanks,
-            )
-        except pd.errors.ParserError as error:
-            raise InputError(f"Its rows differ in length ({str(error).strip()}).") from error
+        return _text_table(data, given)
     else:
         raise InputError("Unpack it: ready-cut windows are read from text, Excel or Parquet.")
     return table.set_axis(table.index + header + 1)
+
+
+def _text_table(data: bytes, given: Metadata) -> pd.DataFrame:
+    encoding = given.encoding or encoding_of(data)
+    lines = data.decode(encoding, errors="replace").lstrip("\ufeff").replace("−", "-").splitlines()
+    dialect = find_dialect(lines[:100], given.delimiter, given.decimal)
+    widths = [len([*filter(None, dialect.split(line))]) for line in lines[:100]]
+    header = given.header_row or 1 + next(i for i, n in enumerate(widths) if 2 * n > max(widths))
+    names, text = dialect.split(lines[header - 1]), "\n".join(lines).encode()
+    body, _ = parse_body(text, "utf-8", dialect, header, len(names), padded=True)
+    rows = [number for number, line in enumerate(lines[header:], header + 1) if line.strip(" ")]
+    return pd.DataFrame(dict(zip(names, map(np.asarray, body), strict=True)), rows[: len(body[0])])
 
 
 def _chains(windows: Floats) -> list[dict[int, int]]:

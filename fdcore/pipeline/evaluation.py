@@ -18,6 +18,7 @@ from fdcore.core.progress import collect, show_early, track
 from fdcore.core.stages import cache_key
 from fdcore.data.dataset import Dataset, unit_notes
 from fdcore.data.loading import load_dataset
+from fdcore.data.quality import quality_notes
 from fdcore.features.decomposer import Decomposer
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.extractor import Extractor
@@ -246,6 +247,8 @@ def _notes(study: Study) -> tuple[str, ...]:
             f"Recordings at {', '.join(f'{other:g}' for other in others)} Hz were resampled to "
             f"{rate:g} Hz, and all were limited to {BAND_LIMIT * rate:g} Hz."
         )
+    if not study.preview:  # A preview does not read every recording.
+        notes += quality_notes(study.entries)
     notes += (unknown := unit_notes(study.entries))
     if len({entry.units for entry in study.entries if all(entry.units)}) > 1:
         which = "The others" if unknown else "All recordings"

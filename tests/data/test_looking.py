@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+import fdcore
 from fdcore import Dataset, InputError, Recording
 from fdcore.data.copies import find_copies
 from fdcore.data.quality import quality_flags
 from fdcore.plots.signals import plot_spectrogram, plot_spectrum, plot_waveform
+from tests.app.samples import QUICK
 from tests.data.files import noise
 
 TIME = np.arange(8000) / 8000
@@ -87,3 +89,12 @@ def test_noiseless_simulations_of_two_severities_are_no_copies():
     impacts = np.exp(-800 * since) * np.sin(2 * np.pi * 2500 * since)
     signals = [severity * impacts + np.sin(2 * np.pi * 30 * time) for severity in (1, 1.3)]
     assert not find_copies(Dataset.from_arrays(signals, "a", sample_rate=8000).entries)
+
+
+def test_a_clipped_class_is_noted_beside_the_score():
+    signals = noise(shape=(4, 4096))
+    signals[2:] = signals[2:].clip(-0.8, 0.8)
+    data = fdcore.Dataset.from_arrays(signals, ["good", "good", "worn", "worn"], sample_rate=4000)
+    result = fdcore.evaluate(data, QUICK, controls=False)
+    assert "clipped: 2 of 2 of worn. " in result.summary()["Notes"]
+    assert any("clipped" in note for note in result.to_dict()["notes"])

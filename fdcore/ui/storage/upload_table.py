@@ -47,7 +47,12 @@ class Row:
     member: Member
     file: File
     cells: Cells
-    info: FileInfo | FdcoreError
+    info: FileInfo | None
+    problem: FdcoreError | None
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.info.channel_names if self.info else ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,15 +114,15 @@ class UploadTable:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row for row in self.all_rows if isinstance(row.info, FileInfo)]
+        return [row for row in self.all_rows if not row.problem]
 
     @cached_property
     def left_out(self) -> list[Member]:
         """Every file that has no row in the table or that a manifest fails on, with the reason."""
         unread = [
-            replace(row.member, problem=row.info)
+            replace(row.member, problem=row.problem)
             for row in self.all_rows
-            if isinstance(row.info, FdcoreError) and not row.member.problem
+            if row.problem and not row.member.problem
         ]
         return [*unread, *(member for member in self.catalog.members if member.problem)]
 
@@ -183,7 +188,7 @@ class UploadTable:
         """List the rows with the same columns or, if none were found, with the same ending."""
 
         def kind(row: Row) -> object:
-            if isinstance(row.info, FileInfo):
+            if row.info:
                 return {column.name for column in (*row.info.channels, *row.info.others)}
             return posixpath.splitext(row.file.name)[1]
 
@@ -241,10 +246,10 @@ class UploadTable:
             cells |= {name: cell for name, cell in edits.items() if name not in LAYOUT}
         cells = filled_in(cells | self.edits.get((position, nth), {}))
         fills = filled_in(self.fills)
-        info = self.upload.info(file, _layout(fills | cells))
-        if isinstance(info, FileInfo):
+        info, problem = self.upload.examine(file, _layout(fills | cells))
+        if info:
             fills |= filled_in({"sample_rate": info.sample_rate, "rpm": as_text(info.rpm)})
-        return Row((position, nth), member, file, fills | cells, info)
+        return Row((position, nth), member, file, fills | cells, info, problem)
 
     @cached_property
     def _has_several_wrappers(self) -> bool:

@@ -41,6 +41,8 @@ from fdcore.ui.storage.placing import merged
 KEEP_DAYS = 30
 
 Dropped = tuple[str, bytes]
+# What a file holds, as far as is known, and why it cannot be used as it is read.
+Examined = tuple[FileInfo | None, FdcoreError | None]
 # Gives the options that a file is read with, by its position in the upload.
 Options = Callable[[int], Metadata]
 
@@ -56,7 +58,7 @@ class Upload:
     files: tuple[File, ...] = ()
     refused: tuple[Member, ...] = ()
     choices: Mapping[int, int | None] = field(default_factory=dict)
-    _read: dict[object, FileInfo | FdcoreError] = field(default_factory=dict, repr=False)
+    _read: dict[object, Examined] = field(default_factory=dict, repr=False)
 
     def with_files(self, dropped: Sequence[Dropped]) -> "Upload":
         """Store files and the files of zips. One that fails is listed, and the others are kept."""
@@ -86,16 +88,15 @@ class Upload:
             files = merged(files, group)
         return replace(self, files=tuple(files), refused=tuple(refused.values()))
 
-    def info(self, file: File, options: Metadata) -> FileInfo | FdcoreError:
-        """Return what a file holds, or why it cannot be read with these options."""
+    def examine(self, file: File, options: Metadata) -> Examined:
         key = file.path, Path(file.name).suffix, options.for_parsing()
         if key not in self._read:
             try:
-                self._read[key] = info = file_info(file, options)
-                if all(channel.problem for channel in info.channels):
-                    raise InputError(info.channels[0].problem)
+                info = file_info(file, options)
+                flaws = [channel.problem for channel in info.channels]
+                self._read[key] = info, InputError(flaws[0]) if all(flaws) else None
             except (InputError, MissingExtraError) as error:
-                self._read[key] = explained(error)
+                self._read[key] = None, explained(error)
         return self._read[key]
 
     def repairs(self, options: Options) -> Iterator[tuple[int, list[int], int | None]]:
@@ -106,7 +107,7 @@ class Upload:
         """
 
         def is_readable(position: int) -> bool:
-            return isinstance(self.info(self.files[position], options(position)), FileInfo)
+            return not self.examine(self.files[position], options(position))[1]
 
         namesakes: dict[str, list[int]] = defaultdict(list)
         for position, file in enumerate(self.files):

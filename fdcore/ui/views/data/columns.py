@@ -29,8 +29,8 @@ Change = Callable[[list[Row], dict[str, Any]], None]
 def reading_panel(table: UploadTable, key: str, grid: str, change: Change) -> None:
     rows = {row.key: row for row in table.all_rows}
     titles = {
-        row.key: row.member.name + ("" if isinstance(row.info, FileInfo) else " (left out)")
-        for row in sorted(rows.values(), key=lambda row: isinstance(row.info, FileInfo))
+        row.key: row.member.name + (" (left out)" if row.problem else "")
+        for row in sorted(rows.values(), key=lambda row: not row.problem)
     }
     row = rows[choose("File", titles, key=f"{key}-file")]
     workspace().inputs[f"{key}-file"] = row.key  # It stays in view once it is no longer left out.
@@ -39,7 +39,7 @@ def reading_panel(table: UploadTable, key: str, grid: str, change: Change) -> No
     def change_field(name: str, value: Any) -> None:
         change([row] if name in _TRIMMING else alike, {name: value})
 
-    if isinstance(info, FileInfo):
+    if info:
         _columns(
             info,
             column_uses(info, cells),

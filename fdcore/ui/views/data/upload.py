@@ -14,7 +14,7 @@ from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
 from fdcore.data.metadata import COLUMNS, LAYOUT
 from fdcore.data.patterns import PATTERN_HELP
-from fdcore.data.readers.contents import FileInfo, WindowsError
+from fdcore.data.readers.contents import WindowsError
 from fdcore.data.source import Source
 from fdcore.ui.messages import literal, note, show_error
 from fdcore.ui.runtime import jobs, state
@@ -97,7 +97,7 @@ def upload_editor(*, as_test: bool) -> None:
     if busy:
         return
     bound_details(own.name, table.fills, partial(_fill, own), placeholder="for empty cells")
-    for row in (row for row in table.all_rows if isinstance(row.info, WindowsError)):
+    for row in (row for row in table.all_rows if isinstance(row.problem, WindowsError)):
         load = partial(table.load_windows, row)
         use = partial(load_data, load, title="Loading windows", as_test=as_test, own=True)
         label = f"Use {literal(row.member.name)} as ready-cut windows"
@@ -202,9 +202,7 @@ def _grid(own: UploadState, table: UploadTable) -> None:
             _keep(own, new, redraw=len(new.rows) != len(table.rows))
 
     frame = table.frame()
-    frame["holds"] = [
-        ", ".join(row.info.channel_names) for row in table.rows if isinstance(row.info, FileInfo)
-    ]
+    frame["holds"] = [", ".join(row.channels) for row in table.rows]
     unset = [name for name in LAYOUT if name not in ("start", "stop") and frame[name].isna().all()]
     order = [name for name in _COLUMNS if name not in ("holds", SIDE, *unset)]
     order.insert(order.index("channel") + 1, "holds")
@@ -243,10 +241,7 @@ def _advice(own: UploadState, table: UploadTable) -> None:
     if table.is_split:
         tested = [row.member.name for row in table.side(test=True)]
         note(f"{listed(tested)} will be the test set, and the other recordings will train.")
-    if any(
-        "channel" not in row.cells and isinstance(row.info, FileInfo) and row.info.channels[1:]
-        for row in ticked
-    ):
+    if any(len(row.channels) > 1 and "channel" not in row.cells for row in ticked):
         note("Some files hold several channels. All of them feed the model unless you name one.")
     if table.catalog.notes:
         note(" ".join(table.catalog.notes))
