@@ -73,6 +73,8 @@ class OwnEstimator(Estimator):
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
         for name in values:
             check_choice("A setting", name, self.estimator.get_params())
+        if "inputs" in values and hasattr(self.estimator, "takes_windows"):
+            raise InputError("Give inputs to Network itself, since they decide the earlier stages.")
         return dict(values)
 
     def build(self, settings: Mapping[str, Any], **supplied: Any) -> Any:

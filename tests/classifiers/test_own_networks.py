@@ -108,5 +108,7 @@ def test_mistakes_are_explained():
             fdcore.Network(make, **BRIEF).fit(windows, labels)
     with pytest.raises(fdcore.InputError, match=r"as fdcore\.Network"):
         fdcore.Recipe(classifier=small((1, 256), 2))
+    with pytest.raises(fdcore.InputError, match="to Network itself"):
+        fdcore.Recipe(classifier={"name": fdcore.Network(small), "settings": {"inputs": "cwt"}})
     with pytest.raises(fdcore.InputError, match="batch normalization"):
         fdcore.Network(linear, **BRIEF).fit(windows, labels).renormalized(windows)
