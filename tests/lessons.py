@@ -18,10 +18,10 @@ class Reader:
         runs = {}
         for index, cell in enumerate(self.lesson.cells):
             if cell.is_code:
-                program = self.lesson.program(index, values)
-                if program not in self.kept:
-                    self.kept[program] = run_cell(program[-1], [runs[i] for i in cell.needs])
-                runs[index] = self.kept[program]
+                key = cell.code(values), tuple(runs[needed] for needed in cell.needs)
+                if key not in self.kept:
+                    self.kept[key] = run_cell(*key)
+                runs[index] = self.kept[key]
         return runs
 
     def printed(self, **values):

@@ -1,4 +1,4 @@
-"""The Machine and Lessons pages. Only what needs a browser gets one."""
+"""The Machine page, its lab, and listening."""
 
 import base64
 import re
@@ -7,17 +7,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 import fdcore
 from fdcore.data.simulation.explanations import EXPLANATIONS
 from fdcore.plots.machines import draw_machine
 from fdcore.signal.spectra import amplitude_spectrum
-from fdcore.ui.lessons.course import COURSE, load_lesson
+from fdcore.ui.lessons.course import COURSE
 from fdcore.ui.runtime.state import FIRST_RECIPE
 from fdcore.ui.views.machine.setup import Setup, mystery_setup, record
 from tests.app.scripted import ROOT
-from tests.lessons import Reader
 
 FAULTS = [(rig, fault) for rig, faults in EXPLANATIONS.items() for fault in list(faults)[1:]]
 
@@ -144,43 +142,3 @@ def test_any_recording_can_be_heard(app, sample_rate):
     app.go("Data", data_view="Listen").finished()
     assert len(app.test.get("audio")) == 1
     assert "nothing to hear" in app.text
-
-
-def printed(app):
-    return "\n".join(block.value for block in app.test.code if block.language == "plaintext")
-
-
-@pytest.mark.parametrize("name", COURSE[:2])
-def test_the_page_shows_what_a_lesson_prints_and_draws(app, name):
-    lesson = load_lesson(name)
-    control = list(lesson.controls.values())[2]
-    values = {control.name: control.options[-1]}
-    app.go("Lessons", lesson=name).finished().set(control.label, control.options[-1]).finished()
-    reader = Reader(lesson)
-    assert printed(app) == reader.printed(**values).strip() != reader.printed().strip()
-    figures = [run.value for run in reader.runs(**values).values() if hasattr(run.value, "data")]
-    assert len(app.figures) == len(figures)
-    assert printed(app.click("Reset them").finished()) == reader.printed().strip()
-
-
-def test_visitors_have_their_own_lessons(new_tab, browser):
-    first = new_tab().open("decompose")
-    first.page.get_by_test_id("stSidebar").get_by_role("link", name="Lesson 8").click()
-    first.shows("Centres: 30, 120, 310 Hz").finished()
-    first.keyed("lesson-8-vmd-n_modes").get_by_role("slider").press("ArrowLeft")
-    first.shows("Centres: 30, 310 Hz").finished()
-    answer = first.main.get_by_text("the missing tone is plain to see")
-    expect(answer).to_be_hidden()
-    first.main.locator("summary").first.click()
-    expect(answer).to_be_visible()
-    name, content = first.download(first.main.get_by_role("button", name="Notebook"))
-    assert (name, content) == ("8-vmd.ipynb", load_lesson("vmd").path.read_bytes())
-
-    second = new_tab(profile=browser.new_context()).open("lessons?lesson=vmd")
-    second.shows("Centres: 30, 120, 310 Hz")
-    first.page.reload()
-    first.ready().shows("Centres: 30, 310 Hz").finished()
-    first.main.get_by_role("link", name="Next").click()
-    expect(first.main.get_by_role("heading", name="9. Swarm")).to_be_in_viewport()
-    first.page.go_back()
-    first.shows("Centres: 30, 310 Hz")

@@ -81,10 +81,6 @@ class Lesson:
     def controls(self) -> dict[str, Control]:
         return {control.name: control for cell in self.cells for control in cell.controls}
 
-    def program(self, index: int, values: Mapping[str, object]) -> tuple[str, ...]:
-        """Return all the code that a cell's output depends on, ending with its own."""
-        return tuple(self.cells[i].code(values) for i in (*self.cells[index].needs, index))
-
 
 @functools.cache
 def load_lesson(name: str) -> Lesson:

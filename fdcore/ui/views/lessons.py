@@ -40,13 +40,16 @@ def show_lesson(lesson: Lesson, *, with_code: bool) -> None:
                 with st.container(border=True, horizontal=True, gap="medium"):
                     for control in cell.controls:
                         _show_control(lesson, control, values[control.name])
-            name, program = f"lesson-cell-{index}", lesson.program(index, values)
+            # A cell runs again once its code has changed, or a cell that it needs has run again.
+            name, code = f"lesson-cell-{index}", cell.code(values)
+            earlier = [runs[needed] for needed in cell.needs if needed in runs]
             if not waiting:
-                work = partial(run_cell, program[-1], [runs[needed] for needed in cell.needs])
-                waiting = jobs.live_value(name, program, work, title="Running this step") is None
+                work = partial(run_cell, code, earlier)
+                run = jobs.live_value(name, (code, earlier), work, title="Running this step")
+                waiting = run is None
             else:
                 st.container()  # In the job's place, so that a figure below it is not drawn anew.
-            if (last := jobs.last_result(name)) and last.key == program:
+            if (last := jobs.last_result(name)) and last.key == (code, earlier):
                 runs[index] = last.value
                 _show_output(last.value, key=f"{lesson.path.stem}-{index}")
 
