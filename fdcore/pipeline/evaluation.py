@@ -230,7 +230,7 @@ def _notes(study: Study) -> tuple[str, ...]:
     if study.preview:
         notes.append(
             "This is a preview, trained and tested on a sample of the windows. "
-            "The full score can differ, and is usually higher."
+            "The full score can differ, and is often higher."
         )
     if study.data.simulated or (study.test is not None and study.test.simulated):
         notes.append("The data are simulated.")
