@@ -9,14 +9,15 @@ import numpy as np
 
 from fdcore.condition import policy
 from fdcore.condition.lookalikes import electrical_reading, other_reading
-from fdcore.condition.meter import HarmonicFamily, measure, strongest_unexplained
+from fdcore.condition.meter import HarmonicFamily, measure
+from fdcore.condition.unknown_bearing import HIGHEST_ORDER, likely_part, unexplained_families
 from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Verdict
 from fdcore.core.checks import Floats
 from fdcore.core.display import Displayable
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
 from fdcore.machinery.lines import MAINS, LineSpectra, envelope_lines
 from fdcore.machinery.machine import Machine
-from fdcore.machinery.signatures import SIGNATURES, Comb
+from fdcore.machinery.signatures import SIGNATURES, Comb, marked_orders
 from fdcore.machinery.steady import FEWEST_TURNS, Speed, SteadySignal
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class ChannelEvidence(Displayable):
     spectrum: EnvelopeSpectrum
     reasons: tuple[Reason, ...]
     measured: dict[str, list[HarmonicFamily]] = field(default_factory=dict)
-    """A family for each comb of each fault; empty if the recording cannot be judged."""
+    """A family for each comb of each fault, as far as the recording can be judged."""
     fault: str | None = None
     """A name in `SIGNATURES`, such as inner, or None unless the evidence is clear."""
     suspected: str | None = None
@@ -47,6 +48,13 @@ class ChannelEvidence(Displayable):
     stopped: bool = False
     line_depths: Floats = field(default_factory=lambda: np.empty(0))
     """The depth of the lines in any band, at the frequencies of `spectrum`."""
+    order_spectrum: tuple[float, Floats] | None = None
+    """The step in orders and the amplitudes of the signal's own spectrum."""
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether its envelope could be searched."""
+        return bool(self.line_depths.size)
 
     @property
     def rpm(self) -> float:
@@ -71,7 +79,7 @@ class ChannelEvidence(Displayable):
         if self.suspected:
             answer = Reason("suspected", part=SIGNATURES[self.suspected].title)
             return Verdict("watch", answer, self.reasons)
-        if self.measured:
+        if self.is_judged:
             return Verdict("no lines", Reason("no clear fault"), self.reasons)
         return Verdict("unknown", CANNOT_TELL, self.reasons)
 
@@ -101,7 +109,16 @@ class ChannelEvidence(Displayable):
 
 
 def describe_speed(speed: Speed) -> str:
-    return str(Reason(f"speed by {speed.source}", rpm=speed.rpm))
+    ends = speed.track.rpm[[0, -1]] if speed.track else (speed.rpm, speed.rpm)
+    return str(Reason(f"speed by {speed.source}", rpm=speed.rpm, first=ends[0], last=ends[1]))
+
+
+def _doubts_of(speed: Speed) -> tuple[Reason, ...]:
+    if speed.source != "doubt" or speed.track is None:
+        return ()
+    kind = "two speeds" if speed.track.rival else "faint shaft"
+    facts = {"rpm": speed.rpm, "tracked": speed.track.mean, "rival": speed.track.rival}
+    return (Reason(kind if speed.track.unsure else "contradicted speed", **facts),)
 
 
 def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> ChannelEvidence:
@@ -113,38 +130,52 @@ def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> Ch
         for fault, own in combs.items()
         if not SIGNATURES[fault].in_healthy
     }
-    marks = {SIGNATURES[fault].title: hertz for fault, hertz in expected.items()}
-    marks["shaft"] = speed.hertz
+    orders = marked_orders(replace(machine, gears=None))
+    marks = {name: order * speed.hertz for name, order in orders.items()}
     highest = _highest_line(combs, "envelope") * speed.hertz
+    shafts = np.multiply(machine.gears.shaft_orders if machine.gears else [1], speed.hertz)
+
+    def measured_in(lines: LineSpectra, shows_in: str) -> dict[str, list[HarmonicFamily]]:
+        return {
+            fault: [measure(lines, SIGNATURES[fault], comb, speed) for comb in own]
+            for fault, own in combs.items()
+            if SIGNATURES[fault].shows_in == shows_in
+        }
+
+    # The signal's own lines need a far lower sample rate than the envelope's.
+    measured, order_spectrum = {}, None
+    if not (stopped or why_unusable(run, least_rate=3 * speed.hertz)):
+        reach = max(highest, _highest_line(combs, "spectrum") * speed.hertz)
+        signal = run.lines(up_to=1.1 * reach).without(shafts)
+        measured = measured_in(signal, "spectrum")
+        order_spectrum = signal.step / speed.hertz, signal.amplitudes(0)
     problem = why_unusable(run, least_rate=BAND_MARGIN * highest)
     if stopped or problem:
         plain = replace(demodulate(run.signal, sample_rate=run.sample_rate), marks=marks)
         reasons = (problem,) if problem else ()
-        return ChannelEvidence(speed, expected, plain, reasons, stopped=stopped)
+        evidence = ChannelEvidence(speed, expected, plain, reasons, measured, stopped=stopped)
+        return replace(evidence, order_spectrum=order_spectrum)
 
-    slowest = min(comb.order for own in combs.values() for comb in own) * speed.hertz
+    slowest = min(comb.order for own in combs.values() for comb in own)
+    if machine.has_unknown_bearing:
+        highest = max(highest, min(3 * HIGHEST_ORDER * speed.hertz, run.sample_rate / 3))
+        slowest = min(slowest, policy.CAGE_ORDERS[0])
+    period = run.sample_rate / (slowest * speed.hertz)
     envelope = envelope_lines(
-        (_clip_knocks(block, run.sample_rate / min(slowest, speed.hertz)) for block in run.blocks),
+        (_clip_knocks(block, period) for block in run.blocks),
         sample_rate=run.sample_rate,
         shaft=speed.hertz,
         up_to=1.1 * highest,
         narrowest=BAND_MARGIN * highest,
     )
-    shafts = np.multiply(machine.gears.shaft_orders if machine.gears else [1], speed.hertz)
     envelope = envelope.without(shafts).without(MAINS_LINES, only_if_seen=True)
-    signal = run.lines(up_to=1.1 * max(highest, _highest_line(combs, "spectrum") * speed.hertz))
-    signal = signal.without(shafts)
-    spectra = {"envelope": envelope, "spectrum": signal}
-    measured = {
-        fault: [
-            measure(spectra[SIGNATURES[fault].shows_in], SIGNATURES[fault], comb, speed)
-            for comb in own
-        ]
-        for fault, own in combs.items()
-    }
-    shown = envelope.spectrum(0, marks)
-    evidence = ChannelEvidence(speed, expected, shown, (), measured, line_depths=envelope.deepest())
-    return _judged(evidence, envelope, signal, machine)
+    measured = measured_in(envelope, "envelope") | measured
+    evidence = ChannelEvidence(
+        speed, expected, envelope.spectrum(0, marks), (), measured,
+        line_depths=envelope.deepest(), order_spectrum=order_spectrum,
+    )  # fmt: skip
+    evidence = _judged(evidence, envelope, signal, machine)
+    return replace(evidence, reasons=(*evidence.reasons, *_doubts_of(speed)))
 
 
 def why_unusable(run: SteadySignal, *, least_rate: float) -> Reason | None:
@@ -173,7 +204,7 @@ def _clip_knocks(signal: Floats, period: float) -> Floats:
 def _highest_line(combs: dict[str, list[Comb]], spectrum: str) -> float:
     """Return the highest order that is sought in a kind of spectrum, and at least the tenth."""
     orders = [
-        SIGNATURES[fault].harmonics * comb.order
+        max(SIGNATURES[fault].teeth) * comb.order
         for fault, own in combs.items()
         for comb in own
         if SIGNATURES[fault].shows_in == spectrum
@@ -193,9 +224,17 @@ def _judged(
         if reason := electrical_reading(fault, family, envelope, signal, speed):
             ruled_out.append(reason)
             del strong[fault]
+    other, is_unknown = None, False
+    if not any(family.strength == "clear" for family in strong.values()):
+        other = next(unexplained_families(envelope, signal, speed), None)
+    if machine.has_unknown_bearing and other and other.strength == "clear":
+        fault, is_unknown = likely_part(envelope, other, speed), True
+        strong = {fault: other}
+        measured = evidence.measured | {fault: [other]}
+        expected = evidence.expected | {fault: other.frequency}
+        evidence = replace(evidence, measured=measured, expected=expected)
     if not strong:
-        other = strongest_unexplained(envelope, speed)
-        reasons = ruled_out or [_no_fault_reason(evidence, other)]
+        reasons = ruled_out or [_no_fault_reason(evidence, other, machine)]
         reasons += _hidden_faults(evidence, envelope.resolution)
         spectrum = envelope.spectrum(other.row if other else 0, marks)
         return replace(evidence, spectrum=spectrum, reasons=tuple(reasons))
@@ -203,19 +242,22 @@ def _judged(
     (fault, family), *weaker = strong.items()
     signature = SIGNATURES[fault]
     row = family.row if signature.shows_in == "envelope" else 0
-    spectrum = envelope.spectrum(row, marks | {signature.title: family.frequency})
+    spectrum = envelope.spectrum(row, marks | {signature.title_at(family.comb): family.frequency})
     evidence = replace(evidence, spectrum=spectrum, suspected=fault)
     if family.strength == "clear" and (
         doubt := other_reading(fault, family, envelope, signal, speed, machine)
     ):
         return replace(evidence, reasons=(doubt,))
     facts = vars(family) | {
-        "part": signature.title,
+        "part": signature.title_at(family.comb),
+        "order": family.frequency / speed.hertz,
         "advice": signature.advice,
         "band": spectrum.origin,
     }
     facts["expected"] = family.comb.order * speed.hertz
-    reasons = [Reason(f"{family.strength} lines", **facts)]
+    reasons = [Reason("unknown bearing" if is_unknown else f"{family.strength} lines", **facts)]
+    if is_unknown:
+        reasons.append(Reason(f"without geometry: {fault}"))
     if others := [SIGNATURES[name].title for name, rival in weaker if rival.strength == "clear"]:
         reasons.append(Reason("further lines", parts=others))
     order = family.comb.order
@@ -226,16 +268,17 @@ def _judged(
     return replace(evidence, reasons=tuple(reasons))
 
 
-def _no_fault_reason(evidence: ChannelEvidence, other: HarmonicFamily | None) -> Reason:
+def _no_fault_reason(
+    evidence: ChannelEvidence, other: HarmonicFamily | None, machine: Machine
+) -> Reason:
     if other:
         order = other.frequency / evidence.speed.hertz
-        return Reason(
-            "unexplained lines", frequency=other.frequency, order=order, depth=other.depth
-        )
+        kind = "shallow lines" if machine.has_unknown_bearing else "unexplained lines"
+        return Reason(kind, frequency=other.frequency, order=order, depth=other.depth)
     faint = [fault for fault, family in evidence.families.items() if family.strength == "faint"]
     if faint:
         return Reason("faint lines", parts=[SIGNATURES[fault].title for fault in faint])
-    return Reason("no lines")
+    return Reason("no unknown lines" if machine.has_unknown_bearing else "no lines")
 
 
 def _hidden_faults(evidence: ChannelEvidence, resolution: float) -> list[Reason]:

@@ -15,14 +15,16 @@ from fdcore.condition.evidence import Evidence, examine, measure_evidence
 from fdcore.condition.findings import Findings
 from fdcore.condition.gear_check import GearCheck
 from fdcore.core.checks import check_positive
+from fdcore.core.errors import InputError
 from fdcore.data.batch import Failure, Member, Recordings, map_batch
 from fdcore.data.catalog import scan
 from fdcore.data.metadata import Metadata, given_options
 from fdcore.data.recording import Recording
 from fdcore.machinery.bands import one_channel
-from fdcore.machinery.bearings import Bearing, as_bearing
+from fdcore.machinery.bearings import Bearing
 from fdcore.machinery.gears import GearTrain, as_gears
-from fdcore.machinery.machine import Tachometer
+from fdcore.machinery.machine import Tachometer, as_speed
+from fdcore.machinery.severity import MachineClass
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -38,23 +40,60 @@ class Checks(Findings[Evidence]):
         return plot_checks(self)
 
 
-def check(files: Recordings, **options: Any) -> Checks:
-    """Look for bearing and gear faults in files, folders, manifests, a data set or arrays.
+def check(
+    files: Recordings,
+    *,
+    reference: Recordings | None = None,
+    group: int | None = None,
+    mounting: str | None = None,
+    **options: Any,
+) -> Checks:
+    """Look for faults of bearings, gears and rotors. It needs only the speed or its range.
 
-    It needs no model, but the speed and the bearing or teeth. The options are those of
-    `load_dataset`, and fill a manifest's empty cells. A file that fails gets an error row.
+    A file that fails gets an error row.
+
+    Args:
+        files: Files, folders, manifests, a data set or arrays.
+        reference: Recordings of the machine when it was sound, given in the same ways. Each file
+            is compared with those of its asset, channels and speed.
+        group: For ISO 20816-3 zones, 1 (over 300 kW) or 2 (15 to 300 kW).
+        mounting: For those zones, rigid or flexible.
+        options: Those of `load_dataset`, such as rpm, bearing and unit. They fill a manifest's
+            empty cells, and hold for the reference too.
 
     >>> import fdcore
     >>> rig = fdcore.simulate("bearing", rpm=1800, specimens=1, seconds=2, severity=2)
     >>> [evidence.fault for evidence in check(rig.where(label=["normal", "outer"])).found]
     [None, 'outer']
     """
-    return check_members(scan(files, given_options(options)).members)
+    given = given_options(options)
+    machine_class = None
+    if group is not None or mounting is not None:
+        machine_class = MachineClass(group, mounting)  # type: ignore[arg-type]
+    references = None if reference is None else scan(reference, given).members
+    return check_members(scan(files, given).members, references, machine_class)
 
 
-def check_members(members: Sequence[Member]) -> Checks:
+def check_members(
+    members: Sequence[Member],
+    references: Sequence[Member] | None = None,
+    machine_class: MachineClass | None = None,
+) -> Checks:
+    sound = None
+    if references is not None:
+        known = check_members(references)
+        for failure in known.failures:
+            raise InputError(f"The reference {failure.name} cannot be used. {failure.error}")
+        sound = tuple(known.found)
     outcomes = map_batch("Checking", members, lambda member: (member.read(), None), _examine)
-    return Checks(tuple(cross_checked(outcomes)))
+    return Checks(
+        tuple(
+            replace(outcome, references=sound, machine_class=machine_class)
+            if isinstance(outcome, Evidence)
+            else outcome
+            for outcome in cross_checked(outcomes)
+        )
+    )
 
 
 def _examine(recording: Recording, _: None) -> Evidence:
@@ -65,16 +104,19 @@ def check_bearing(
     x: ArrayLike,
     *,
     sample_rate: float,
-    rpm: float,
-    bearing: Bearing | str,
+    rpm: float | tuple[float, float],
+    bearing: Bearing | str | None = None,
     gears: GearTrain | str | None = None,
     tachometer: Tachometer | None = None,
 ) -> ChannelEvidence:
     """Look for the lines of each bearing fault in one channel, `x`, sampled at `sample_rate` Hz.
 
     A fault of the `bearing` is named only where its harmonics are too strong for chance, too deep
-    for a healthy bearing, and not those of a shaft or a motor's supply. `rpm` must be steady and
-    may be about 2% off; where the vibration points to another speed, a fault is only suspected.
+    for a healthy bearing, and not those of a shaft or a motor's supply. Without the
+    bearing's geometry the fault is "bearing", unless its sidebands settle the part.
+
+    `rpm` is a number, which may be about 2% off, or a range within which the speed is tracked.
+    Where the vibration leaves the speed in doubt, a fault is only suspected.
     A `tachometer` replaces `rpm` and follows a changing speed. With `gears`, the bearing is taken
     to be on the input shaft, and the other shafts' harmonics are ruled out too.
 
@@ -83,7 +125,7 @@ def check_bearing(
     >>> print(check_bearing(noise, sample_rate=12_000, rpm=1797, bearing="6205").fault)
     None
     """
-    geometry = {"bearing": as_bearing(bearing), "teeth": gears}
+    geometry = {"bearing": bearing, "teeth": gears}
     return _one_channel(x, sample_rate, rpm, tachometer, **geometry).channels["x"]
 
 
@@ -91,14 +133,14 @@ def check_gears(
     x: ArrayLike,
     *,
     sample_rate: float,
-    rpm: float,
+    rpm: float | tuple[float, float],
     gears: GearTrain | str,
     tachometer: Tachometer | None = None,
 ) -> GearCheck:
     """Find the mesh lines of `gears` in one channel, `x`, and measure what repeats with each shaft.
 
     A damaged tooth puts sidebands around the mesh at its shaft's speed, and an impact in each
-    turn. `sample_rate` is in Hz. `rpm` is the input shaft's and may be about 2% off; a
+    turn. `sample_rate` is in Hz. `rpm` is the input shaft's speed or its range; a
     `tachometer` replaces it.
 
     >>> import numpy as np
@@ -114,9 +156,9 @@ def check_gears(
 
 
 def _one_channel(
-    x: ArrayLike, sample_rate: float, rpm: float, tachometer: Tachometer | None, **geometry: Any
+    x: ArrayLike, sample_rate: float, rpm: Any, tachometer: Tachometer | None, **geometry: Any
 ) -> Evidence:
-    sample_rate, rpm = check_positive("sample_rate", sample_rate), check_positive("rpm", rpm)
+    sample_rate, rpm = check_positive("sample_rate", sample_rate), as_speed(rpm)
     facts = Metadata.of("options", rpm=None if tachometer else rpm, **geometry)
     return measure_evidence(Recording(one_channel(x), ["x"], sample_rate, "", facts, tachometer))
 

@@ -22,7 +22,7 @@ def rule_out_fixed_lines(checks: Sequence[ChannelEvidence]) -> list[ChannelEvide
     `checks` are of one sensor. A line counts as fixed if every check at another speed has it at
     the same frequency and none of them names the same fault, so a batch of unlike faults is safe.
     """
-    judged = [check for check in checks if check.measured]
+    judged = [check for check in checks if check.is_judged]
 
     def reviewed(check: ChannelEvidence) -> ChannelEvidence:
         fault = check.fault or check.suspected
@@ -55,9 +55,9 @@ def locate_faults(checks: Mapping[str, ChannelEvidence]) -> dict[str, ChannelEvi
             return check
         line = check.families[fault].frequency
         margins = {
-            channel: other.families[fault].margin
+            channel: other.families[other.fault].margin
             for channel, other in checks.items()
-            if other.fault == fault and abs(other.families[fault].frequency / line - 1) < AGREEMENT
+            if other.fault and abs(other.families[other.fault].frequency / line - 1) < AGREEMENT
         }
         source = max(margins, key=margins.__getitem__, default=None)
         if source is None or checks[source] is check:

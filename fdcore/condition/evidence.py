@@ -2,37 +2,43 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fdcore.condition.channel import ChannelEvidence, describe_speed, examine_channel
 from fdcore.condition.cross_checks import locate_faults
 from fdcore.condition.findings import Finding
 from fdcore.condition.gear_check import GearCheck, examine_gears
+from fdcore.condition.rotor import RotorCheck, judge_rotor, measure_severities
 from fdcore.condition.standstill import is_stopped
 from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Verdict
 from fdcore.core.cache import cached, digest
+from fdcore.core.display import listed
 from fdcore.core.errors import InputError
-from fdcore.data.metadata import Metadata
+from fdcore.data.metadata import HasMetadata, Metadata
 from fdcore.data.recording import Recording
+from fdcore.machinery.severity import MachineClass, Severity
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.machinery.steady import steady
+from fdcore.machinery.tracking import SpeedTrack
 from fdcore.pipeline.speeds import recording_rpm
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-SOURCES = ("speed", "bearing", "teeth", "channel")
+SOURCES = ("speed", "bearing", "teeth", "channel", "reference")
 _FACTS = {"rpm": "speed", "bearing": "bearing", "teeth": "teeth", "unit": "unit"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evidence(Finding):
+class Evidence(Finding, HasMetadata):
     """Every fault's lines on each channel, and the gears' sidebands on the first.
 
     `metadata` holds the speed and the geometry that were used, and where each came from.
-    `channels` is empty if those allow no fault to be sought.
+    `channels` is empty if there is no speed. `references` are recordings of the machine when it
+    was sound, or None if none were given.
     """
 
     name: str
@@ -40,6 +46,15 @@ class Evidence(Finding):
     channels: dict[str, ChannelEvidence]
     gear_check: GearCheck | None
     stopped: bool
+    severities: dict[str, Severity] = field(default_factory=dict)
+    """The velocity of each channel whose unit allows one."""
+    run_up: SpeedTrack | None = None
+    references: tuple[Evidence, ...] | None = None
+    machine_class: MachineClass | None = None
+
+    @cached_property
+    def rotor(self) -> RotorCheck:
+        return judge_rotor(self)
 
     @property
     def channel(self) -> str:
@@ -49,20 +64,19 @@ class Evidence(Finding):
             channel = self.channels[name]
             fault = channel.fault or channel.suspected
             margin = channel.families[fault].margin if fault else 0
-            return bool(channel.fault), margin, bool(channel.measured)
+            return bool(channel.fault), margin, channel.is_judged
 
         return max(self.channels, key=clarity, default=self.metadata.channel[0])
 
     @property
     def bearing_check(self) -> ChannelEvidence | None:
-        """That channel's evidence, if it was searched for a fault that lines alone can name."""
-        clearest = self.channels.get(self.channel)
-        return clearest if clearest and clearest.expected else None
+        """That channel's evidence, if there is a speed to search it by."""
+        return self.channels.get(self.channel)
 
     @property
     def fault(self) -> str | None:
         """A name in `SIGNATURES`, such as inner, or None unless the evidence is clear."""
-        return self.bearing_check.fault if self.bearing_check else None
+        return (self.bearing_check and self.bearing_check.fault) or self.rotor.fault
 
     @property
     def suspected(self) -> str | None:
@@ -71,40 +85,48 @@ class Evidence(Finding):
     @property
     def missing(self) -> Reason | None:
         """The facts that a check needs, if there was none."""
-        if self.bearing_check or self.gear_check or self.stopped:
-            return None
-        lacks = {
-            "the speed": not self.metadata.rpm and self.metadata.tacho_channel is None,
-            "the bearing or teeth": not (self.metadata.bearing or self.metadata.teeth),
-        }
-        return Reason("facts missing", facts=[name for name, holds in lacks.items() if holds])
+        return None if self.channels or self.stopped else Reason("facts missing")
 
     @property
     def verdict(self) -> Verdict:
+        """A bearing's fault comes first, then the rotor's, and then any suspicion."""
         if self.stopped:
             return STOPPED
+        parts, rotor = self._verdict_of_parts(), self.rotor.verdict
+        if rotor is None:
+            return parts
+        if parts.status == "fault":
+            answer = Reason("named", names=[parts.answer, rotor.answer])
+            answer = answer if rotor.label else parts.answer
+            return replace(parts, answer=answer, reasons=parts.reasons + rotor.reasons)
+        return replace(rotor, reasons=rotor.reasons + parts.reasons)
+
+    def _verdict_of_parts(self) -> Verdict:
         if self.missing:
             return Verdict("unknown", CANNOT_TELL, (self.missing,))
         verdicts = [part.verdict for part in (self.bearing_check, self.gear_check) if part]
         reasons = verdicts[0].reasons
         reasons += tuple(reason for reason in verdicts[-1].reasons if reason not in reasons)
-        if self.fault and len(self.channels) > 1:
+        fault = verdicts[0].label
+        if fault and len(self.channels) > 1:
             faults = [
                 Reason("fault on channel", part=SIGNATURES[channel.fault].title, channel=name)
                 for name, channel in self.channels.items()
                 if channel.fault
             ]
-            return Verdict("fault", Reason("named", names=faults), reasons, self.fault)
-        by_gears = not (self.fault or self.suspected) and verdicts[-1].status != "unknown"
+            return Verdict("fault", Reason("named", names=faults), reasons, fault)
+        by_gears = not (fault or self.suspected) and verdicts[-1].status != "unknown"
         return replace(verdicts[-1] if by_gears else verdicts[0], reasons=reasons)
 
     @property
     def cautions(self) -> list[str]:
-        return [
+        overruled = [
             str(Reason("overruled", name=title, fact=self.metadata.describe(name)))
             for name, title in _FACTS.items()
             if name in self.metadata.overruled
         ]
+        is_unmatched = self.references is not None and not (self.rotor.reference or self.stopped)
+        return overruled + ([str(Reason("no reference"))] if is_unmatched else [])
 
     def sources(self) -> dict[str, str]:
         """Return the speed and the geometry that the checks used, and where each came from."""
@@ -116,13 +138,16 @@ class Evidence(Finding):
             speeds.append(describe_speed(checked.speed))
         geometry = {name: known.describe(name) for name in ("bearing", "teeth") if known.text(name)}
         channel = {"channel": self.channel} if len(self.channels) > 1 else {}
-        return {"speed": "; ".join(speeds), **geometry, **channel}
+        reference = {"reference": listed(self.rotor.reference)} if self.rotor.reference else {}
+        return {"speed": "; ".join(speeds), **geometry, **channel, **reference}
 
     def record(self) -> dict[str, Any]:
         return {
             "recording": self.name,
             **self.verdict.record(),
             "suspected": self.suspected,
+            "velocity (mm/s)": self.rotor.velocity,
+            "zone": self.rotor.zone,
             **dict.fromkeys(SOURCES, ""),
             **self.sources(),
             "notes": " ".join(self.cautions),
@@ -132,6 +157,7 @@ class Evidence(Finding):
         facts = {
             "Recording": self.name,
             **self.verdict.summary(),
+            **self.rotor.summary(),
             **{name.capitalize(): text for name, text in self.sources().items()},
         }
         return {name: fact for name, fact in facts.items() if fact}
@@ -143,14 +169,17 @@ class Evidence(Finding):
         rows = [
             (name, channel.verdict.text, channel.explanation)
             for name, channel in self.channels.items()
-            if channel.expected
         ]
         return pd.DataFrame(rows, columns=["channel", "bearing", "why"])
 
     def plot(self) -> Figure:
         """Return the spectrum behind the verdict."""
-        if checked := self.bearing_check or self.gear_check:
-            return checked.plot()
+        if self.rotor.panels and self.rotor.verdict and self.fault == self.rotor.fault:
+            return self.rotor.plot()
+        if self.gear_check and not (self.machine.bearing or self.fault):
+            return self.gear_check.plot()
+        if self.bearing_check:
+            return self.bearing_check.plot()
         raise InputError(self.verdict.advice)
 
 
@@ -175,12 +204,19 @@ def measure_evidence(recording: Recording) -> Evidence:
     stopped = is_stopped(signals, sample_rate=rate, rpm=machine.rpm)
     if stopped:  # Its tachometer has no pulses.
         recording = replace(recording, tachometer=None)
-    channels, gears = {}, None
-    sought = any(signature.combs(machine) for signature in SIGNATURES.values())
-    if (rpm := recording_rpm(recording)) and sought:
-        runs = steady(signals, rate, rpm, recording.tachometer)
+    channels, gears, run_up, rpm = {}, None, None, None
+    span = machine.rpm_range if recording.tachometer is None else None
+    if given := span or recording_rpm(recording):
+        by_pulses = recording.speed if recording.tachometer else None
+        runs = steady(signals, rate, given, recording.tachometer)
         for name, run in zip(recording.channel_names, runs, strict=True):
             channels[name] = examine_channel(run, machine, stopped=stopped)
             if machine.gears and not gears:
                 gears = examine_gears(run, machine.gears, channels[name])
-    return Evidence(recording.name, recording.metadata, locate_faults(channels), gears, stopped)
+        rpm, track = run.speed.rpm, by_pulses or run.speed.track
+        run_up = track if track and track.is_run_up else None
+    severities = measure_severities(recording, rpm)
+    channels = locate_faults(channels)
+    return Evidence(
+        recording.name, recording.metadata, channels, gears, stopped, severities, run_up
+    )

@@ -6,7 +6,7 @@ from fdcore.condition import policy
 from fdcore.condition.meter import HarmonicFamily, seen_heights
 from fdcore.condition.verdict import Reason
 from fdcore.machinery.lines import LineSpectra
-from fdcore.machinery.machine import Machine
+from fdcore.machinery.machine import FASTEST, SLOWEST, Machine
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.machinery.steady import NOMINAL_ERROR, Speed
 
@@ -50,6 +50,11 @@ def other_reading(
         return None
     line = family.frequency
     facts = {"part": SIGNATURES[fault].title, "frequency": line, "rpm": speed.rpm}
+    if speed.source in ("given", "doubt"):
+        blades = max(1, int(line / speed.hertz / SLOWEST))
+        is_tone = seen_heights(signal, np.array(line)) > policy.TONE_SHARE * signal.level
+        if is_tone and line / blades < FASTEST * speed.hertz:
+            return Reason("blade lines", blades=blades, other_rpm=60 * line / blades, **facts)
     if not speed.exact and (spacing := _slower_row(envelope, family)):
         return Reason("slower row", spacing=spacing, **facts)
     readings = [
@@ -59,16 +64,22 @@ def other_reading(
     ]
     support, _, shaft, title = max(readings, default=(0.0, 0.0, 0.0, ""))
     own_support, *_ = _shaft_support(signal, speed.hertz, NOMINAL_ERROR, line)
-    if support < own_support + policy.SPEED_LEAD:
-        return None
-    return Reason("other speed", other_rpm=60 * shaft, other_part=title, **facts)
+    if support >= own_support + policy.SPEED_LEAD:
+        return Reason("other speed", other_rpm=60 * shaft, other_part=title, **facts)
+    if speed.source == "doubt":
+        # A shaft line that is faint but there, and a known bearing's lines, confirm each other.
+        is_faint = speed.track and speed.track.unsure and not speed.track.rival
+        shows = seen_heights(signal, np.array([speed.hertz, 2 * speed.hertz])).any()
+        if not (is_faint and shows and family.comb in SIGNATURES[fault].combs(machine)):
+            return Reason("needs the speed", **facts)
+    return None
 
 
 def _other_orders(fault: str, machine: Machine) -> list[tuple[str, float]]:
     """Return the orders of the other faults' strongest lines, with the faults' titles."""
     orders = []
     for name, signature in SIGNATURES.items():
-        if name == fault or not signature.slips:
+        if name == fault or signature.in_healthy:
             continue
         for comb in signature.combs(machine):
             sidebands = [comb.order + turns for turns in (-3, -2, -1, 1) if comb.sidebands == 1]

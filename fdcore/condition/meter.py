@@ -38,15 +38,17 @@ class HarmonicFamily:
     """The depth as a multiple of the least that is clear with so many lines."""
     row: int
     """The band of `LineSpectra` that shows it."""
+    heights: tuple[float, ...] = ()
+    """Each of the signature's lines, seen or not, in the spectrum's own unit."""
 
 
 def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) -> HarmonicFamily:
     """Slide a comb of harmonics and sidebands around its expected place, in every band."""
-    expected, count = comb.order * speed.hertz, signature.harmonics
+    expected, count = comb.order * speed.hertz, len(signature.teeth)
     tolerance = (policy.SLIP if signature.slips else 0) + speed.error
     reach = int(max(tolerance * expected, lines.resolution / 2) * count / lines.step)
     candidates = expected + np.arange(-reach, reach + 1) * lines.step / count
-    teeth = np.outer(candidates, np.arange(1, count + 1))
+    teeth = np.outer(candidates, signature.teeth)
     if comb.sidebands:
         centres, spacing = teeth[:, :SIDEBAND_HARMONICS], comb.sidebands * speed.hertz
         teeth = np.hstack([teeth, centres - spacing, centres + spacing])
@@ -85,19 +87,8 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
         sidebands=int(sidebands[best]),
         margin=float(margin[best]),
         row=int(best[0]),
+        heights=tuple(heights[best][:count].tolist()),
     )
-
-
-def strongest_unexplained(lines: LineSpectra, speed: Speed) -> HarmonicFamily | None:
-    """Return the family of the deepest line that no known source explains, unless it is faint."""
-    depths = lines.deepest()
-    depths[: round(1.5 * speed.hertz / lines.step)] = 0
-    deepest = lines.step * depths[: depths.size // 2].argmax()
-    if not deepest:
-        return None
-    unknown = Signature("", "", lambda _: [])
-    family = measure(lines, unknown, Comb(deepest / speed.hertz), speed)
-    return family if family.strength in ("moderate", "clear") else None
 
 
 def seen_heights(lines: LineSpectra, frequencies: Floats, *, known_too: bool = True) -> Floats:

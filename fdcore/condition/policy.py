@@ -36,8 +36,38 @@ MOTOR_SLIP = 0.06
 WORST_SPEED = 2.2
 # Chosen: another speed fits better if its harmonics lead by this much, the kth counting 1/k.
 SPEED_LEAD = 0.75
+# Physical: blades give a tone with this share of the low band's level, and impacts far less.
+TONE_SHARE = 0.4
 # Chosen: a line has not moved with the speed if it keeps this share of its depth.
 KEPT_DEPTH = 0.5
+
+# A bearing without geometry
+
+# Physical: a bearing has at least six elements, and a race is seldom struck more often a turn.
+BEARING_ORDERS = 2.2, 13.0
+# Physical: with seven elements or more, the outer race's order is above the first of these and the
+# inner race's above the second.
+LOWEST_OUTER, LOWEST_INNER = 2.7, 4.2
+# Physical: the cage turns at this share of the shaft's speed.
+CAGE_ORDERS = 0.35, 0.47
+# Measured: a flaw that turns has sidebands above the second share of its line, and one that stands
+# still has them below the first. Between the two, the part stays unknown.
+NO_SIDEBANDS, STRONG_SIDEBANDS = 0.06, 0.2
+
+# Rotors
+
+# Physical: above so many mm/s, ISO 20816-3 finds all but the largest soft-mounted machines unfit.
+VELOCITY_LIMIT = 4.5
+# Chosen: a line has risen once it has doubled, and is three scatters above the references'.
+RISEN_DB = 6.0
+# Chosen: the risen lines must reach this share of the velocity of all the reference's lines.
+LEAST_RISE = 0.7
+# Chosen: a reference's speed may differ by this share, which moves an unbalance by 2.5 dB.
+REFERENCE_SPEEDS = 0.1
+# Chosen: a cause must account for this share of the velocity, and a second for this of the first.
+EXPLAINED, SECOND_CAUSE = 0.5, 0.75
+# Physical: an unbalance pulls across the shaft, and gives less than this share along it.
+AXIAL_SHARE = 0.5
 
 # Gears
 

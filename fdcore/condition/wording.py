@@ -28,7 +28,7 @@ SENTENCES = {
     "too short": "The recording spans {turns:.1f} shaft turns, and the check needs {fewest}.",
     "rate too low": "At {rpm:.0f} rpm the lines need a sample rate of at least {least:.0f} Hz, "
     "and the recording has {rate:.0f} Hz.",
-    "facts missing": "The fault frequencies follow from the speed and the geometry.",
+    "facts missing": "The fault frequencies follow from the speed.",
     # A fault's lines
     "clear lines": "The lines point to the {part}: " + _COMB,
     "moderate lines": "The {part} is worth watching: " + _COMB + " An early fault gives such "
@@ -51,6 +51,42 @@ SENTENCES = {
     "move with the speed.",
     "other channel": _FIT + ", but they are strongest on {channel}. The fault is probably there, "
     "and only heard here.",
+    # A bearing without geometry
+    "unknown bearing": "There is a bearing fault at {order:.2f} times the speed: the envelope "
+    "({band}) shows {harmonics} harmonics of {frequency:.1f} Hz, at a modulation depth of "
+    "{depth:.0%}, and they are not the shaft's.",
+    "without geometry: bearing": "Without the bearing's geometry, the part is unknown.",
+    "without geometry: inner": "Strong sidebands at the shaft's speed point to the inner race.",
+    "without geometry: outer": "A rate too low for an inner race, or the lack of sidebands, points "
+    "to the outer race.",
+    "shallow lines": "Something repeats at {frequency:.1f} Hz, {order:.2f} times a turn, but at a "
+    "modulation depth of {depth:.0%}, which healthy machines show too.",
+    "no unknown lines": "No deep lines in the envelope point to a bearing. That does not prove "
+    "the bearings healthy.",
+    # A speed in doubt
+    "needs the speed": _FIT + " at {rpm:.0f} rpm, but that speed is in doubt.",
+    "blade lines": _FIT + ", but they are also a strong tone, as {blades} blades or vanes "
+    "would give at {other_rpm:.0f} rpm.",
+    "two speeds": "The range allows two readings of the speed, {rpm:.0f} and {rival:.0f} rpm.",
+    "faint shaft": "The shaft's lines are too faint to be sure of {rpm:.0f} rpm.",
+    "contradicted speed": "The vibration suggests {tracked:.0f} rpm, not the {rpm:.0f} given.",
+    # Rotors
+    "causes": "{names:or}",
+    "too high": "Abnormal (high vibration)",
+    "has risen": "Abnormal (vibration has risen)",
+    "over limit": "The velocity on {channel} is {velocity:.1f} mm/s, above the limit of {limit:g}.",
+    "over reference": "The line at {order:.3g} times the speed has risen by {rise:.0f} dB on "
+    "{channel}, against the reference.",
+    "rotor lines": "The lines point to {part}, and the highest of them is at {order:.3g} times "
+    "the speed.",
+    "axial": "The vibration along the shaft is {share:.0%} of that across it.",
+    "no rotor cause": "It fits no single fault of the rotor. The highest line is at {order:.3g} "
+    "times the speed.",
+    "fits too": "They also fit {part}.",
+    "no reference": "No reference has this recording's asset, channels, kind of unit and speed, "
+    "so it was not compared.",
+    "velocity in band": "{velocity:.2f} mm/s from {low:.0f} to {high:.0f} Hz, on {channel}",
+    "zones": "{best} to {worst}, by the machine's size and mounting",
     # Gears
     "no mesh": "Nothing stands out at {meshes:.0f} Hz, where these teeth would mesh.",
     "mesh": "There are strong lines where these teeth would mesh, at {meshes:.0f} Hz.",
@@ -70,6 +106,8 @@ SENTENCES = {
     "speed by harmonics": "{rpm:,.0f} rpm, measured in the vibration",
     "speed by mesh lines": "{rpm:,.0f} rpm, measured at the mesh lines",
     "speed by tachometer": "{rpm:,.0f} rpm, by tachometer",
+    "speed by run-up": "{first:,.0f} to {last:,.0f} rpm, tracked in the vibration",
+    "speed by doubt": "unsure of {rpm:,.0f} rpm",
     "speed by given": "{rpm:,.0f} rpm, as given",
     # A trend: whether the machine is bad now
     "past limit": "The {indicator} is past your limit on {channels}.",
@@ -124,12 +162,36 @@ _CHECK_SPEED = (
 )
 _CHECK_TEETH = "Check the speed and the tooth counts, and that the sensor is on the gearbox."
 
+_NARROW_RANGE = "Give a narrower range of speeds, or the speed itself, or use a tachometer."
+
+# The measurement that tells each fault of a rotor from the others.
+TELLING_APART = {
+    "unbalance": "An unbalance shakes across the shaft, hardly along it, and grows quickly with "
+    "the speed.",
+    "misalignment": "Measure along the shaft: misalignment is strong there, with opposite phases "
+    "on the two sides of the coupling.",
+    "looseness": "Measure above and below each bolted joint: a loose one moves differently.",
+    "electrical": "Cut the power while you measure: an electrical line vanishes at once.",
+    "blades": "Change the flow: the blades' lines change with it.",
+}
+
 ADVICE = {
+    "unknown bearing": "{advice}",
+    "without geometry: bearing": "Give its fault orders or its geometry to learn the part.",
+    "shallow lines": _RECORD_AGAIN,
+    "no unknown lines": _RECORD_AGAIN,
+    "blade lines": "Measure the speed, since the shaft's own line does not show.",
+    "two speeds": _NARROW_RANGE,
+    "faint shaft": _NARROW_RANGE,
+    "contradicted speed": "Check the speed and the sample rate, or give a range of speeds.",
+    "rotor lines": "{advice}",
+    "fits too": "{advice}",
+    "no rotor cause": "Look at the spectrum for a resonance, blades, a belt or a machine nearby.",
     "sensor noise only": "Record again while the machine runs, and check the sensor.",
     "flat": "Check the sensor and the channel.",
     "too short": "Record {seconds:.1f} s or more for a sensitive check.",
     "rate too low": "Record at a higher sample rate.",
-    "facts missing": "Give {facts} to see physical evidence.",
+    "facts missing": "Give the speed, or a range that holds it, to see physical evidence.",
     "clear lines": "{advice}",
     "of the model": "{advice}",
     "moderate lines": _RECORD_AGAIN,
@@ -188,13 +250,14 @@ HEADLINES = {
 
 
 class _Listing(Formatter):
-    """Writes a list as "a, b and c"."""
+    """Writes a list as "a, b and c", or with the format "or" as "a, b or c"."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if not isinstance(value, list):
             return format(value, format_spec)
+        joint, format_spec = ("or", "") if format_spec == "or" else ("and", format_spec)
         *rest, last = (format(item, format_spec) for item in value)
-        return f"{', '.join(rest)} and {last}" if rest else last
+        return f"{', '.join(rest)} {joint} {last}" if rest else last
 
 
 def filled(sentence: str, facts: Mapping[str, Any]) -> str:

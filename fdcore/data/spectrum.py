@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from fdcore.data.recording import Recording
 from fdcore.data.units import UNITS, conversion
 from fdcore.machinery.orders import order_spectrum
 from fdcore.machinery.severity import INTEGRATIONS, LOWEST_RPM, velocity_band
-from fdcore.machinery.tracking import SAME_SPEED, SpeedTrack
+from fdcore.machinery.signatures import marked_orders
+from fdcore.machinery.tracking import SpeedTrack
 from fdcore.signal.spectra import amplitude_spectrum
 
 SHOWN_UNITS = {"acceleration": "m/s²", "velocity": "mm/s"}
 USUAL_ORDERS = 12
+LOWEST_HZ, HIGHEST_HZ = velocity_band(LOWEST_RPM)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +41,26 @@ class ChannelSpectrum:
         return replace(self, amplitudes=factor * self.amplitudes, unit=other.unit)
 
 
+class SpectrumPanel(NamedTuple):
+    """One row of a figure. `marks` names places on the spectrum's axis."""
+
+    title: str
+    spectrum: ChannelSpectrum
+    marks: dict[str, float]
+    reference: ChannelSpectrum | None = None
+
+
 def channel_spectrum(
     recording: Recording, channel: int, samples: slice, *, quantity: str | None, orders: bool
 ) -> ChannelSpectrum:
     """Return the spectrum of some `samples`, as they are or as one of `SHOWN_UNITS`."""
     signal, rate = recording.signals[channel, samples], recording.sample_rate or 1.0
-    integrations, factor, unit = _conversion(recording.units[channel], quantity)
+    unit = recording.units[channel]
+    integrations = _conversion(unit, quantity)[0]
     if integrations and recording.sample_rate is None:
         raise InputError(f"The {quantity} needs the ", SettingName("sample_rate"), ".")
     if signal.size < 2:
-        return ChannelSpectrum(1, np.zeros(2), unit, 1)
+        signal, orders = np.zeros(2), False
     speed = needed_speed(recording) if orders else None
     if speed and not speed.is_steady:
         turns = speed.turns(recording.n_samples, rate)[samples]
@@ -61,13 +73,19 @@ def channel_spectrum(
     else:
         hertz, amplitudes = amplitude_spectrum(signal, sample_rate=rate)
         places = hertz / (speed.mean / 60) if speed else hertz
-    lowest, highest = velocity_band(LOWEST_RPM)
-    if integrations:
-        # Integrating would raise a sensor's slow drift above everything else.
-        kept = hertz >= max(lowest, 2 * hertz[1])
-        amplitudes = kept * amplitudes / (2 * np.pi * np.maximum(hertz, lowest)) ** integrations
-    top = USUAL_ORDERS if orders else highest if quantity == "velocity" else np.inf
-    return ChannelSpectrum(float(places[1]), factor * amplitudes, unit, top)
+    top = USUAL_ORDERS if orders else HIGHEST_HZ if quantity == "velocity" else np.inf
+    return ChannelSpectrum(float(places[1]), *converted(amplitudes, hertz, unit, quantity), top)
+
+
+def converted(
+    amplitudes: Floats, hertz: Floats, unit: str, quantity: str | None
+) -> tuple[Floats, str]:
+    """Return the amplitudes of sines as another quantity, and the unit that they then have."""
+    integrations, factor, unit = _conversion(unit, quantity)
+    # Integrating would raise a sensor's slow drift above everything else.
+    kept = (hertz >= LOWEST_HZ) | (integrations <= 0)
+    radians = 2 * np.pi * np.maximum(hertz, LOWEST_HZ)
+    return kept * factor * amplitudes / radians**integrations, unit
 
 
 def _conversion(unit: str, quantity: str | None) -> tuple[int, float, str]:
@@ -101,7 +119,7 @@ def expected_lines(
         return {name: hertz / shaft for name, hertz in marks.items()}
     speed = recording.speed if marks else None
     # In hertz, a run-up has no lines to mark.
-    if speed is None or (not orders and speed.rpm.std() > SAME_SPEED * speed.mean):
+    if speed is None or (not orders and speed.is_run_up):
         return {}
     scale = 1 if orders else speed.mean / 60
-    return {name: scale * order for name, order in recording.machine.expected_orders.items()}
+    return {name: scale * order for name, order in marked_orders(recording.machine).items()}

@@ -67,7 +67,9 @@ def _render(template: str, **values: object) -> str:
 
 def _figures(found: Diagnosis | Evidence) -> list[str]:
     votes = found if isinstance(found, Diagnosis) and found.vote_holds else None
-    parts = (votes, found.bearing_check, found.gear_check)
+    evidence = found.evidence if isinstance(found, Diagnosis) else found
+    rotor = evidence.rotor if evidence.rotor.panels else None
+    parts = (votes, found.bearing_check, found.gear_check, rotor, evidence.run_up)
     return [_embedded(part.plot()) for part in parts if part is not None]
 
 

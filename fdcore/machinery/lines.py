@@ -16,7 +16,7 @@ from fdcore.machinery.envelope import Band
 from fdcore.machinery.kurtogram import kurtogram_of
 from fdcore.signal.framing import LONGEST_WHOLE
 from fdcore.signal.resampling import BAND_LIMIT, TRANSITION, band_limit
-from fdcore.signal.spectra import correct_scalloping, welch
+from fdcore.signal.spectra import NOISE_BANDWIDTH, correct_scalloping, welch
 
 # Longer segments would split a line that slip or an unsteady speed has broadened.
 SEGMENT_TURNS = 64
@@ -57,6 +57,11 @@ class LineSpectra:
     @property
     def frequencies(self) -> Floats:
         return np.arange(self.depth.shape[1], dtype=np.float64) * self.step
+
+    @property
+    def level(self) -> float:
+        """The height of one line with all the power of the first row."""
+        return float(np.linalg.norm(self.depth[0]) / np.sqrt(POINTS_PER_BIN * NOISE_BANDWIDTH))
 
     def at(self, frequencies: Floats, *, known_too: bool = False) -> tuple[Floats, Floats]:
         """Return depth and significance at frequencies in Hz, each shaped (bands, *frequencies)."""
@@ -141,20 +146,23 @@ def envelope_lines(
     hop = scipy.fft.next_fast_len(int(2 * up_to * seconds / (n_segments + 1)) + 4, real=True)
     step = (n_segments + 1) / (2 * seconds * POINTS_PER_BIN)
 
-    def block_power(block: FilterBank) -> Floats:
-        envelopes = (block.envelopes(bands, whiten=whiten, up_to=up_to) for bands, whiten in levels)
-        depths = np.vstack([_relative(rows, hop * (n_segments + 1)) for rows in envelopes])
-        power = welch(depths, 2 * hop, padding=POINTS_PER_BIN, detrend=True)
-        return power[:, : int(up_to / step) + 2]
+    def level_power(block: FilterBank, bands: list[Band], whiten: bool) -> Floats:
+        depths = _relative(
+            block.envelopes(bands, whiten=whiten, up_to=up_to), hop * (n_segments + 1)
+        )
+        return welch(depths, 2 * hop, padding=POINTS_PER_BIN, detrend=True)
 
-    powers = [block_power(block) for block in chain([bank], banks)]
-    power = np.mean(powers, axis=0)
+    total, n_blocks = 0.0, 0
+    for block in chain([bank], banks):
+        total += np.vstack([level_power(block, *level) for level in levels])
+        n_blocks += 1
+    power = np.asarray(total)[:, : int(up_to / step) + 2] / n_blocks
     return LineSpectra(
         [band for bands, _ in levels for band in bands],
         [whiten for bands, whiten in levels for _ in bands],
         step,
         np.sqrt(power),
-        _significance(power, n_segments, len(powers)),
+        _significance(power, n_segments, n_blocks),
         np.ones(power.shape, bool),
     )
 

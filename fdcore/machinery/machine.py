@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from fdcore.core.checks import Floats, check_positive
 from fdcore.core.errors import InputError
-from fdcore.machinery.bearings import FAULT_TITLES, Bearing, as_bearing
+from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.gears import GearTrain
 
 # How far a nominal speed may be off. An induction motor slips behind its synchronous speed.
@@ -101,16 +101,8 @@ class Machine:
         return [bearing for bearing in listed if isinstance(bearing, Bearing)]
 
     @property
-    def expected_orders(self) -> dict[str, float]:
-        """The lines to look for in a spectrum, in cycles a turn of the input shaft."""
-        orders: dict[str, float] = {}
-        for bearing in self.bearings:
-            which = f" of {bearing.text}" if self.other_bearings else ""
-            orders |= {FAULT_TITLES[part] + which: order for part, order in bearing.orders.items()}
-        orders["shaft"] = 1.0
-        for number, order in enumerate(self.gears.mesh_orders if self.gears else (), start=1):
-            orders[f"mesh {number}"] = order
-        return orders | ({"blade passing": self.blades} if self.blades else {})
+    def has_unknown_bearing(self) -> bool:
+        return self.bearing is None or any(isinstance(name, str) for name in self.other_bearings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ can all name it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from fdcore.machinery.machine import Machine
 
@@ -38,16 +38,31 @@ class Signature:
     """Lines that do not slip are harmonics of a shaft, which the search for the others skips."""
     in_healthy: bool = False
     """Healthy machines show these lines too, so they name a fault only once they have risen."""
+    multiples: tuple[float, ...] = ()
+    """The lines as multiples of a comb's order, where they are not its first `harmonics`."""
+    lead: float = 0.0
+    """For a rotor's fault: its lines prevail from this share of the velocity of another's."""
+
+    @property
+    def teeth(self) -> tuple[float, ...]:
+        return self.multiples or tuple(range(1, self.harmonics + 1))
+
+    def title_at(self, comb: Comb) -> str:
+        return f"{self.title} of {comb.place}" if comb.place else self.title
 
 
 def _bearing_combs(part: str, carried_by: str | None = None) -> Callable[[Machine], list[Comb]]:
     """A flaw that the shaft or the cage carries passes in and out of the load: it has sidebands."""
 
     def combs(machine: Machine) -> list[Comb]:
-        if machine.bearing is None:
-            return []
-        orders = machine.bearing.orders | {"shaft": 1.0}
-        return [Comb(orders[part], orders[carried_by] if carried_by else None)]
+        return [
+            Comb(
+                bearing.orders[part],
+                (bearing.orders | {"shaft": 1.0}).get(carried_by or ""),
+                bearing.text if machine.other_bearings else "",
+            )
+            for bearing in machine.bearings
+        ]
 
     return combs
 
@@ -64,6 +79,20 @@ def _mesh_combs(machine: Machine) -> list[Comb]:
     return [Comb(order, place=f"gears of pair {pair}") for pair, order in enumerate(orders, 1)]
 
 
+def _supply_combs(_: Machine) -> list[Comb]:
+    """The magnetic pull peaks as each pole passes, and the field leads the shaft by its slip."""
+    return [Comb(poles / (1 - USUAL_MOTOR_SLIP), place=f"{poles} poles") for poles in (2, 4, 6, 8)]
+
+
+def _rotor(title: str, advice: str, multiples: tuple[float, ...], **details: Any) -> Signature:
+    usual = {"combs": lambda _: [Comb(1.0)], "fewest_harmonics": 1, "slips": False, "lead": 1.0}
+    settings: dict[str, Any] = usual | details
+    return Signature(
+        title, advice, shows_in="spectrum", in_healthy=True, multiples=multiples, **settings
+    )
+
+
+USUAL_MOTOR_SLIP = 0.025
 _INSPECT_BEARING = "Inspect the bearing and its lubrication, and plan to replace it."
 
 SIGNATURES = {
@@ -75,6 +104,8 @@ SIGNATURES = {
     "cage": Signature(
         "cage", _INSPECT_BEARING, _bearing_combs("cage"), harmonics=8, fewest_harmonics=7
     ),
+    # Its comb is not known beforehand, but found by `condition.unknown_bearing`.
+    "bearing": Signature("bearing", _INSPECT_BEARING, lambda _: []),
     "tooth": Signature(
         "damaged tooth",
         "Inspect the gear's teeth.",
@@ -94,4 +125,34 @@ SIGNATURES = {
         slips=False,
         in_healthy=True,
     ),
-}
+    # Every fault of a rotor also raises the first harmonic, so the others prevail with less.
+    "unbalance": _rotor("unbalance", "Clean and inspect the rotor, and then balance it.", (1,)),
+    "misalignment": _rotor(
+        "misalignment", "Check the coupling, the shaft's straightness and its alignment.", (2,),
+        lead=0.6,
+    ),
+    "looseness": _rotor(
+        "looseness", "Check the bolts, the feet and the bearings' fits, and look for a rub.",
+        (0.5, 1.5, 2.5, 3.5, *range(3, 11)), fewest_harmonics=3, lead=0.25,
+    ),
+    "electrical": _rotor(
+        "electrical fault", "Check the supply's balance, the windings and the air gap.", (1,),
+        combs=_supply_combs, slips=True,
+    ),
+    "blades": _rotor(
+        "blade passing", "Check the flow, and the blades' clearance.", (1, 2),
+        combs=lambda machine: [Comb(machine.blades)] if machine.blades else [],
+    ),
+}  # fmt: skip
+
+
+def marked_orders(machine: Machine) -> dict[str, float]:
+    """Return the lines that are worth marking in a spectrum, in cycles a turn."""
+    orders = {
+        signature.title_at(comb): comb.order
+        for fault, signature in SIGNATURES.items()
+        if fault == "blades" or not signature.in_healthy
+        for comb in signature.combs(machine)
+    }
+    meshes = {f"mesh {pair}": comb.order for pair, comb in enumerate(_mesh_combs(machine), 1)}
+    return orders | {"shaft": 1.0} | meshes

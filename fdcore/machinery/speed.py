@@ -9,7 +9,7 @@ from fdcore.core.errors import InputError
 from fdcore.machinery.bands import one_channel
 from fdcore.machinery.comb import comb_heights, prominence
 from fdcore.machinery.machine import FASTEST, SLOWEST, Machine, SpeedRange, Tachometer
-from fdcore.machinery.tracking import SpeedTrack, track_speed
+from fdcore.machinery.tracking import SpeedTrack, shaft_band, track_speed
 from fdcore.signal.framing import split_blocks
 from fdcore.signal.spectra import power_spectrum
 
@@ -33,16 +33,18 @@ def speed_of(
     """Return the speed through (channels, samples) by the best means there is, if there is one."""
     n_samples = signals.shape[-1]
     if tachometer is not None:
-        turns = shaft_turns(tachometer)
-        edges = np.unique(np.linspace(0, n_samples - 1, int(np.ptp(turns) / 2) + 3).astype(int))
-        rpm = 60 * sample_rate * np.gradient(turns[edges], edges)
-        return SpeedTrack(edges / sample_rate, rpm)
-    if machine.rpm_range:
+        n_turns = np.ptp(_turns_at(tachometer, np.array([0, n_samples - 1])))
+        edges = np.linspace(0, n_samples - 1, int(n_turns / 2) + 3)
+        time = edges / sample_rate
+        rpm = 60 * np.gradient(_turns_at(tachometer, edges), time)
+    elif machine.rpm_range:
         return track_speed(signals, sample_rate=sample_rate, rpm=machine.rpm_range)
-    if machine.rpm is None:
+    elif machine.rpm:
+        refined = refine_rpm(signals[0], sample_rate=sample_rate, rpm=machine.rpm) or machine.rpm
+        time, rpm = np.array([0, n_samples / sample_rate]), np.full(2, refined)
+    else:
         return None
-    refined = refine_rpm(signals[0], sample_rate=sample_rate, rpm=machine.rpm) or machine.rpm
-    return SpeedTrack(np.array([0, n_samples / sample_rate]), np.full(2, refined))
+    return SpeedTrack(time, rpm, shaft_band(signals[0], sample_rate, rpm.max() / 60))
 
 
 def shaft_speeds(

@@ -7,14 +7,17 @@ from typing import Literal, NamedTuple
 from fdcore.core.checks import Floats
 from fdcore.core.errors import InputError
 from fdcore.machinery.lines import SEEN, SEGMENT_TURNS, LineSpectra, signal_lines
-from fdcore.machinery.machine import Tachometer
+from fdcore.machinery.machine import FASTEST, SLOWEST, SpeedRange, Tachometer
 from fdcore.machinery.orders import track_orders, turn_lengths
 from fdcore.machinery.speed import refine_rpm, shaft_turns
+from fdcore.machinery.tracking import SpeedTrack, track_speed
 from fdcore.signal.framing import LONGEST_WHOLE, split_blocks
 
 FEWEST_TURNS = 8
 # How far a given speed is likely to be off, and how far at most.
 GIVEN_ERROR, NOMINAL_ERROR = 0.015, 0.03
+# A given speed is tested against those up to this factor from it.
+WIDE = 1.4
 # How closely two measurements of one frequency agree.
 AGREEMENT = 0.004
 # Order tracking may lengthen a long recording by this factor at most, to bound its memory.
@@ -25,7 +28,12 @@ class Speed(NamedTuple):
     """The input shaft's speed, and what it rests on."""
 
     rpm: float
-    source: Literal["given", "shaft line", "harmonics", "mesh lines", "tachometer"]
+    source: Literal[
+        "given", "shaft line", "harmonics", "mesh lines", "tachometer", "run-up", "doubt"
+    ]
+    track: SpeedTrack | None = None
+    """The search of a range of speeds, if there was one. With "doubt", it is unsure, or it
+    contradicts the given speed."""
 
     @property
     def hertz(self) -> float:
@@ -39,7 +47,8 @@ class Speed(NamedTuple):
     @property
     def error(self) -> float:
         """The share by which it is likely to be off."""
-        return {"given": GIVEN_ERROR, "shaft line": GIVEN_ERROR / 2}.get(self.source, 0.0)
+        errors = {"given": GIVEN_ERROR, "doubt": GIVEN_ERROR, "shaft line": GIVEN_ERROR / 2}
+        return errors.get(self.source, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +75,18 @@ class SteadySignal:
 
 
 def steady(
-    signals: Floats, sample_rate: float, rpm: float, tachometer: Tachometer | None
+    signals: Floats, sample_rate: float, rpm: float | SpeedRange, tachometer: Tachometer | None
 ) -> list[SteadySignal]:
-    """Even out the speed by the tachometer if there is one, and else refine `rpm` if possible.
+    """Find the speed by the tachometer or else in the vibration, and even it out if it changes.
 
     The channels of `signals` are on one machine, so they share one speed.
     """
     if tachometer is None:
-        speeds = sorted(_speed_in_vibration(signal, sample_rate, rpm) for signal in signals)
-        measured = [speed for speed in speeds if speed.source != "given"]
-        # One channel alone may be misled by a line of its own.
-        is_agreed = 2 * len(measured) >= len(speeds)
-        speed = measured[(len(measured) - 1) // 2] if is_agreed else Speed(rpm, "given")
-        return [SteadySignal(signal, sample_rate, speed) for signal in signals]
+        speed = _speed_without_tachometer(signals, sample_rate, rpm)
+        if speed.track is None or speed.source != "run-up":
+            return [SteadySignal(signal, sample_rate, speed) for signal in signals]
+        turns = speed.track.turns(signals.shape[-1], sample_rate)
+        return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
     turns = shaft_turns(tachometer)
     if turns.size != signals.shape[-1]:
         raise InputError(
@@ -87,6 +95,37 @@ def steady(
         )
     speed = Speed(60 * float(turns[-1] - turns[0]) / (turns.size - 1) * sample_rate, "tachometer")
     return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
+
+
+def _speed_without_tachometer(
+    signals: Floats, sample_rate: float, rpm: float | SpeedRange
+) -> Speed:
+    """Search a range. A given speed that the vibration does not confirm is tested the same way."""
+    if isinstance(rpm, SpeedRange):
+        track = track_speed(signals, sample_rate=sample_rate, rpm=rpm)
+        if track.unsure:
+            return Speed(track.mean, "doubt", track)
+    else:
+        speed = _agreed_speed(signals, sample_rate, rpm)
+        if speed.source != "given":
+            return speed
+        track = track_speed(signals, sample_rate=sample_rate, rpm=(rpm / WIDE, rpm * WIDE))
+        if track.unsure:
+            return speed
+        if track.rpm.max() < SLOWEST * rpm or track.rpm.min() > FASTEST * rpm:
+            return Speed(rpm, "doubt", track)
+    if not track.is_steady:
+        return Speed(track.mean, "run-up", track)
+    speed = _agreed_speed(signals, sample_rate, track.mean)
+    return Speed(speed.rpm, "harmonics" if speed.exact else "shaft line", track)
+
+
+def _agreed_speed(signals: Floats, sample_rate: float, rpm: float) -> Speed:
+    speeds = sorted(_speed_in_vibration(signal, sample_rate, rpm) for signal in signals)
+    measured = [speed for speed in speeds if speed.source != "given"]
+    # One channel alone may be misled by a line of its own.
+    is_agreed = 2 * len(measured) >= len(speeds)
+    return measured[(len(measured) - 1) // 2] if is_agreed else Speed(rpm, "given")
 
 
 def _tracked(signal: Floats, sample_rate: float, turns: Floats, speed: Speed) -> SteadySignal:

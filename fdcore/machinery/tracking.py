@@ -53,6 +53,8 @@ class SpeedTrack(Displayable):
 
     time: Floats
     rpm: Floats
+    signal: Floats
+    """The first channel's lowest orders, as `shaft_band` gives them, for the spectrogram."""
     unsure: bool = False
     """Whether the shaft's lines are too faint, or another speed fits about as well."""
     rival: float | None = None
@@ -66,6 +68,11 @@ class SpeedTrack(Displayable):
     @property
     def is_steady(self) -> bool:
         return bool(np.ptp(self.rpm) == 0)
+
+    @property
+    def is_run_up(self) -> bool:
+        """Whether the speed rises or falls by so much that a plain spectrum has no sharp lines."""
+        return bool(self.rpm.std() > SAME_SPEED * self.mean)
 
     def turns(self, n_samples: int, sample_rate: float) -> Floats:
         """Return the shaft's angle in turns at every sample, as order tracking needs it."""
@@ -88,9 +95,10 @@ class SpeedTrack(Displayable):
         return pd.DataFrame({"Time (s)": self.time, "Speed (rpm)": self.rpm})
 
     def plot(self) -> Figure:
-        from fdcore.plots.signals import plot_speed
+        """Return the spectrogram, with the speed drawn on it."""
+        from fdcore.plots.signals import plot_run_up
 
-        return plot_speed(self)
+        return plot_run_up(self)
 
 
 class _Reading(NamedTuple):
@@ -121,11 +129,11 @@ def track_speed(
     span = given if isinstance(given, SpeedRange) else SpeedRange.around(given)
     low, high = span.low / 60 / (1 + SAME_SPEED), span.high / 60 * (1 + SAME_SPEED)
     middle, seconds = float(np.sqrt(low * high)), signals.shape[-1] / sample_rate
+    slow = shaft_band(signals, sample_rate, high)
     if seconds * middle < FRAME_TURNS or high > BAND_LIMIT * sample_rate:
-        return SpeedTrack(np.array([0, seconds]), np.full(2, 60 * middle), unsure=True)
+        return SpeedTrack(np.array([0, seconds]), np.full(2, 60 * middle), slow[0], unsure=True)
 
-    rate = min(sample_rate, (WEIGHTS.size + 2) * high / BAND_LIMIT)
-    band = _ShaftBand.of(band_limit(signals, sample_rate, rate), seconds)
+    band = _ShaftBand.of(slow, seconds)
     time = np.linspace(0, seconds, round(4 * seconds * middle / FRAME_TURNS) + 1)
     constant = np.full(time.size, middle)
     # Hum would hold a path in place. A steady shaft may share its lines, and so keeps them.
@@ -139,7 +147,7 @@ def track_speed(
         steady = band.readings(time, constant, low, high)
         best = steady[0]
     if best.score < LEAST_SCORE:
-        return SpeedTrack(time, 60 * best.hertz, unsure=True)
+        return SpeedTrack(time, 60 * best.hertz, slow[0], unsure=True)
     others = [
         reading
         for reading in steady + changing
@@ -147,8 +155,15 @@ def track_speed(
     ]
     rival = max(others, key=_score, default=None)
     if rival is None or rival.score < RIVAL_SHARE * best.score:
-        return SpeedTrack(time, 60 * best.hertz)
-    return SpeedTrack(time, 60 * best.hertz, unsure=True, rival=60 * float(rival.hertz.mean()))
+        return SpeedTrack(time, 60 * best.hertz, slow[0])
+    return SpeedTrack(time, 60 * best.hertz, slow[0], True, 60 * float(rival.hertz.mean()))
+
+
+def shaft_band(signals: Floats, sample_rate: float, hertz: float) -> Floats:
+    """Resample to the lowest rate that holds the comb of a shaft at so many Hz."""
+    rate = min(sample_rate, (WEIGHTS.size + 2) * hertz / BAND_LIMIT)
+    # A recording of less than a turn must still keep some samples.
+    return band_limit(signals, sample_rate, max(rate, 8 * sample_rate / signals.shape[-1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +209,8 @@ class _ShaftBand:
 
     def readings(self, time: Floats, hertz: Floats, low: float, high: float) -> list[_Reading]:
         """Return the best multiples of a guessed speed that lie within the range."""
+        from scipy.ndimage import maximum_filter1d
+
         _, signals, per_turn = self._by_angle(time, hertz)
         segment = min(LONG_TURNS * per_turn, signals.shape[-1])
         points = PADDING * segment / per_turn
@@ -202,8 +219,8 @@ class _ShaftBand:
         limits = np.log([low / slowest, high / fastest])
         ratios = np.exp(np.arange(limits.min(), limits.max() + FINE_STEP, FINE_STEP / 4))
         scores = _comb(prominence(power, int(points)).mean(axis=0), ratios * points)
-        beside = np.pad(scores, 1)
-        peaks = np.flatnonzero((scores >= beside[:-2]) & (scores >= beside[2:]))
+        nearby = maximum_filter1d(scores, round(4 * SAME_SPEED / FINE_STEP))
+        peaks = np.flatnonzero((scores == nearby) & (np.diff(scores, prepend=np.inf) != 0))
         return [
             _Reading(float(scores[peak]) - NOISE_PROMINENCE, ratios[peak] * hertz)
             for peak in peaks[np.argsort(-scores[peaks])[:MOST_READINGS]]

@@ -12,6 +12,7 @@ from fdcore.decomposition.table import DECOMPOSITIONS
 from fdcore.features.decomposer import Decomposer
 from fdcore.features.fitness import FITNESS, steady_fault_hz
 from fdcore.features.scaling import ratio
+from fdcore.machinery.signatures import marked_orders
 from fdcore.pipeline.speeds import recording_rpm
 from fdcore.signal.resampling import FILTER_REACH, band_limit, resampled_length
 
@@ -51,7 +52,7 @@ def cut_excerpt(
 
     marks, machine = {}, entry.machine
     if rpm := machine.rpm or recording_rpm(recording):
-        marks = {name: order * rpm / 60 for name, order in machine.expected_orders.items()}
+        marks = {name: order * rpm / 60 for name, order in marked_orders(machine).items()}
     return Excerpt(signal, rate, marks, fault_hz=steady_fault_hz(rpm, machine.bearing))
 
 

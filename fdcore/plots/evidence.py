@@ -1,31 +1,27 @@
 """Figures of the physical evidence: envelope spectra, kurtograms and gear spectra."""
 
-from collections.abc import Iterable
 from itertools import cycle
 
 import numpy as np
 import plotly.graph_objects as go
 
 from fdcore.condition.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
+from fdcore.condition.rotor import RotorCheck
 from fdcore.core.checks import Floats
 from fdcore.machinery.demodulation import MARKED_HARMONICS, EnvelopeSpectrum
 from fdcore.machinery.kurtogram import Kurtogram
+from fdcore.plots.signals import MAX_ROWS, ORDER_TITLE, draw_spectra
 from fdcore.plots.style import (
     LEGEND_ABOVE,
-    NEUTRAL,
     colour,
+    comb_lines,
     finish,
     label_axis,
-    plain,
+    mark_colour,
     thinned_line,
 )
 
-MARK_COLOURS = {"inner race": 3, "outer race": 2, "ball": 4, "cage": 1}
 SIDEBAND_SYMBOLS = ("circle-open", "diamond-open", "square-open")
-
-
-def mark_colour(name: str) -> str:
-    return colour(MARK_COLOURS[name]) if name in MARK_COLOURS else NEUTRAL
 
 
 def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
@@ -39,7 +35,9 @@ def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
             f"{count} × {name}": count * fundamental for count in range(1, MARKED_HARMONICS + 1)
         }
         shade = mark_colour(name)
-        figure.add_trace(_comb(f"{name}, {fundamental:.1f} Hz", harmonics.items(), 0, top, shade))
+        figure.add_trace(
+            comb_lines(f"{name}, {fundamental:.1f} Hz", harmonics.items(), 0, top, shade)
+        )
     figure.add_trace(_spectrum_line(shown, spectrum.frequencies[1]))
     return finish(
         figure,
@@ -49,6 +47,10 @@ def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
         yaxis_title=spectrum.unit,
         yaxis_range=[0, 1.04 * top],
     )
+
+
+def plot_rotor_check(check: RotorCheck) -> go.Figure:
+    return draw_spectra(check.panels[:MAX_ROWS], "Velocity", ORDER_TITLE)
 
 
 def plot_kurtogram(kurtogram: Kurtogram) -> go.Figure:
@@ -84,7 +86,9 @@ def plot_gear_spectrum(check: GearCheck) -> go.Figure:
     figure = go.Figure()
     for pair, mesh in enumerate(check.meshes, start=1):
         harmonics = [(f"{count:.0f} × mesh {pair}", count * mesh) for count in MESH_HARMONICS]
-        figure.add_trace(_comb(f"mesh {pair}, {mesh:.0f} Hz", harmonics, bottom, top, colour(pair)))
+        figure.add_trace(
+            comb_lines(f"mesh {pair}, {mesh:.0f} Hz", harmonics, bottom, top, colour(pair))
+        )
     for index, symbol in zip(check.standing_out, cycle(SIDEBAND_SYMBOLS)):
         shaft = check.shafts[index]
         centres = np.outer(check.meshes[max(index - 1, 0) : index + 1], MESH_HARMONICS)
@@ -116,26 +120,4 @@ def _spectrum_line(amplitudes: Floats, step: float) -> go.Scatter:
         line_width=1.4,
         showlegend=False,
         hovertemplate=hover,
-    )
-
-
-def _comb(
-    name: str, teeth: Iterable[tuple[str, float]], bottom: float, top: float, shade: str
-) -> go.Scatter:
-    """Return dotted upright lines at (label, Hz) pairs, each with a marker at its top."""
-    labels, places = zip(*teeth, strict=True)
-    return go.Scatter(
-        x=np.repeat(places, 3),
-        y=[top, bottom, None] * len(places),
-        text=np.repeat([plain(label) for label in labels], 3),
-        mode="lines+markers",
-        line={"color": shade, "width": 0.5, "dash": "dot"},
-        marker={
-            "symbol": "triangle-down",
-            "size": [9, 0, 0] * len(places),
-            "line_width": 0,
-            "opacity": 1,
-        },
-        name=plain(name),
-        hovertemplate="%{text}: %{x:.1f} Hz<extra></extra>",
     )

@@ -8,7 +8,7 @@ narrower `time_range` or `frequency_range` brings detail back.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,8 +22,14 @@ from fdcore.core.errors import InputError
 from fdcore.data.channels import ChannelChoice, pick_channels
 from fdcore.data.dataset import Dataset
 from fdcore.data.recording import Recording
-from fdcore.data.spectrum import ChannelSpectrum, channel_spectrum, expected_lines, needed_speed
-from fdcore.machinery.tracking import FRAME_TURNS
+from fdcore.data.spectrum import (
+    ChannelSpectrum,
+    SpectrumPanel,
+    channel_spectrum,
+    expected_lines,
+)
+from fdcore.machinery.demodulation import MARKED_HARMONICS
+from fdcore.machinery.tracking import FRAME_TURNS, SpeedTrack
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     LEGEND_BELOW,
@@ -32,11 +38,12 @@ from fdcore.plots.style import (
     colour,
     comb_lines,
     finish,
+    mark_colour,
     plain,
     thinned_line,
 )
 from fdcore.signal import spectra
-from fdcore.signal.resampling import BAND_LIMIT, band_limit
+from fdcore.signal.resampling import BAND_LIMIT
 
 if TYPE_CHECKING:
     from fdcore.data.readers.contents import FileInfo
@@ -44,7 +51,7 @@ if TYPE_CHECKING:
 MAX_ROWS = 16
 ROW_HEIGHT = 120
 DECIBEL_SPAN = 70
-MARKED_HARMONICS, RUN_UP_ORDERS = 4, 10
+ORDER_TITLE = "Order (cycles a turn)"
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,8 @@ def plot_waveform(
         thinned_line(row.signal, x0=row.start, dx=1 / row.rate, line_color=colour(index))
         for index, row in enumerate(rows)
     ]
-    return _stacked(data, rows, traces, _time_title(data), "Amplitude (sensor units)")
+    titles = [row.title for row in rows]
+    return _remarked(data, _stacked(titles, traces, _time_title(data), "Amplitude (sensor units)"))
 
 
 def plot_spectrum(
@@ -91,33 +99,47 @@ def plot_spectrum(
     """
     rows = _rows(data, channel, time_range)
     spectrum = partial(channel_spectrum, quantity=quantity, orders=orders)
-    traces, extras, units = [], [], set()
-    for index, row in enumerate(rows):
-        samples = slice(round(row.start * row.rate), round(row.start * row.rate) + len(row.signal))
-        shown = spectrum(row.recording, row.channel, samples)
+    panels = []
+    for row in rows:
+        first = round(row.start * row.rate)
+        shown = spectrum(row.recording, row.channel, slice(first, first + len(row.signal)))
+        if reference and len(reference.signals) != len(row.recording.signals):
+            raise InputError("The reference must have the same channels as the recording.")
+        behind = reference and spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
         places = expected_lines(row.recording, marks, orders=orders)
-        span = frequency_range or shown.usual_range(places)
-        traces.append(_spectrum_line(shown, span, decibels, line_color=colour(index)))
-        units.add(shown.unit)
-        if reference is not None:
-            if len(reference.signals) != len(row.recording.signals):
-                raise InputError("The reference must have the same channels as the recording.")
-            behind = spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
+        panels.append(SpectrumPanel(row.title, shown, places, behind))
+    x_title = ORDER_TITLE if orders else _frequency_title(data)
+    titles = (quantity or "amplitude").title(), x_title
+    return _remarked(data, draw_spectra(panels, *titles, frequency_range, decibels=decibels))
+
+
+def draw_spectra(
+    panels: Sequence[SpectrumPanel],
+    quantity: str,
+    x_title: str,
+    frequency_range: Range = None,
+    *,
+    decibels: bool = False,
+) -> go.Figure:
+    """Draw a row for each spectrum, with its marks and its reference."""
+    traces, extras = [], []
+    for index, (_, spectrum, marks, reference) in enumerate(panels):
+        span = frequency_range or spectrum.usual_range(marks)
+        traces.append(_spectrum_line(spectrum, span, decibels, line_color=colour(index)))
+        if reference:
             style = {"line_color": NEUTRAL, "line_width": 3, "opacity": 0.5, "zorder": -1}
-            extras.append(
-                (index, _spectrum_line(behind, span, decibels, name="reference", **style))
-            )
+            line = _spectrum_line(reference, span, decibels, name="reference", **style)
+            extras.append((index, line))
         heights = traces[-1].y if len(traces[-1].y) else np.zeros(1)
-        for number, (name, place) in enumerate(places.items(), start=1):
+        reach = heights.min(), heights.max() + 0.08 * np.ptp(heights)
+        for name, place in marks.items():
             multiples = [n for n in range(1, MARKED_HARMONICS + 1) if span[0] < n * place < span[1]]
             if teeth := [(f"{multiple} × {name}", multiple * place) for multiple in multiples]:
-                top = heights.max() + 0.08 * np.ptp(heights)
-                shade = NEUTRAL if name == "shaft" else colour(number)
-                extras.append((index, comb_lines(name, teeth, heights.min(), top, shade)))
-    unit = units.pop() if len(units) == 1 else "each channel's unit"
-    height_title = f"{(quantity or 'amplitude').title()} ({'dB re 1 ' if decibels else ''}{unit})"
-    x_title = "Order (cycles a turn)" if orders else _frequency_title(data)
-    figure = _stacked(data, rows, traces, x_title, height_title).update_traces(showlegend=False)
+                extras.append((index, comb_lines(name, teeth, *reach, mark_colour(name))))
+    unit, *others = {panel.spectrum.unit for panel in panels}
+    unit = ("dB re 1 " if decibels else "") + ("channel's unit" if others else unit)
+    figure = _stacked([panel.title for panel in panels], traces, x_title, f"{quantity} ({unit})")
+    figure.update_traces(showlegend=False)
     listed: set[str] = set()
     for index, trace in extras:
         trace.update(legendgroup=trace.name, showlegend=trace.name not in listed)
@@ -136,21 +158,12 @@ def _spectrum_line(
     return thinned_line(heights[shown], x0=shown.start * spectrum.step, dx=spectrum.step, **style)
 
 
-def plot_speed(speed: Speed) -> go.Figure:
-    line = go.Scatter(x=speed.time, y=speed.rpm, mode="lines", line_color=colour(0))
-    axes = {"xaxis_title": "Time (s)", "yaxis_title": "Speed (rpm)"}
-    return finish(go.Figure(line), height=360, title=speed.summary()["Speed"], **axes)
-
-
-def plot_run_up(recording: Recording, *, channel: ChannelChoice = 0) -> go.Figure:
-    """Draw one channel's spectrogram up to the shaft's tenth harmonic, with the speed on it."""
-    speed, rate = needed_speed(recording), recording.sample_rate or 1.0
-    slow_rate = min(rate, RUN_UP_ORDERS * speed.rpm.max() / 60 / BAND_LIMIT)
+def plot_run_up(speed: SpeedTrack) -> go.Figure:
+    """Draw the spectrogram of the shaft's first harmonics, with the speed on it."""
+    slow_rate = speed.signal.size / speed.time[-1]
+    segment = max(2, round(FRAME_TURNS * 60 / speed.mean * slow_rate))
     times, frequencies, amplitudes = spectra.spectrogram(
-        band_limit(recording.select(channel).signals[0], rate, slow_rate),
-        sample_rate=slow_rate,
-        segment=max(2, round(FRAME_TURNS * 60 / speed.mean * slow_rate)),
-        max_columns=300,
+        speed.signal, sample_rate=slow_rate, segment=segment, max_columns=300
     )
     kept = frequencies <= BAND_LIMIT * slow_rate
     levels = spectra.decibels(amplitudes[kept], span=50).astype(np.float32)
@@ -183,7 +196,8 @@ def plot_spectrogram(
         )
     top = max(float(trace.z.max()) for trace in traces)
     scale = {"colorscale": "Viridis", "cmin": top - DECIBEL_SPAN, "cmax": top}
-    figure = _stacked(data, rows, traces, _time_title(data), _frequency_title(data))
+    titles = [row.title for row in rows]
+    figure = _remarked(data, _stacked(titles, traces, _time_title(data), _frequency_title(data)))
     return figure.update_layout(coloraxis=scale | {"colorbar": {"title": "dB", "thickness": 12}})
 
 
@@ -233,26 +247,28 @@ def _within(name: str, span: Range, step: float) -> slice:
     return slice(max(0, math.floor(low / step)), max(0, math.ceil(high / step) + 1))
 
 
-def _stacked(
-    data: Recording | Dataset, rows: list[_Row], traces: list, x_title: str, y_title: str
-) -> go.Figure:
-    height = 130 + ROW_HEIGHT * max(len(rows), 2)
+def _stacked(titles: list[str], traces: list, x_title: str, y_title: str) -> go.Figure:
+    height = 130 + ROW_HEIGHT * max(len(titles), 2)
     figure = make_subplots(
-        len(rows),
+        len(titles),
         shared_xaxes=True,
         vertical_spacing=34 / height,
-        subplot_titles=[plain(row.title) for row in rows],
+        subplot_titles=[plain(title) for title in titles],
         y_title=y_title,
     )
-    for row, trace in zip(rows, traces, strict=True):
-        trace.name = plain(row.title)
-    figure.add_traces(traces, rows=list(range(1, len(rows) + 1)), cols=1)
-    figure.update_annotations(font_size=13).update_xaxes(title=x_title, row=len(rows), col=1)
+    for title, trace in zip(titles, traces, strict=True):
+        trace.name = plain(title)
+    figure.add_traces(traces, rows=list(range(1, len(titles) + 1)), cols=1)
+    figure.update_annotations(font_size=13).update_xaxes(title=x_title, row=len(titles), col=1)
+    return finish(figure, height=height, showlegend=False, margin_l=70)
+
+
+def _remarked(data: Recording | Dataset, figure: go.Figure) -> go.Figure:
     total = len(data.classes if isinstance(data, Dataset) else data.channel_names)
     remarks = ["Simulated data"] if isinstance(data, Dataset) and data.simulated else []
-    remarks += [f"The first {MAX_ROWS} of {total}"] if len(rows) == MAX_ROWS < total else []
-    margin = {"l": 70, "r": 20, "t": 70 if remarks else 40, "b": 50}
-    return finish(figure, height=height, showlegend=False, title=". ".join(remarks), margin=margin)
+    if len(list(figure.select_yaxes())) == MAX_ROWS < total:
+        remarks.append(f"The first {MAX_ROWS} of {total}")
+    return figure.update_layout(title=". ".join(remarks), margin_t=70 if remarks else 40)
 
 
 def _has_rate(data: Recording | Dataset) -> bool:

@@ -20,6 +20,7 @@ PALETTE = (
     "#999933", "#AA4499", "#888888", "#44AA99", "#CC6677", "#7766CC",
 )  # fmt: skip
 NEUTRAL = "#8A8F98"
+MARK_COLOURS = {"inner": 3, "outer": 2, "ball": 4, "cage": 1, "bearing": 7, "mesh": 6, "blade": 9}
 MAX_POINTS = 4000
 MAX_LABEL_LETTERS = 24
 LOG_AXIS_FROM_RATIO = 1000
@@ -36,6 +37,11 @@ def plain(text: object) -> str:
 
 def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
+
+
+def mark_colour(name: str) -> str:
+    """Give a kind of line, such as "inner race of 6205", one colour in every figure."""
+    return next((colour(n) for kind, n in MARK_COLOURS.items() if name.startswith(kind)), NEUTRAL)
 
 
 def class_colours(classes: Iterable[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from fdcore.machinery.severity import ZONES
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import ENVELOPE_UP_TO, HARMONICS, title
 from fdcore.monitoring.spectra import beside_baseline, waterfall
-from fdcore.plots.evidence import MARK_COLOURS
+from fdcore.plots.evidence import mark_colour
 from fdcore.plots.style import LEGEND_ABOVE, NEUTRAL, colour, finish, plain, thinned_line
 
 ALARM = colour(3)
@@ -115,7 +115,7 @@ def plot_beside_baseline(
             figure.add_shape(
                 type="line", xref="x2", yref="y2 domain", x0=count * hertz, x1=count * hertz, y0=0,
                 y1=1, layer="below", name=name, legendgroup=name, showlegend=count == 1,
-                line={"color": colour(MARK_COLOURS[name]), "width": 1, "dash": "dot"},
+                line={"color": mark_colour(name), "width": 1, "dash": "dot"},
             )  # fmt: skip
     unit = f" ({history.units[shown]})" if history.units[shown] else ""
     peaks = np.nan_to_num(np.concatenate(list(spectra.signal.values())))

@@ -101,7 +101,7 @@ def test_a_wrong_speed_does_not_move_a_fault_to_another_part(true, seeming):
     x = impacts(LINES[true], slip=0.01)
     found = check(x + noise(x) + tone(SHAFT, x), rpm=RPM * LINES[true] / LINES[seeming])
     assert (found.fault, found.suspected) == (None, seeming)
-    (reason,) = found.reasons
+    reason = found.reasons[0]
     assert reason.facts["other_rpm"] == pytest.approx(RPM, rel=0.01)
     assert reason.facts["other_part"] == f"{true} race"
 

@@ -49,7 +49,7 @@ def test_a_typed_speed_does_not_overrule_the_file_s_in_silence(outer, tmp_path):
 def test_missing_facts_are_asked_for(outer):
     (found,) = fdcore.check([outer], sample_rate=12_000, bearing="6205").found
     assert (found.verdict.text, found.fault) == ("Cannot tell", None)
-    assert found.verdict.advice.startswith("Give the speed to")
+    assert found.verdict.advice.startswith("Give the speed, or a range")
 
 
 def test_the_command_gives_every_file_a_row(outer, tmp_path, monkeypatch):

@@ -35,4 +35,4 @@ def test_a_report_is_self_contained_and_keeps_labels_as_text(tmp_path):
     assert {MARKUP, "gone.npy"} <= set(page.texts)
     assert not [tag for tag, attributes in page.tags if "src" in attributes or tag == "link"]
     figures = [a for _, a in page.tags if a.get("class") == "plotly-graph-div"]
-    assert len(figures) == 2
+    assert len(figures) == 3

@@ -89,8 +89,8 @@ def test_evidence_borrows_speed_and_bearing_only_on_the_same_machine(model):
     assert same.summary()["Speed"].startswith("1,800 rpm, as in the training data")
     for known in ({}, {"rpm": 1800}):
         other = model.diagnose(on_another_machine(samples("outer")), sample_rate=12_000, **known)
-        assert (other.label, other.bearing_check) == (None, None)
-        assert "the bearing or teeth" in other.verdict.advice
+        assert other.evidence.metadata.bearing is None
+        assert other.evidence.fault == ("outer" if known else None)
 
 
 def test_lines_at_an_assumed_speed_never_name_a_class(model):

@@ -5,7 +5,7 @@ import pytest
 
 import fdcore
 from fdcore import InputError, Metadata, Recording
-from fdcore.plots.signals import plot_run_up, plot_spectrum
+from fdcore.plots.signals import plot_spectrum
 
 RATE = 2000
 TIME = np.arange(6 * RATE) / RATE
@@ -46,7 +46,7 @@ def test_a_run_up_gives_one_line_in_orders():
     marks = {trace.name: trace.x[0] for trace in figure.data[1:]}
     assert marks["outer race"] == pytest.approx(3.585, abs=1e-3)
     assert len(plot_spectrum(recording, marks=True).data) == 1
-    assert plot_run_up(recording).data[1].y[[0, -1]] == pytest.approx([20, 38], rel=0.03)
+    assert recording.speed.plot().data[1].y[[0, -1]] == pytest.approx([20, 38], rel=0.03)
 
 
 def test_a_reference_is_drawn_at_its_own_speed_and_in_the_same_unit():

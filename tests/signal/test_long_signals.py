@@ -25,14 +25,14 @@ def x():
     return blows + noise(blows) + turns % 1 + np.sin(2 * np.pi * 27 * turns)
 
 
-def within_budget(function, x, **options):
+def within_budget(function, x, budget=2.5, **options):
     """Call once on a short piece, so that imports are not counted, and then measure."""
     if "tachometer" not in options:
         function(x[:RATE], **options)
     tracemalloc.start()
     try:
         answer = function(x, **options)
-        assert tracemalloc.get_traced_memory()[1] < 2.5 * x.nbytes
+        assert tracemalloc.get_traced_memory()[1] < budget * x.nbytes
     finally:
         tracemalloc.stop()
     return answer
@@ -46,7 +46,8 @@ def test_check_bearing(x):
 def test_check_gears_with_a_tachometer(x):
     pulses = Tachometer(np.sin(2 * np.pi * SHAFT * np.arange(x.size) / RATE))
     orders.track_orders(x[:100], np.arange(100) / 10)
-    found = within_budget(fdcore.check_gears, x, gears="27:59", tachometer=pulses, **KNOWN)
+    # Order tracking keeps one more copy of the signal.
+    found = within_budget(fdcore.check_gears, x, 3.5, gears="27:59", tachometer=pulses, **KNOWN)
     assert found.frequencies[found.amplitudes.argmax()] == pytest.approx(27 * SHAFT, abs=0.2)
     assert found.amplitudes.max() == pytest.approx(1, rel=0.02)
 

@@ -1,0 +1,78 @@
+"""A bearing's fault without its geometry: deep lines in the envelope that are not the shaft's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdcore.condition import policy
+from fdcore.condition.lookalikes import electrical_reading
+from fdcore.condition.meter import HarmonicFamily, measure
+from fdcore.core.checks import Floats
+from fdcore.machinery.lines import LineSpectra
+from fdcore.machinery.signatures import SIGNATURES, Comb
+from fdcore.machinery.steady import Speed
+
+LOWEST_ORDER, HIGHEST_ORDER = policy.BEARING_ORDERS
+LINES_TRIED = 5
+
+
+def unexplained_families(
+    envelope: LineSpectra, signal: LineSpectra, speed: Speed
+) -> Iterator[HarmonicFamily]:
+    """Yield the families of the deepest lines that no shaft or supply explains, the best first."""
+    depths, orders = envelope.deepest(), envelope.frequencies / speed.hertz
+    depths[(orders < LOWEST_ORDER) | (orders > HIGHEST_ORDER)] = 0
+    signature = SIGNATURES["bearing"]
+    families: list[HarmonicFamily] = []
+    while depths.any() and len(families) < LINES_TRIED:
+        order = orders[depths.argmax()]
+        depths[np.abs(orders / order - 1) < policy.SLIP] = 0
+        family = measure(envelope, signature, Comb(order), speed)
+        # Sidebands add to the evidence only where a whole comb could be an inner race's.
+        if order > policy.LOWEST_INNER and family.harmonics == signature.harmonics:
+            family = measure(envelope, signature, Comb(order, sidebands=1), speed)
+        families.append(family)
+    electrical: list[float] = []
+    for family in sorted(families, key=lambda family: (family.strength != "clear", -family.depth)):
+        if family.strength not in ("moderate", "clear"):
+            continue
+        # A drive's line has harmonics and sub-harmonics of its own.
+        ratios = np.r_[
+            np.divide(electrical, family.frequency), np.divide(family.frequency, electrical)
+        ]
+        if np.any(np.abs(ratios / np.rint(ratios).clip(1) - 1) < policy.SLIP):
+            continue
+        if electrical_reading("bearing", family, envelope, signal, speed):
+            electrical.append(family.frequency)
+        else:
+            yield family
+
+
+def likely_part(envelope: LineSpectra, family: HarmonicFamily, speed: Speed) -> str:
+    """Return inner or outer where the order and the sidebands settle it, and else bearing.
+
+    A flaw on the inner race passes through the load once a turn, and one on a ball once in a turn
+    of the cage, which gives sidebands. An outer race's flaw has none, unless the shaft is loose
+    or unbalanced.
+    """
+    order = family.frequency / speed.hertz
+
+    def shares(offsets: ArrayLike) -> Floats:
+        """Return the lines so many orders away against the line, in the bands that show it."""
+        places = family.frequency + np.r_[0, offsets] * speed.hertz
+        heights, significances = envelope.at(places, known_too=True)
+        pooled = (heights[:, 0] * significances[:, 0]) @ heights
+        return pooled[1:] / pooled[0]
+
+    cage = np.linspace(*policy.CAGE_ORDERS, 25)
+    by_shaft, by_cage = shares([-1, 1]), np.minimum(shares(-cage), shares(cage)).max()
+    # The line may itself be a sideband or a second harmonic.
+    others = shares([1, 2, -order / 2]).max()
+    if by_cage > max(policy.STRONG_SIDEBANDS, by_shaft.min()) or others > policy.EVEN_ROW:
+        return "bearing"
+    if order < policy.LOWEST_INNER:
+        return "outer" if order > policy.LOWEST_OUTER else "bearing"
+    if by_shaft.min() > policy.STRONG_SIDEBANDS:
+        return "inner"
+    return "outer" if max(by_shaft.max(), by_cage) < policy.NO_SIDEBANDS else "bearing"
