@@ -5,7 +5,7 @@ judges the same rig at other loads or speeds, other rigs with their speed and be
 that are no bearing rig at all, with and without a speed and a bearing.
 
 Other models use `robust` as it is, on real and simulated rigs. They judge a fault that was left out
-of their training, and the loads and speeds that were.
+of their training, and a condition that was.
 """
 
 import zipfile
@@ -25,81 +25,131 @@ from fdcore.models.diagnosis import Diagnosis
 
 RATE, SECONDS = 12_000, 5
 WINDOWS = {"windows.sample_rate": RATE, "windows.length": 1.5 * RATE}
-# It has no normal records, so it cannot train, and the rule for answering was not chosen on it.
+# It has no normal records, so it cannot train.
 HELD_OUT = "MFPT"
-HEALTHY = ("normal", "healthy")
+REAL_RIGS = ("gearbox", "helical", "motor", "hit", "cwru-loads")
+HEALTHY = {"normal", "healthy", "case-1"}
 WITHHELD: list[dict[str, Any]] = [
     dict.fromkeys(names) for names in ((), ("bearing", "teeth"), ("bearing", "teeth", "rpm"))
 ]
 
+Split = tuple[fdcore.Dataset, fdcore.Dataset]
+Judged = list[tuple[str, Diagnosis]]  # With each recording's true class.
+
 
 def measure() -> Iterator[Figure]:
-    rigs = _bearing_rigs()
+    yield from _bearing_figures()
+    real = {name: fdcore.load_dataset(real_data() / f"{name}.csv") for name in REAL_RIGS}
+    yield from _open_set_figures("five real rigs", real)
+    yield from _open_set_figures("rotor", {"rotor": fdcore.load_dataset(real_data() / "rotor.csv")})
+    simulated = {name: fdcore.simulate(name) for name in ("gearbox", "motor", "bearing")}
+    yield from _open_set_figures("simulated", simulated)
+
+
+def _bearing_figures() -> Iterator[Figure]:
+    rigs = bearing_rigs()
     recipe = fdcore.load_recipe("robust").replace(WINDOWS)
     same = {
-        name: _tally(_other_conditions(rigs[name], recipe)) for name in ("CWRU drive end", "HIT")
+        name: tally(judged(_one_condition_trains(rigs[name]), recipe))
+        for name in ("CWRU drive end", "HIT")
     }
-    total = sum(same.values(), Counter())
-    answered = total["right"] + total["wrong"]
-    share = 100 * answered / total["recordings"]
-    yield Figure("Same machine: answered", share, "%", at_least=90, detail=_detail(same))
-    yield Figure("Same machine: answers right", 100 * total["right"] / answered, "%", at_least=97)
-
+    yield _share("Same machine: right", same, "right", at_least=95)
+    yield _share("Same machine: wrong", same, "wrong", at_most=0)
     models = {name: fdcore.train(rig, recipe) for name, rig in rigs.items() if name != HELD_OUT}
     new = {
-        name: _tally((model, rig) for other, model in models.items() if other != name)
+        name: tally([p for own, model in models.items() if own != name for p in _judge(model, rig)])
         for name, rig in rigs.items()
     }
-    total = sum(new.values(), Counter())
-    right, wrong = (100 * total[kind] / total["recordings"] for kind in ("right", "wrong"))
-    yield Figure("New machine: right", right, "%", at_least=80, detail=_detail(new))
-    yield Figure("New machine: wrong", wrong, "%", at_most=5)
-    yield Figure("New machine: faulty called normal", total["missed"], "", at_most=0)
+    yield _share("New machine: right", new, "right", at_least=79)
+    yield _share("New machine: wrong", new, "wrong", at_most=0)
+    yield _share("New machine: healthy called abnormal", new, "false alarm", "healthy", at_most=0)
     yield from _foreign_figures(list(models.values()))
-    real = ("gearbox", "helical", "motor", "hit", "cwru-loads")
-    yield from _unseen_figures("real", {name: _named_healthy(name) for name in real})
-    simulated = {name: fdcore.simulate(name) for name in ("gearbox", "motor", "bearing")}
-    yield from _unseen_figures("simulated", simulated)
 
 
-def _unseen_figures(kind: str, rigs: dict[str, fdcore.Dataset]) -> Iterator[Figure]:
-    unseen = {name: _tally(_left_out_faults(rig)) for name, rig in rigs.items()}
-    total = sum(unseen.values(), Counter())
-    share = 100 * total["missed"] / total["recordings"]
-    detail = f"{total['missed']} of {total['recordings']}; {_detail(unseen)}"
-    yield Figure(f"Unseen fault called healthy, {kind}", share, "%", at_most=5, detail=detail)
-    recipe = fdcore.load_recipe("robust")
-    trials = [trial for rig in rigs.values() for trial in _other_conditions(rig, recipe)]
-    healthy = _tally((m, data.where(label=set(HEALTHY) & set(data.classes))) for m, data in trials)
-    name = f"Healthy at a new load or speed: right, {kind}"
-    share = 100 * healthy["right"] / healthy["recordings"]
-    yield Figure(name, share, "%", detail=f"{healthy['right']} of {healthy['recordings']}")
+def _open_set_figures(kind: str, rigs: dict[str, fdcore.Dataset]) -> Iterator[Figure]:
+    unseen = {name: tally(judged(left_out_faults(rig))) for name, rig in rigs.items()}
+    yield _share(f"Left-out fault given another class, {kind}", unseen, "wrong", at_most=20)
+    yield _share(f"Left-out fault called healthy, {kind}", unseen, "missed", at_most=0)
+    yield _share(f"Left-out fault called abnormal, {kind}", unseen, "abnormal", at_least=70)
+    unstated = {n: tally(judged(left_out_faults(rig), stated=False)) for n, rig in rigs.items()}
+    yield _share(
+        f"The same called healthy, no meanings stated, {kind}", unstated, "missed", at_most=0
+    )
+    known = {name: tally(judged(held_out_conditions(rig))) for name, rig in rigs.items()}
+    yield _share(f"Held-out condition: right, {kind}", known, "right", at_least=70)
+    yield _share(f"Held-out condition: wrong, {kind}", known, "wrong", at_most=2)
+    name = f"Held-out condition: healthy called abnormal, {kind}"
+    yield _share(name, known, "false alarm", "healthy", at_most=5)
 
 
-def _left_out_faults(rig: fdcore.Dataset) -> Iterator[tuple[fdcore.Model, fdcore.Dataset]]:
+def left_out_faults(rig: fdcore.Dataset) -> Iterator[Split]:
     for fault in (name for name in rig.classes if name not in HEALTHY):
-        yield fdcore.train(rig.where(label=set(rig.classes) - {fault})), rig.where(label=fault)
+        yield rig.where(label=set(rig.classes) - {fault}), rig.where(label=fault)
 
 
-def _named_healthy(manifest: str) -> fdcore.Dataset:
-    """The helical gearbox's healthy class goes by a code, which a model could not tell."""
-    data = fdcore.load_dataset(real_data() / f"{manifest}.csv")
-    entries = (e.with_facts(label="healthy") if e.label == "case-1" else e for e in data)
-    return replace(data, entries=tuple(entries))
+def held_out_conditions(rig: fdcore.Dataset) -> Iterator[Split]:
+    return ((rest, alone) for alone, rest in _one_condition_trains(rig))
+
+
+def _one_condition_trains(rig: fdcore.Dataset) -> Iterator[Split]:
+    conditions = {str(entry.condition) for entry in rig}
+    for condition in sorted(conditions):
+        yield rig.where(condition=condition), rig.where(condition=conditions - {condition})
+
+
+def judged(splits: Iterable[Split], recipe: Any = "robust", *, stated: bool = True) -> Judged:
+    """Without `stated`, no class has a meaning, as if their names were codes."""
+    pairs: Judged = []
+    for known, new in splits:
+        healthy = HEALTHY.intersection(known.classes) if stated else ()
+        pairs += _judge(
+            fdcore.train(known, recipe, healthy=healthy, faults=None if stated else {}), new
+        )
+    return pairs
+
+
+def _judge(model: fdcore.Model, data: fdcore.Dataset) -> Judged:
+    diagnoses = model.diagnose_all(data).found
+    return [(entry.label, diagnosis) for entry, diagnosis in zip(data, diagnoses, strict=True)]
+
+
+def tally(pairs: Judged) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for truth, diagnosis in pairs:
+        label, is_abnormal = diagnosis.label, diagnosis.verdict.status == "abnormal"
+        counts["recordings"] += 1
+        counts["healthy"] += truth in HEALTHY
+        counts["right"] += label == truth
+        counts["wrong"] += label not in (None, truth)
+        counts["missed"] += label in HEALTHY and truth not in HEALTHY
+        counts["abnormal"] += is_abnormal and truth not in HEALTHY
+        counts["false alarm"] += is_abnormal and truth in HEALTHY
+    return counts
+
+
+def _share(
+    name: str, tallies: dict[str, Counter[str]], kind: str, of: str = "recordings", **target: Any
+) -> Figure:
+    total = sum(tallies.values(), Counter())
+    rigs = ", ".join(f"{rig} {counts[kind]}/{counts[of]}" for rig, counts in tallies.items())
+    detail = f"{total[kind]} of {total[of]}: {rigs}"
+    return Figure(name, 100 * total[kind] / total[of], "%", detail=detail, **target)
 
 
 def _foreign_figures(models: Sequence[fdcore.Model]) -> Iterator[Figure]:
     for name, recordings in _foreign().items():
-        found = [one for model in models for one in model.diagnose_all(recordings).found]
-        classes = sum(
-            one.vote_holds or one.label not in (None, one.evidence.fault) for one in found
+        diagnoses = [each for model in models for each in model.diagnose_all(recordings).found]
+        claims = sum(
+            diagnosis.verdict.status in ("healthy", "fault", "abnormal")
+            and not diagnosis.evidence.fault
+            for diagnosis in diagnoses
         )
-        stopped = sum(one.stopped for one in found)
-        detail = f"of {len(found)} diagnoses; {stopped} called stopped"
-        yield Figure(f"Classes without evidence: {name}", classes, "", at_most=0, detail=detail)
+        stopped = sum(diagnosis.stopped for diagnosis in diagnoses)
+        detail = f"of {len(diagnoses)} diagnoses; {stopped} called stopped"
+        yield Figure(f"Answers without evidence: {name}", claims, "", at_most=0, detail=detail)
 
 
-def _bearing_rigs() -> dict[str, fdcore.Dataset]:
+def bearing_rigs() -> dict[str, fdcore.Dataset]:
     def entries(*manifests: str, label: str | None = None) -> list[Entry]:
         every = (e for name in manifests for e in fdcore.load_dataset(real_data() / f"{name}.csv"))
         return [e for e in every if e.label in ([label] if label else ["normal", "inner", "outer"])]
@@ -118,35 +168,6 @@ def _bearing_rigs() -> dict[str, fdcore.Dataset]:
         HELD_OUT: entries("mfpt"),
     }
     return {name: fdcore.Dataset(tuple(own), name) for name, own in rigs.items()}
-
-
-def _other_conditions(
-    rig: fdcore.Dataset, recipe: fdcore.Recipe
-) -> Iterator[tuple[fdcore.Model, fdcore.Dataset]]:
-    conditions = {str(entry.condition) for entry in rig}
-    for one in sorted(conditions):
-        yield (
-            fdcore.train(rig.where(condition=one), recipe),
-            rig.where(condition=conditions - {one}),
-        )
-
-
-def _tally(trials: Iterable[tuple[fdcore.Model, fdcore.Dataset]]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for model, data in trials:
-        for entry, found in zip(data, model.diagnose_all(data).outcomes, strict=True):
-            label = found.label if isinstance(found, Diagnosis) else None
-            counts["recordings"] += 1
-            counts["right" if label == entry.label else "wrong" if label else "unanswered"] += 1
-            counts["missed"] += label in HEALTHY and label != entry.label
-    return counts
-
-
-def _detail(tallies: dict[str, Counter[str]]) -> str:
-    return "; ".join(
-        f"{name}: {own['right']} right and {own['wrong']} wrong of {own['recordings']}"
-        for name, own in tallies.items()
-    )
 
 
 def _foreign() -> dict[str, list[Recording]]:

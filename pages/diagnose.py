@@ -15,6 +15,7 @@ from fdcore.ui.runtime import jobs, state
 from fdcore.ui.storage.uploads import Dropped, check_unpacked
 from fdcore.ui.views.diagnose.batch import RECEIVING, Batch, DiagnoseState, batch_form, place_form
 from fdcore.ui.views.diagnose.evidence import evidence_view
+from fdcore.ui.views.diagnose.meanings import meanings_form
 from fdcore.ui.views.diagnose.verdicts import overview, verdict_view
 from fdcore.ui.widgets.inputs import choose, view_picker
 from fdcore.ui.widgets.output import download, download_csv, facts, panels
@@ -115,6 +116,7 @@ with results, st.container():
         jobs.forget_job("train")
 if chosen is not None:
     with model_panel:
+        chosen = meanings_form(chosen)
         model_card(chosen)
 with recordings_panel:
     st.markdown("**Recordings**")

@@ -75,7 +75,9 @@ def test_train_then_diagnose_a_folder_with_a_bad_file(folder):
 
 
 def test_a_manifest_without_labels_gives_each_file_its_own_details(folder):
-    run(f"train data --sample-rate {RATE} --rpm 1500 --recipe quick.toml -o m.fdmodel")
+    run(
+        f"train data --sample-rate {RATE} --rpm 1500 --healthy low --recipe quick.toml -o m.fdmodel"
+    )
     fast = [tone(label, 5, 16_000, 2 * RATE, noise=2) for label in ("low", "high")]
     np.save(folder / "fast.npy", fast)
     (folder / "next.csv").write_text(

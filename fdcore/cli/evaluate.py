@@ -71,6 +71,13 @@ def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
     recipe: RecipeName = "robust",
+    healthy: Annotated[
+        list[str] | None, typer.Option(help="The class of a sound machine. Repeat it for several.")
+    ] = None,
+    fault: Annotated[
+        list[str] | None,
+        typer.Option(help="The fault that a class stands for, as in IR=inner. Repeat it for more."),
+    ] = None,
     changes: Changes = None,
     seed: Seed = None,
     scheduler: Scheduler = None,
@@ -80,14 +87,21 @@ def train(
     """Fit a recipe on all of a data set, and save the model."""
     check_output(output, "model", ".fdmodel")
     chosen = changed_recipe(recipe, changes)
+    faults: dict[str, list[str]] = {}
+    for statement in fault or []:
+        name, equals, part = statement.rpartition("=")
+        if not equals:
+            raise fdcore.InputError(
+                f"--fault takes class=fault, as in IR=inner; got {statement!r}."
+            )
+        faults.setdefault(name.strip(), []).append(part.strip())
     with working(scheduler):
         dataset = load_data(data, options)
-        model = fdcore.train(dataset, chosen, seed=seed)
+        model = fdcore.train(dataset, chosen, healthy=healthy, faults=faults or None, seed=seed)
     model.save(output)
     if as_json:
-        print_json(
-            {"model": str(output), "classes": model.classes, "sample_rate": model.sample_rate}
-        )
+        facts = {"model": str(output), "classes": model.classes, "sample_rate": model.sample_rate}
+        print_json(facts | vars(model.card.meanings))
     else:
         print_facts(model.summary() | {"Saved as": str(output)})
 

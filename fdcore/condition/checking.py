@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from fdcore.condition.batches import examine_all
 from fdcore.condition.channel import ChannelEvidence
 from fdcore.condition.cross_checks import rule_out_fixed_lines
-from fdcore.condition.evidence import Evidence, examine, measure_evidence
+from fdcore.condition.evidence import Evidence, measure_evidence
 from fdcore.condition.findings import Findings
 from fdcore.condition.gear_check import GearCheck
 from fdcore.core.checks import check_positive
 from fdcore.core.errors import InputError
-from fdcore.data.batch import Failure, Member, Recordings, map_batch
+from fdcore.data.batch import Failure, Member, Recordings
 from fdcore.data.catalog import scan
 from fdcore.data.metadata import Metadata, given_options
 from fdcore.data.recording import Recording
@@ -85,7 +86,7 @@ def check_members(
         for failure in known.failures:
             raise InputError(f"The reference {failure.name} cannot be used. {failure.error}")
         sound = tuple(known.found)
-    outcomes = map_batch("Checking", members, lambda member: (member.read(), None), _examine)
+    outcomes = examine_all(members)
     return Checks(
         tuple(
             replace(outcome, references=sound, machine_class=machine_class)
@@ -94,10 +95,6 @@ def check_members(
             for outcome in cross_checked(outcomes)
         )
     )
-
-
-def _examine(recording: Recording, _: None) -> Evidence:
-    return examine(recording)
 
 
 def check_bearing(

@@ -126,3 +126,27 @@ FEWEST_LEVELS = 8
 LOUD_HUM = 1 / 3
 # Chosen: hum has weak by-products, so lines under this share of the highest are passed over.
 WEAK_LINE = 0.25
+
+# A model's vote
+
+# Measured: two spectra of one machine differ by at most so many dB RMS, times the square of the
+# likeness of their resonances.
+MOVED_DB = 7.0
+# Chosen: a spectrum whose bands differ by less than this, in dB RMS, has not changed.
+SHAPE_MARGIN_DB = 2.0
+# Physical: a change of load stays within a factor of two in level, and a change of unit does not.
+SAME_LEVEL_DB = 6.0
+# Chosen: speeds within this share count as one.
+SAME_SPEED = 0.05
+# Measured: a recording must be like its class by this share of what is typical in training.
+LIKENESS_SHARE = 0.63
+# Measured: that typical likeness, for a model that has seen each class at one condition only.
+USUAL_LIKENESS = 0.6
+# Measured: the share of windows that chose otherwise is taken this many times from the likeness.
+DISSENT_COST = 2.0
+# Measured: load and speed lower some features as they raise others, but damage only adds. So a
+# healthy machine's greatest rise is at most the first of these times its greatest fall. From the
+# second, it is abnormal.
+HEALTHY_RISE, ABNORMAL_RISE = 1.8, 3.0
+# Chosen: chance alone gives a fall of this many scatters.
+CHANCE_FALL = 2.0

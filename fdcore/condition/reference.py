@@ -123,6 +123,28 @@ class Reference:
         return at - self.usual_conditions
 
 
+def likeness(first: Floats, second: Floats, families: ArrayLike | None = None) -> Floats:
+    """Return the cosine between each row of `first` and each of `second`, which are deviations.
+
+    It is 1 where two recordings deviate in the same way, however far, and 0 where they are
+    unrelated. If `families` names each column's family, it is the mean over the families, so
+    that one with many features counts no more than the others. A row with no deviation has no
+    direction to contradict, and scores 1.
+
+    >>> likeness(np.array([[2.0, 0.0]]), np.array([[1.0, 0.0], [0.0, 1.0]])).tolist()
+    [[1.0, 0.0]]
+    """
+    families = np.zeros(first.shape[1]) if families is None else np.asarray(families)
+    cosines = []
+    for family in np.unique(families):
+        left, right = first[:, families == family], second[:, families == family]
+        sizes = np.outer(np.linalg.norm(left, axis=1), np.linalg.norm(right, axis=1))
+        cosines.append(
+            np.divide(left @ right.T, sizes, out=np.ones_like(sizes), where=sizes > 1e-9)
+        )
+    return np.mean(cosines, axis=0)
+
+
 def _winsorised(values: Floats, n_clipped: Ints) -> Floats:
     ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])  # NaN sorts last.
     highest = np.isfinite(values).sum(axis=0) - 1 - n_clipped

@@ -9,6 +9,7 @@ _COMB = (
     "sidebands, at a modulation depth of {depth:.0%}. The geometry gives {expected:.1f} Hz."
 )
 _FIT = "Lines at {frequency:.1f} Hz fit the {part}"
+_CHECK_GAIN = "Check the units, the gain and that the machine was running."
 
 SENTENCES = {
     # Answers in a few words
@@ -99,7 +100,46 @@ SENTENCES = {
     "healthy gears too": "Damaged teeth do this, but so do some healthy gearboxes.",
     "even sidebands": "No shaft's sidebands or impacts stand out from the others'. The strongest "
     "sidebands are {ratio:.0%} of the mesh lines. Uniform wear gives none.",
-    "of the model": "{reason}",
+    # A model's verdict
+    "abnormal": "Abnormal (closest to {closest})",
+    "abnormal by lines": "Abnormal ({fault})",
+    "abnormal with lines": "Abnormal ({fault}, closest to {closest})",
+    "by lines alone": "The answer rests on those lines alone.",
+    "fits several": "That fits {classes} alike.",
+    "fits no class": "No class stands for that fault.",
+    "other geometry": "It is from another machine: the model was trained with the {name} "
+    "{trained}, and this one has {own}.",
+    "other machine": "Its spectrum is unlike that of every training recording, as with another "
+    "machine, another sensor or mere noise.",
+    "speed unconfirmed": "The model needs the speed, and the vibration does not confirm its "
+    "{rpm:.0f} rpm.",
+    "assumed facts": "The model's vote and the fault lines do not agree at the speed and geometry "
+    "that were assumed from the training data.",
+    "unit unstated": "The model depends on the level in {unit}, and the recording states no unit.",
+    "level matters": "The model depends on the level, which is {gap:.0f} dB {side} that of "
+    "similar training recordings.",
+    "louder than healthy": "It is {gap:.0f} dB louder than any healthy training recording.",
+    "vote against lines": "The model's own vote goes against the fault lines.",
+    "lines against health": "It has lines that may be a fault's ({part}).",
+    "health at new speed": "Its windows chose {guess}, but this model has no features that could "
+    "show a fault at a speed that it was not trained at.",
+    "feature risen": "The feature “{feature}” stands far above that of every training recording "
+    "of {classes}, as with a fault that the model has never seen.",
+    "nearer to another": "Its windows chose {guess}, but over all features it is nearest to a "
+    "training recording of {nearest}.",
+    "unlike its class": "Its windows chose {guess}, but its likeness to that class is "
+    "{likeness:.2f}, and an answer needs {needed:.2f}.",
+    "torn": "The model is torn between {guess} and {rival}.",
+    "unlike healthy": "It is like the faulty training recordings, and unlike the healthy ones.",
+    "unconfirmed by lines": "The model says {guess}, but the fault lines do not confirm it.",
+    "unlike training": "Unlike the training data. {differences}",
+    "louder": "Its level is {gap:.0f} dB above the loudest training recording. " + _CHECK_GAIN,
+    "quieter": "Its level is {gap:.0f} dB below the quietest training recording. " + _CHECK_GAIN,
+    "flatter spectrum": "Its spectrum is flatter, as under broadband noise: {gap:.1f} dB from the "
+    "nearest training recording.",
+    "other spectrum": "Its spectrum has another shape: {gap:.1f} dB from the nearest training "
+    "recording.",
+    "new speed": "It ran at {rpm:.0f} rpm, and training covered {low:.0f} to {high:.0f}.",
     # Where a fact came from
     "overruled": "The {name} used is {fact}.",
     "speed by shaft line": "{rpm:,.0f} rpm, estimated from the shaft's line",
@@ -161,6 +201,8 @@ _CHECK_SPEED = (
     "for another's."
 )
 _CHECK_TEETH = "Check the speed and the tooth counts, and that the sensor is on the gearbox."
+_TRAIN_HERE = "Train on recordings of this machine and sensor, at this speed and load."
+_INSPECT = "Inspect the machine, and add this recording to the training data under its true class."
 
 _NARROW_RANGE = "Give a narrower range of speeds, or the speed itself, or use a tachometer."
 
@@ -187,13 +229,26 @@ ADVICE = {
     "rotor lines": "{advice}",
     "fits too": "{advice}",
     "no rotor cause": "Look at the spectrum for a resonance, blades, a belt or a machine nearby.",
+    "other geometry": _TRAIN_HERE,
+    "other machine": _TRAIN_HERE,
+    "speed unconfirmed": "Give the speed.",
+    "assumed facts": "Only this recording's own speed and geometry can settle it.",
+    "unit unstated": "Give the unit, or train the robust recipe, which ignores the level.",
+    "level matters": "Check the gain, and state the unit both in training and here. Or train the "
+    "robust recipe, which ignores the level.",
+    "louder than healthy": _INSPECT,
+    "feature risen": _INSPECT,
+    "unlike healthy": _INSPECT,
+    "health at new speed": _TRAIN_HERE,
+    "nearer to another": _TRAIN_HERE,
+    "unlike its class": _TRAIN_HERE,
+    "torn": "Give a longer recording at a steady speed, or train on more recordings of both.",
     "sensor noise only": "Record again while the machine runs, and check the sensor.",
     "flat": "Check the sensor and the channel.",
     "too short": "Record {seconds:.1f} s or more for a sensitive check.",
     "rate too low": "Record at a higher sample rate.",
     "facts missing": "Give the speed, or a range that holds it, to see physical evidence.",
     "clear lines": "{advice}",
-    "of the model": "{advice}",
     "moderate lines": _RECORD_AGAIN,
     "faint lines": _RECORD_AGAIN,
     "no lines": _RECORD_AGAIN,

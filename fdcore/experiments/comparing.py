@@ -19,7 +19,7 @@ from fdcore.experiments.ablations import ablations_of
 from fdcore.experiments.comparison import Cell, Comparison
 from fdcore.experiments.design import Design
 from fdcore.experiments.engine import check_size, run_trials
-from fdcore.models.class_names import is_healthy
+from fdcore.models.meanings import Meanings
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import DataInfo, RecordingInfo
 
@@ -146,7 +146,8 @@ def _scored_alike(recipes: dict[str, Recipe]) -> dict[str, Recipe]:
 
 
 def _unknown_classes(data: Dataset, unknown: bool | str | Iterable[str]) -> tuple[str, ...]:
-    faults = tuple(label for label in data.classes if not is_healthy(label))
+    healthy = Meanings.of(data.classes).healthy
+    faults = tuple(label for label in data.classes if label not in healthy)
     labels = faults if unknown is True else _several(unknown or None)
     for label in labels:
         check_choice("An unknown class", label, data.classes)

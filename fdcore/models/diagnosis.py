@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from fdcore.condition.evidence import SOURCES, Evidence
 from fdcore.condition.findings import Finding, Findings
-from fdcore.condition.verdict import Verdict
+from fdcore.condition.verdict import Reason, Verdict
 from fdcore.core.checks import Floats, Ints
-from fdcore.models.class_names import disagreement
-from fdcore.models.familiarity import Doubt, Familiarity
-from fdcore.models.verdict import decide, doubt_of_vote
+from fdcore.models.decision import decide, doubt_of_vote
+from fdcore.models.meanings import Meanings
+from fdcore.models.support import Support
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,38 +30,45 @@ class Diagnosis(Finding):
     """The windows' vote, the physical evidence, and the verdict that follows from both.
 
     `differences` says how the recording is unlike the training data, under the keys
-    level, noise, spectrum and speed. `window_starts` are in seconds. `fault_classes` lists the
-    classes that stand for each bearing fault. `feature_doubt` says why the features do not bear
-    out the best guess, if they do not.
+    level, noise, spectrum and speed. `window_starts` are in seconds. A stopped machine has no
+    windows.
     """
 
     name: str
     classes: tuple[str, ...]
-    window_seconds: float
-    window_starts: Floats
-    window_classes: Ints
-    window_probabilities: Floats
-    differences: dict[str, str]
-    familiarity: Familiarity
+    meanings: Meanings
     evidence: Evidence
-    fault_classes: dict[str, list[str]]
     notes: tuple[str, ...]
-    feature_doubt: Doubt | None = None
+    window_seconds: float = 0.0
+    window_starts: Floats = field(default_factory=lambda: np.empty(0))
+    window_classes: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    window_probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    differences: dict[str, str] = field(default_factory=dict)
+    foreign: Reason | None = None
+    """Why the training data do not cover this recording, if they do not."""
+    support: Support | None = None
+    lines_in_training: Set[str | None] = frozenset()
+    """The faults that the training recordings of the best guess showed, as in their profiles."""
 
     @cached_property
     def verdict(self) -> Verdict:
         return decide(self)
 
+    @cached_property
+    def doubt(self) -> Reason | None:
+        """Why the windows' vote cannot stand as the answer, if it cannot."""
+        return doubt_of_vote(self)
+
     @property
     def label(self) -> str | None:
-        """A class, or None where the model cannot tell. `verdict` then says why."""
+        """A class, or None if the machine is abnormal or the model cannot tell."""
         return self.verdict.label
 
     @property
     def best_guess(self) -> str:
         """The class that most windows chose, however little that is worth.
 
-        It is empty for a stopped machine whose windows could not be classified.
+        It is empty for a stopped machine.
         """
         votes, chances = self.votes, self.probabilities
         chosen = filter(votes.__getitem__, self.classes)
@@ -69,7 +77,7 @@ class Diagnosis(Finding):
     @cached_property
     def vote_holds(self) -> bool:
         """Whether the label rests on the vote. Otherwise votes and probabilities mean nothing."""
-        return self.label is not None and doubt_of_vote(self) is None
+        return self.label is not None and self.doubt is None
 
     @property
     def window_labels(self) -> list[str]:
@@ -84,8 +92,9 @@ class Diagnosis(Finding):
     @property
     def probabilities(self) -> dict[str, float]:
         """The mean over windows. Windows of one recording err together, so none is multiplied."""
-        means = self.window_probabilities.sum(axis=0) / max(len(self.window_classes), 1)
-        return dict(zip(self.classes, means.tolist(), strict=True))
+        if not len(self.window_classes):
+            return dict.fromkeys(self.classes, 0.0)
+        return dict(zip(self.classes, self.window_probabilities.mean(axis=0).tolist(), strict=True))
 
     @property
     def unfamiliar(self) -> bool:
@@ -105,13 +114,15 @@ class Diagnosis(Finding):
 
     @property
     def disagreement(self) -> str | None:
-        """A sentence if the label and the envelope spectrum tell different stories."""
-        check = self.bearing_check
-        return disagreement(self.best_guess, check.fault) if check and self.vote_holds else None
+        """A sentence if the class stands for a fault whose lines were sought, and do not show."""
+        check, faults = self.bearing_check, self.meanings.faults.get(self.best_guess, ())
+        if self.vote_holds and check and not check.fault and check.expected.keys() & faults:
+            return str(Reason("unconfirmed by lines", guess=self.best_guess))
+        return None
 
     @property
     def cautions(self) -> list[str]:
-        unlike = "Unlike the training data. " + " ".join(self.differences.values())
+        unlike = str(Reason("unlike training", differences=" ".join(self.differences.values())))
         own = [unlike if self.unfamiliar and self.vote_holds else None, self.disagreement]
         return [*filter(None, own), *self.evidence.cautions]
 
@@ -152,7 +163,7 @@ class Diagnosis(Finding):
         import pandas as pd
 
         holds = self.vote_holds
-        chances = zip(self.classes, self.window_probabilities.T, strict=True)
+        chances = zip(self.classes, self.window_probabilities.T, strict=False)
         return pd.DataFrame(
             ({} if holds else {"verdict": self.verdict.text})
             | {"start (s)": self.window_starts, "label": self.window_labels}

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 
+from fdcore.condition import policy
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data.batch import Member
@@ -14,7 +14,6 @@ from fdcore.data.metadata import Metadata
 from fdcore.data.quality import check_alive
 from fdcore.data.recording import Recording
 from fdcore.models.model_card import ModelCard
-from fdcore.models.novelty import SPEED_MARGIN
 from fdcore.signal.resampling import resampled_length, same_rate
 
 
@@ -70,18 +69,9 @@ def with_assumptions(recording: Recording, card: ModelCard) -> tuple[Recording, 
     return replace(recording, metadata=known), notes
 
 
-def without_assumptions(recording: Recording) -> Recording:
-    """Take back the speed and the geometry that came from the training data."""
-    known = recording.metadata
-    assumed: dict[str, Any] = {
-        name: None for name in known.only("machine").facts if known.origins.get(name) == "training"
-    }
-    return replace(recording, metadata=replace(known, **assumed))
-
-
 def _training_speed(card: ModelCard) -> float:
     speeds = [profile.rpm for profile in card.profiles if profile.rpm]
-    if max(speeds) > min(speeds) * (1 + SPEED_MARGIN):
+    if max(speeds) > min(speeds) * (1 + policy.SAME_SPEED):
         raise InputError(
             f"This model was trained from {min(speeds):.0f} to {max(speeds):.0f} rpm, "
             "and needs the recording's speed. Give the rpm."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +12,7 @@ import numpy as np
 
 from fdcore.condition.checking import cross_checked
 from fdcore.condition.evidence import Evidence, examine
-from fdcore.condition.standstill import is_stopped
+from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
@@ -33,19 +33,13 @@ from fdcore.machinery.bearings import CATALOGUE
 from fdcore.machinery.gears import GearTrain
 from fdcore.models.calibration import class_scores, probabilities
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
-from fdcore.models.familiarity import (
-    STANDS_STILL,
-    UNCONFIRMED,
-    Familiarity,
-    familiarity,
-    is_too_quiet,
-)
-from fdcore.models.intake import read_for_model, with_assumptions, without_assumptions
+from fdcore.models.familiarity import doubt_of_level, stands_still, why_foreign
+from fdcore.models.intake import read_for_model, with_assumptions
+from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model_card import ModelCard
 from fdcore.models.model_file import pack_model, unpack_model
-from fdcore.models.novelty import differences, profile
-from fdcore.models.support import doubt_of_features
-from fdcore.models.verdict import classes_by_fault, doubt_of_vote
+from fdcore.models.profiles import differences, profile
+from fdcore.models.support import training_reference
 from fdcore.pipeline.speeds import recording_rpm
 
 if TYPE_CHECKING:
@@ -88,11 +82,17 @@ class Model(Summarised):
         card = self.card
         return {
             "Recipe": card.recipe.title,
-            "Trained on": f"{card.data.name}, {len(card.profiles)} recordings",
+            "Trained on": f"{card.data.name}, {card.data.n_recordings} recordings",
             "Classes": ", ".join(card.classes),
+            **card.meanings.summary(),
             "Needs": f"{len(card.channel_names)} channel(s) at {self.sample_rate:g} Hz or more, "
             f"for at least {card.plan.seconds:.3g} s",
         }
+
+    def with_meanings(self, *, healthy: Names, faults: Mapping[str, Names]) -> Model:
+        """Return this model with other meanings for its classes, which are given as to `train`."""
+        meanings = Meanings.of(self.classes, healthy, faults)
+        return replace(self, card=replace(self.card, meanings=meanings))
 
     def to_bytes(self) -> bytes:
         return pack_model(self.card, self.reducer, self.classifier)
@@ -133,78 +133,45 @@ class Model(Summarised):
         )
 
     def _diagnose(self, recording: Recording, notes: list[str]) -> Diagnosis:
-        try:
-            completed, assumed = with_assumptions(recording, self.card)
-            return self._vote(completed, [*notes, *assumed])
-        except InputError:
-            # A stopped machine has no speed and no pulses to give, and needs no vote.
-            if not self._stands_still(recording):
-                raise
-        return Diagnosis(
-            name=recording.name,
-            classes=self.classes,
-            window_seconds=self.card.plan.seconds,
-            window_starts=np.empty(0),
-            window_classes=np.empty(0, np.int64),
-            window_probabilities=np.empty((0, len(self.classes))),
-            differences={},
-            familiarity=Familiarity((), False, STANDS_STILL),
-            evidence=Evidence(recording.name, recording.metadata, {}, None, stopped=True),
-            fault_classes={},
-            notes=tuple(notes),
-        )
-
-    def _stands_still(self, recording: Recording) -> bool:
-        card, rate = self.card, recording.sample_rate
-        assert rate is not None
-        try:
-            recording_rpm(recording)
-        except InputError:
-            recording = replace(recording, tachometer=None)
-        if is_stopped(recording.signals, sample_rate=rate, rpm=recording.machine.rpm):
-            return True
-        prepared = card.plan.prepare(recording)
-        found = profile(recording, prepared, card.plan)
-        familiar = familiarity(recording, found, card, lambda: self.depends_on_level)
-        return not familiar.same_machine and is_too_quiet(recording, prepared, found, card)
-
-    def _vote(self, recording: Recording, notes: list[str]) -> Diagnosis:
         card = self.card
         prepared = card.plan.prepare(recording)
-        starts, scores, mean = self._classify(recording, prepared)
-        found = profile(recording, prepared, card.plan)
-        familiar = familiarity(recording, found, card, lambda: self.depends_on_level)
-        own = without_assumptions(recording)
-        too_quiet = not familiar.same_machine and is_too_quiet(own, prepared, found, card)
-        del prepared  # The checks need its memory.
-        evidence = examine(recording if familiar.same_machine else own)
-        if too_quiet and not evidence.fault:
-            evidence = replace(evidence, stopped=True)
+        new = profile(prepared, card.plan)
         if card.data.simulated:
             notes = [*notes, "The model was trained on simulated data."]
-        if evidence.missing and familiar.doubt is None:
-            notes = [*notes, evidence.missing.advice]
-        diagnosis = Diagnosis(
-            name=recording.name,
-            classes=card.classes,
+        stopped = Evidence(recording.name, recording.metadata, {}, None, stopped=True)
+        diagnosis = Diagnosis(recording.name, card.classes, card.meanings, stopped, tuple(notes))
+        # A stopped machine has no speed and no pulses to give, and needs no vote.
+        if stands_still(recording, prepared, new, card):
+            return diagnosis
+
+        assumed, assumptions = with_assumptions(recording, card)
+        starts, scores, mean = self._classify(assumed, prepared)
+        del prepared  # The checks need its memory.
+        new = replace(new, rpm=recording_rpm(assumed), features=tuple(np.ravel(mean.values)))
+        foreign = why_foreign(assumed, new, card)
+        diagnosis = replace(
+            diagnosis,
+            evidence=examine(recording if foreign else assumed),
+            notes=(*notes, *assumptions),
             window_seconds=card.plan.seconds,
             window_starts=starts / self.sample_rate,
             window_classes=scores.argmax(axis=1),
             window_probabilities=probabilities(scores, card.temperature),
-            differences=differences(found, card.profiles),
-            familiarity=familiar,
-            evidence=evidence,
-            fault_classes=classes_by_fault(card.classes, card.profiles),
-            notes=tuple(notes),
+            differences={kind: str(why) for kind, why in differences(new, card.profiles).items()},
         )
-        if card.feature_scatter:
-            new_speed = "speed" in diagnosis.differences
-            doubt = doubt_of_features(mean, diagnosis.best_guess, card, new_speed=new_speed)
-            diagnosis = replace(diagnosis, feature_doubt=doubt)
+        guess, is_new_speed = diagnosis.best_guess, "speed" in diagnosis.differences
+        level = doubt_of_level(assumed, new, card, guess, depends_on_level=self.depends_on_level)
+        reference = training_reference(card, tuple(mean.families))
+        diagnosis = replace(
+            diagnosis,
+            foreign=foreign or level,
+            support=reference.support(new, guess, is_new_speed=is_new_speed),
+            lines_in_training={known.fault for known in card.profiles if known.label == guess},
+        )
         # At a wrong speed one fault's lines pass for another's, so assumed facts may only confirm.
-        if evidence.metadata != own.metadata and (doubt := doubt_of_vote(diagnosis)):
-            familiar = Familiarity((), False, UNCONFIRMED if evidence.fault else doubt)
-            return replace(diagnosis, familiarity=familiar, evidence=examine(own))
+        if diagnosis.doubt and diagnosis.evidence.metadata != recording.metadata:
+            foreign = Reason("assumed facts") if diagnosis.evidence.fault else diagnosis.foreign
+            return replace(diagnosis, foreign=foreign, evidence=examine(recording))
         return diagnosis
 
     def _classify(

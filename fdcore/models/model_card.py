@@ -1,13 +1,10 @@
 """All that a model knows besides its fitted estimators, in plain values."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
-from fdcore.core.checks import Floats
 from fdcore.data.metadata import Metadata
-from fdcore.models.novelty import Profile
+from fdcore.models.meanings import Meanings
+from fdcore.models.profiles import Profile
 from fdcore.pipeline.chain import extractor_of
 from fdcore.pipeline.extractor import Extractor
 from fdcore.pipeline.recipe import Recipe
@@ -15,14 +12,14 @@ from fdcore.pipeline.result import DataInfo
 from fdcore.pipeline.windows import WindowPlan
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelCard:
     """`fitted_classes` are the classes as the classifier numbers them.
 
     `searched` holds what the recipe's search settled on, such as K and α. `geometry` holds the
     bearing and the teeth as in a manifest, where all training recordings shared them.
-    `feature_scatter` is each feature's deviation from window to window. It is empty for a
-    classifier of raw windows, and in format 1.
+    `feature_scatter` is each feature's deviation from window to window. It is empty where the
+    profiles hold no features, as for a classifier of raw windows.
     """
 
     recipe: Recipe
@@ -37,11 +34,8 @@ class ModelCard:
     geometry: dict[str, str]
     temperature: float
     profiles: tuple[Profile, ...]
-    feature_scatter: tuple[float, ...] = ()
-
-    @cached_property
-    def feature_means(self) -> Floats:
-        return np.array([known.features for known in self.profiles])
+    feature_scatter: tuple[float, ...]
+    meanings: Meanings
 
     @property
     def extractor(self) -> Extractor:

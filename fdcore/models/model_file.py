@@ -15,11 +15,11 @@ from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.core.formats import Format
 from fdcore.data.archives import check_unpacked_size
-from fdcore.models.format_1 import from_format_1
+from fdcore.models.migrations import from_format_1, from_format_2
 from fdcore.models.model_card import ModelCard
 from fdcore.optimizers.result import SearchResult
 
-FORMAT = Format("model", [from_format_1])
+FORMAT = Format("model", [from_format_1, from_format_2])
 DOCUMENT = "model.json"
 
 _CARD = TypeAdapter(ModelCard)

@@ -1,27 +1,43 @@
-"""Whether a recording's features bear out the class that its windows chose.
+"""How well a recording's features bear out the class that its windows chose.
 
 A classifier heeds only what parts its own classes, so it is blind to the signs of any other fault.
-Here every feature counts, in units of its scatter from window to window.
+Here every feature counts, as its deviation from the training data's centre, in units of its
+scatter from window to window. The profile's bands are one more family of features.
 """
+
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fdcore.condition import policy
+from fdcore.condition.reference import Reference, likeness
 from fdcore.core.checks import Floats
-from fdcore.features.extract import FeatureTable
 from fdcore.features.strongest_line import STRONGEST_LINE
 from fdcore.features.table import FEATURES
-from fdcore.models.class_names import may_be_healthy
-from fdcore.models.familiarity import Doubt
 from fdcore.models.model_card import ModelCard
+from fdcore.models.profiles import Profile
 from fdcore.pipeline.window_table import WindowTable
 
-# Load and speed lower some of a spectrum as they raise the rest, but damage only adds to it.
-RISE_OVER_FALL = 2.0
-# Chance alone gives a fall of this many scatters.
-LEAST_FALL = 2.0
 LEAST_SCATTER = 1e-9
+# The median of so many recordings' likeness is as good as that of all.
+MOST_COMPARED = 256
 BY_ORDER = [name for name, family in FEATURES.items() if "speed" in family.needs + family.prefers]
+
+
+class Support(NamedTuple):
+    likeness: float
+    """To the chosen class: 1 if they deviate alike, and 0 if they are unrelated."""
+    typical_likeness: float
+    """Of a training recording to the most similar one of its class at another condition."""
+    nearest_class: str
+    """That of the nearest training recording."""
+    rise: float
+    """The most that a feature tops every healthy recording, over its family's greatest fall."""
+    risen_feature: str
+    follows_speed: bool
+    """Whether some features are taken at orders, and so hold at a new speed."""
 
 
 def summarise(table: WindowTable, noisy_copies: int) -> tuple[Floats, Floats]:
@@ -36,47 +52,79 @@ def summarise(table: WindowTable, noisy_copies: int) -> tuple[Floats, Floats]:
     return means, np.sqrt(np.mean(variances, axis=0))
 
 
-def doubt_of_features(
-    mean: FeatureTable, guess: str, card: ModelCard, *, new_speed: bool
-) -> Doubt | None:
-    """Hold a recording's `mean` features against those of the training recordings."""
-    scatter, families = np.array(card.feature_scatter), np.array(mean.families)
-    usable = (scatter > LEAST_SCATTER) & (families != STRONGEST_LINE)
-    if not usable.any():
-        return None
-    gaps = (mean.values - card.feature_means) / np.where(usable, scatter, np.inf)
-    # A change of speed carries tones from band to band, but leaves them at their orders.
-    steady = usable & np.isin(families, BY_ORDER) & card.extractor.uses("speed")
-    steady = steady if steady.any() else usable
-    distances = np.linalg.norm(gaps[:, steady], axis=1)
-    labels = [str(known.label) for known in card.profiles]
-    healthy = [name for name in card.classes if may_be_healthy(name)]
-    own = np.isin(labels, healthy if guess in healthy else [guess])
-    if not own[distances.argmin()]:
-        return Doubt(
-            f"Its windows chose {guess}, but over all features it is nearest to a training "
-            f"recording of {labels[distances.argmin()]}."
+class TrainingReference:
+    """The training recordings, ready to be compared with. `families` has each feature's."""
+
+    def __init__(self, card: ModelCard, families: tuple[str, ...]) -> None:
+        n_features, n_bands = len(card.feature_scatter), np.size(card.profiles[0].shapes)
+        scatter = np.r_[card.feature_scatter, np.ones(n_bands)]
+        every = np.array([*families[:n_features], *["bands"] * n_bands])
+        names = np.array([*card.feature_names[:n_features], *["level of a band"] * n_bands])
+        # The lines have their own say, in the evidence.
+        self.kept = (scatter > LEAST_SCATTER) & (every != STRONGEST_LINE)
+        self.families, self.names = every[self.kept], names[self.kept]
+        # A change of speed carries tones from band to band, but leaves them at their orders.
+        by_order = np.isin(self.families, BY_ORDER) & card.extractor.uses("speed")
+        self.follows_speed = bool(by_order.any())
+        self.steady = by_order if self.follows_speed else np.ones_like(by_order)
+        self.card, self.labels = card, np.array([known.label for known in card.profiles])
+        self.conditions = np.array([known.condition or str(known.rpm) for known in card.profiles])
+        rows = np.array([self._row(known) for known in card.profiles])
+        class_means = [rows[self.labels == name].mean(axis=0) for name in card.classes]
+        self.reference = Reference.fit(class_means, scatter=scatter[self.kept])
+        self.known = self.reference.deviations(rows)
+        self.typical_likeness = self._typical_likeness()
+
+    def support(self, new: Profile, guess: str, *, is_new_speed: bool) -> Support:
+        deviations = self.reference.deviations(self._row(new))
+        gaps = deviations - self.known
+        distances = np.linalg.norm(gaps[:, self.steady], axis=1)
+        healthy = np.isin(self.labels, self.card.meanings.healthy or guess)
+        rises, falls = gaps[healthy].min(axis=0), -gaps[healthy][distances[healthy].argmin()]
+        excess = np.zeros(len(rises))
+        for family in set(self.families[self.steady if is_new_speed else slice(None)]):
+            columns = self.families == family
+            if columns.sum() > 1:  # A lone feature has no others to fall.
+                excess[columns] = rises[columns] / max(falls[columns].max(), policy.CHANCE_FALL)
+        chosen = healthy if guess in self.card.meanings.healthy else self.labels == guess
+        # A tie goes to the chosen class.
+        nearest = np.lexsort((~chosen, distances))[0]
+        return Support(
+            self._likeness(deviations, chosen),
+            self.typical_likeness,
+            guess if chosen[nearest] else str(self.labels[nearest]),
+            float(excess.max()),
+            str(self.names[excess.argmax()]),
+            self.follows_speed,
         )
-    if guess not in healthy:
-        return None
-    rises, falls = gaps[own].min(axis=0), -gaps[own][distances[own].argmin()]
-    excess = _excess(rises, falls, families, steady if new_speed else usable)
-    if excess.max() <= RISE_OVER_FALL:
-        return None
-    return Doubt(
-        f"The feature “{mean.names[excess.argmax()]}” stands far above that of every healthy "
-        "training recording, as with a fault that the model has never seen.",
-        "Inspect the machine. If it is sound, add this recording to the training data.",
-    )
+
+    def _row(self, profile: Profile) -> Floats:
+        features = profile.features[: len(self.card.feature_scatter)]
+        return np.r_[features, np.ravel(profile.shapes)][self.kept]
+
+    def _likeness(self, deviations: Floats, chosen: NDArray[np.bool_]) -> float:
+        """Compare with the mean of the class's most similar recording at each condition.
+
+        The mean evens out load and speed, and the choice allows for a class of unlike parts.
+        """
+        known, conditions = self.known[chosen], self.conditions[chosen]
+        order = np.argsort(-likeness(deviations[None], known, self.families)[0], kind="stable")
+        _, firsts = np.unique(conditions[order], return_index=True)
+        mean = known[order[firsts]].mean(axis=0)
+        return likeness(deviations[None], mean[None], self.families).item()
+
+    def _typical_likeness(self) -> float:
+        """It is high where each class has a look of its own, and then the test is strict."""
+        families = [self.families == family for family in np.unique(self.families)]
+        best = []
+        for index in range(0, len(self.known), 1 + len(self.known) // MOST_COMPARED):
+            others = (self.labels == self.labels[index]) & (
+                self.conditions != self.conditions[index]
+            )
+            if others.any():
+                own, known = self.known[index, None], self.known[others]
+                best.append(np.mean([likeness(own[:, c], known[:, c]).max() for c in families]))
+        return float(np.median(best)) if best else policy.USUAL_LIKENESS
 
 
-def _excess(
-    rises: Floats, falls: Floats, families: NDArray[np.str_], compared: NDArray[np.bool_]
-) -> Floats:
-    """Return each rise over the greatest fall in its family. A lone feature has no such measure."""
-    excess = np.zeros(len(rises))
-    for family in set(families[compared]):
-        columns = compared & (families == family)
-        if columns.sum() > 1:
-            excess[columns] = rises[columns] / max(falls[columns].max(), LEAST_FALL)
-    return excess
+training_reference = lru_cache(maxsize=4)(TrainingReference)

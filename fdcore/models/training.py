@@ -1,5 +1,6 @@
 """Fits a recipe on all of a data set, for use on new recordings."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -16,16 +17,19 @@ from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.loading import load_dataset
 from fdcore.data.recording import Recording
 from fdcore.machinery.lines import SEGMENT_TURNS
+from fdcore.machinery.signatures import SIGNATURES
 from fdcore.models.calibration import class_scores, fit_temperature
+from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model import Model
 from fdcore.models.model_card import ModelCard
-from fdcore.models.novelty import Profile, profile
+from fdcore.models.profiles import Profile, profile
 from fdcore.models.support import summarise
 from fdcore.pipeline.chain import Pipeline
 from fdcore.pipeline.inner_folds import inner_folds
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import DataInfo
 from fdcore.pipeline.segments import whole
+from fdcore.pipeline.speeds import recording_rpm
 from fdcore.pipeline.splits import Fold
 from fdcore.pipeline.tuning import DecompositionSearch
 from fdcore.pipeline.window_table import WindowTable
@@ -33,15 +37,25 @@ from fdcore.pipeline.windows import LENGTH, WindowPlan, plan_windows
 
 
 def train(
-    data: Dataset | str | Path, recipe: Recipe | str | Path = "robust", *, seed: int | None = None
+    data: Dataset | str | Path,
+    recipe: Recipe | str | Path = "robust",
+    *,
+    healthy: Names | None = None,
+    faults: Mapping[str, Names] | None = None,
+    seed: int | None = None,
 ) -> Model:
-    """Fit every stage on all the recordings. Use `evaluate` to learn how good it is.
+    """Fit every stage of the `recipe` on all of the `data`. Use `evaluate` to learn how good it is.
 
-    The recipe's split settings play no part.
+    `healthy` is the class of a sound machine, or a list of such. `faults` says which fault a class
+    stands for, as in `{"IR": "inner"}`, so that the fault's lines can name it or rule it out.
+    Where either is None, it is taken from names that leave no doubt, such as "normal" or "inner
+    race", and `model.summary()` shows the result. `seed` replaces the recipe's. The recipe's split
+    settings play no part.
     """
     recipe = load_recipe(recipe).replace({} if seed is None else {"seed": seed})
     data = load_dataset(data)
     data.check_classes()
+    meanings = Meanings.of(data.classes, healthy, faults)
     segments = whole(data.entries)
     plan = plan_windows(recipe.windows, [Fold(segments, ())])
     pipeline = Pipeline(recipe, plan, data.classes)
@@ -73,6 +87,7 @@ def train(
         temperature=temperature,
         profiles=profiles,
         feature_scatter=tuple(scatter.tolist()),
+        meanings=meanings,
     )
     return Model(card, fitted.reducer, fitted.classifier)
 
@@ -98,15 +113,17 @@ def _calibrate(pipeline: Pipeline, table: WindowTable) -> float:
 def _profile(plan: WindowPlan, entry: Entry) -> Profile:
     def compute() -> Profile:
         recording = entry.load()
-        found = profile(recording, plan.prepare(recording), plan)
-        if not (found.rpm and entry.machine.bearing):
-            return found
-        n_samples = round(SEGMENT_TURNS * 60 / found.rpm * entry.sample_rate)
-        check = measure_evidence(_beginning(recording, n_samples))
-        return replace(found, fault=check.fault or "")
+        rpm = recording_rpm(recording)
+        summary = replace(profile(plan.prepare(recording), plan), rpm=rpm)
+        if not rpm:
+            return summary
+        n_samples = round(SEGMENT_TURNS * 60 / rpm * entry.sample_rate)
+        evidence = measure_evidence(_beginning(recording, n_samples))
+        shown = evidence.fault or evidence.suspected or ""
+        return replace(summary, fault=shown) if evidence.bearing_check else summary
 
-    key = digest("profile", entry.digest, entry.machine, entry.units, plan)
-    return replace(cached(key, compute), label=entry.label)
+    key = digest("profile", entry.digest, entry.machine, entry.units, plan, list(SIGNATURES))
+    return replace(cached(key, compute), label=entry.label, condition=entry.condition)
 
 
 def _beginning(recording: Recording, n_samples: int) -> Recording:

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import fdcore
 from fdcore.cli import commands
+from fdcore.data.batch import Member
 from tests.models.test_verdicts import MACHINE, NOISE, samples
 
 
@@ -70,3 +71,15 @@ def test_the_command_gives_every_file_a_row(outer, tmp_path, monkeypatch):
     assert rows[0]["bearing"] == "6205, as given"
     assert len((tmp_path / "o.csv").read_text(encoding="utf-8").splitlines()) == 5
     assert "A fault was found in 1 of 4 recordings" in (tmp_path / "o.html").read_text("utf-8")
+
+
+def test_an_unchanged_file_is_not_read_again_and_a_changed_one_is(outer, tmp_path, monkeypatch):
+    np.save(tmp_path / "a.npy", outer)
+    np.save(tmp_path / "b.npy", samples("inner"))
+    assert [each.fault for each in fdcore.check(tmp_path, **MACHINE).found] == ["outer", "inner"]
+    (tmp_path / "a.npy").rename(tmp_path / "c.npy")
+    np.save(tmp_path / "b.npy", samples("normal", seed=7))
+    read, names = Member.read, []
+    monkeypatch.setattr(Member, "read", lambda member: names.append(member.name) or read(member))
+    table = fdcore.check(tmp_path, **MACHINE).table().fillna("").set_index("recording")
+    assert (table["label"].to_dict(), names) == ({"b.npy": "", "c.npy": "outer"}, ["b.npy"])

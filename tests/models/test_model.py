@@ -16,7 +16,6 @@ import fdcore
 from fdcore.data.readers import npy
 from fdcore.data.readers.contents import Contents
 from fdcore.models.calibration import fit_temperature
-from fdcore.models.class_names import disagreement
 from fdcore.pipeline import windows
 from tests.pipeline.samples import RATE, TONES, quick, tone, tones
 
@@ -89,30 +88,9 @@ def test_the_label_is_checked_against_the_envelope_spectrum():
     honest = fdcore.train(data, "robust").diagnose(outer)
     assert (honest.label, honest.bearing_check.fault) == ("outer", "outer")
     assert honest.disagreement is None
-    renamed = tuple(e.with_facts(label=e.label.replace("outer", "unbalance")) for e in data)
-    found = fdcore.train(fdcore.Dataset(renamed, ""), "robust").diagnose(outer)
-    assert "says unbalance" in found.disagreement
-
-
-@pytest.mark.parametrize(
-    ("label", "shown", "differs"),
-    [
-        ("IR007", "inner", False),
-        ("outerrace", "outer", False),
-        ("bearing fault", "cage", False),
-        *((label, "ball", False) for label in ("2", "B007", "class 3", "faulty", "滚动体")),
-        ("loose or bent", None, False),
-        ("healthy ball bearing", None, False),
-        ("ball bearing fault", "outer", False),
-        ("healthy bearing", "outer", True),
-        ("no fault", "outer", True),
-        ("rotor fault", "outer", True),
-        ("inner", "outer", True),
-        ("inner", None, True),
-    ],
-)
-def test_a_class_s_name_is_read_for_what_it_says(label, shown, differs):
-    assert bool(disagreement(label, shown)) == differs
+    misled = fdcore.train(data, "robust", healthy=[], faults={"normal": "inner"})
+    found = misled.diagnose(data.where(label="normal")[0])
+    assert "says normal, but the fault lines do not confirm it" in found.disagreement
 
 
 def test_a_model_s_window_need_not_fit_a_split():

@@ -1,21 +1,29 @@
 """A vote that the features do not bear out is no answer. The rigs are simulated."""
 
-from dataclasses import replace
 from io import BytesIO
 
+import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import fdcore
-from fdcore.models.familiarity import Doubt
+from fdcore.condition.reference import likeness
+from tests.models.test_verdicts import renamed
 
 
-def without(rig, fault):
+def without(rig, fault, **names):
     data = fdcore.simulate(rig)
-    return fdcore.train(data.where(label=set(data.classes) - {fault}))
+    return fdcore.train(renamed(data.where(label=set(data.classes) - {fault}), **names))
 
 
 def fresh(rig, label, **options):
     return fdcore.simulate(rig, seed=1, specimens=1, **options).where(label=label)
+
+
+def test_likeness_is_the_mean_cosine_of_the_families():
+    first, second = np.random.default_rng(0).normal(size=(2, 4, 9))
+    parts = [1 - cdist(first[:, part], second[:, part], "cosine") for part in np.s_[:2, 2:]]
+    assert likeness(first, second, list("aabbbbbbb")) == pytest.approx(np.mean(parts, axis=0))
 
 
 @pytest.mark.parametrize(
@@ -25,9 +33,27 @@ def fresh(rig, label, **options):
 def test_a_fault_left_out_of_training_is_not_called_healthy(rig, fault):
     model = fdcore.load_model(BytesIO(without(rig, fault).to_bytes()))
     found = model.diagnose_all(fresh(rig, fault)).found
-    assert [(one.best_guess, one.label) for one in found] == [("healthy", None)] * 3
-    assert any("never seen" in one.verdict.reason for one in found)
-    assert [one.label for one in model.diagnose_all(fresh(rig, "healthy")).found] == ["healthy"] * 3
+    assert [(each.best_guess, each.label) for each in found] == [("healthy", None)] * 3
+    assert any("never seen" in each.verdict.reason for each in found)
+    assert {each.label for each in model.diagnose_all(fresh(rig, "healthy")).found} == {"healthy"}
+
+
+@pytest.mark.parametrize("name", ["正常", "H", "new"])
+def test_a_worn_gear_is_not_healthy_whatever_that_class_is_named(name):
+    model = without("gearbox", "wear", healthy=name)
+    assert {each.label for each in model.diagnose_all(fresh("gearbox", "wear")).found} == {None}
+    sound = model.diagnose_all(fresh("gearbox", "healthy")).found
+    assert {(each.label, each.verdict.status) for each in sound} == {(name, "classified")}
+
+
+def test_an_unknown_fault_is_abnormal_and_shows_the_closest_class():
+    batch = without("motor", "misalignment").diagnose_all(fresh("motor", "misalignment"))
+    abnormal = [each for each in batch.found if each.verdict.status == "abnormal"]
+    assert len(abnormal) >= 2
+    for each in abnormal:
+        assert (each.label, each.vote_holds) == (None, False)
+        assert each.verdict.text == f"Abnormal (closest to {each.best_guess})"
+    assert any(line.startswith("The machine is not healthy in") for line in batch.headlines())
 
 
 def test_two_healthy_classes_vouch_for_each_other():
@@ -36,29 +62,25 @@ def test_two_healthy_classes_vouch_for_each_other():
         entry.with_facts(label=f"healthy {index % 2}") if entry.label == "healthy" else entry
         for index, entry in enumerate(data)
     ]
-    model = fdcore.train(replace(data, entries=tuple(entries)))
+    model = fdcore.train(fdcore.Dataset(tuple(entries), ""))
     found = model.diagnose_all(fresh("motor", "healthy")).found
-    assert [one.feature_doubt for one in found] == [None] * 3
+    assert {each.verdict.status for each in found} == {"healthy"}
+
+
+def test_a_class_of_unlike_parts_knows_each_of_them():
+    data = fdcore.simulate("motor", rpm=1500, specimens=1)
+    merged = dict.fromkeys(set(data.classes) - {"healthy"}, "faulty")
+    model = fdcore.train(renamed(data, **merged))
+    assert {each.label for each in model.diagnose_all(data.where(label=set(merged))).found} == {
+        "faulty"
+    }
 
 
 def test_at_a_new_speed_a_motor_is_answered_rightly_or_not_at_all():
     data, new = fdcore.simulate("motor"), fdcore.simulate("motor", seed=1, specimens=1)
     model = fdcore.train(data.where(condition=data[0].condition))
     others = [entry for entry in new if entry.condition != data[0].condition]
-    answers = [(model.diagnose(entry.load()).label, entry.label) for entry in others]
-    assert all(label in (None, truth) for label, truth in answers)
-    assert sum(label == truth for label, truth in answers) >= len(answers) / 2
-
-
-def test_a_class_without_its_usual_lines_needs_the_features_support():
-    rig = fdcore.simulate("bearing", rpm=1800, severity=2, seconds=2)
-    model = fdcore.train(rig)
-    inner, normal = (
-        model.diagnose(rig.where(label=name)[0].load()) for name in ("inner", "normal")
-    )
-    doubt = Doubt("It is nearest to another class.")
-    assert replace(inner, feature_doubt=doubt).label == "inner"
-    lineless = replace(inner, evidence=normal.evidence)
-    assert lineless.label == "inner"
-    assert replace(lineless, feature_doubt=doubt).verdict.reason == doubt.reason
-    assert replace(lineless, feature_doubt=doubt).label is None
+    answers = [(model.diagnose(entry.load()), entry.label) for entry in others]
+    assert all(found.label in (None, truth) for found, truth in answers)
+    assert all(found.verdict.status != "abnormal" for found, truth in answers if truth == "healthy")
+    assert sum(found.label == truth for found, truth in answers) >= len(answers) / 2

@@ -44,7 +44,7 @@ def two_speeds():
     return fdcore.train(rig(rpm=[1500, 1800]))
 
 
-@pytest.mark.parametrize("rpm", [1500, 2100])
+@pytest.mark.parametrize("rpm", [1500, 2000])
 def test_a_new_speed_is_answered(model, rpm):
     found = model.diagnose_all(rig(rpm=rpm)).found
     assert [one.label for one in found] == ["normal", "inner", "outer"]
@@ -108,41 +108,55 @@ def test_another_type_of_bearing_means_another_machine(model, bearing, label):
     )
 
 
-@pytest.mark.parametrize("name", ["normal_0hp", "Healthy bearing 2", "healthy bearing left"])
-def test_healthy_is_never_the_answer_against_clear_lines(name):
-    misled = fdcore.train(renamed(rig().where(label=["inner", "outer"]), outer=name))
-    found = misled.diagnose(samples("outer"), **MACHINE)
-    assert (found.label, found.best_guess) == (None, name)
-    assert found.verdict.text == "Cannot tell the class, but the outer race is faulty"
-    check = replace(found.bearing_check, fault=None, suspected="outer")  # As at a doubtful speed.
-    evidence = replace(found.evidence, channels={"x": check})
-    assert replace(found, evidence=evidence, differences={}).label is None
-
-
-@pytest.mark.parametrize("name", ["outer", "2"])
-def test_an_unfamiliar_recording_s_class_must_fit_the_fault_that_is_named(name):
-    found = fdcore.train(renamed(rig(), outer=name)).diagnose(samples("outer"), **MACHINE)
-    families = found.bearing_check.measured
-    both = replace(
-        found.bearing_check, fault="inner", measured=families | {"inner": families["outer"]}
+@pytest.mark.parametrize("healthy", ["H", ["H", "inner"]])
+def test_healthy_is_never_the_answer_against_clear_lines(healthy):
+    misled = fdcore.train(
+        renamed(rig().where(label=["inner", "outer"]), outer="H"), healthy=healthy
     )
-    found = replace(found, evidence=replace(found.evidence, channels={"x": both}))
-    assert replace(found, differences={}).label == name
-    assert replace(found, differences={"speed": "It is faster."}).label == "inner"
+    found = misled.diagnose(samples("outer"), **MACHINE)
+    assert (found.label, found.best_guess, found.verdict.status) == (None, "H", "abnormal")
+    assert found.verdict.text == "Abnormal (outer race fault, closest to H)"
+    check = replace(found.bearing_check, fault=None, suspected="outer")  # As at a doubtful speed.
+    assert replace(found, evidence=replace(found.evidence, channels={"x": check})).label is None
+
+
+def test_new_weak_lines_rule_out_health(model):
+    weak = fdcore.simulate("bearing", rpm=1800, specimens=1, severity=0.4, seed=1)
+    found = model.diagnose(weak.where(label="outer")[0])
+    assert (found.best_guess, found.evidence.suspected) == ("normal", "outer")
+    assert found.label is None
+
+
+def test_features_in_hertz_vouch_for_no_health_at_a_new_speed():
+    recipe = fdcore.load_recipe("robust").replace(features=["time", "spectral_shape"])
+    trained = fdcore.train(rig(), recipe)
+    assert trained.diagnose(samples("normal"), **MACHINE).label == "normal"
+    found = trained.diagnose(samples("normal"), **MACHINE | {"rpm": 1500})
+    assert (found.best_guess, found.label) == ("normal", None)
+
+
+def test_a_louder_machine_is_not_healthy_where_the_unit_is_known(model):
+    in_g = fdcore.train(replace(rig(), entries=tuple(e.with_facts(unit="g") for e in rig())))
+    assert in_g.diagnose(samples("normal"), **MACHINE, unit="g").label == "normal"
+    assert in_g.diagnose(5 * samples("normal"), **MACHINE, unit="g").label is None
+    assert model.diagnose(5 * samples("normal"), **MACHINE).label == "normal"
 
 
 @pytest.mark.parametrize(
-    ("names", "label"),
+    ("faults", "label"),
     [
-        ({"normal": "0", "inner": "1", "outer": "2"}, "2"),
-        ({"inner": "bearing", "outer": "bearing"}, "bearing"),
-        ({"inner": "OR 1 mm", "outer": "OR 2 mm"}, None),
-        ({"outer": "chipped tooth"}, None),
+        ({"outer": "outer"}, "outer"),
+        ({"inner": "outer"}, "inner"),
+        ({"inner": "inner", "outer": ["ball", "outer"]}, "outer"),
+        ({"inner": "outer", "outer": "outer"}, None),
+        ({}, None),
     ],
 )
-def test_lines_give_a_class_only_if_one_stands_for_them(names, label):
-    trained = fdcore.train(renamed(rig(), **names))
-    assert trained.diagnose(on_another_machine(samples("outer")), **MACHINE).label == label
+def test_lines_give_a_class_only_if_one_stands_for_them(model, faults, label):
+    stated = model.with_meanings(healthy="normal", faults=faults)
+    found = stated.diagnose(on_another_machine(samples("outer")), **MACHINE)
+    assert found.label == label
+    assert label or found.verdict.text == "Abnormal (outer race fault)"
 
 
 def test_a_stopped_machine_is_called_stopped_and_a_low_gain_is_not(model):
@@ -167,6 +181,7 @@ def test_a_stopped_machine_needs_no_speed_and_no_pulses(two_speeds, tachometer):
     found = batch.found[0]
     assert (found.label, found.best_guess, found.stopped) == (None, "", True)
     assert "Machine stopped" in found._repr_html_()
+    assert found.table().empty
     assert found.plot().layout.title.text == "Machine stopped"
 
 

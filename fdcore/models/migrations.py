@@ -1,12 +1,13 @@
-"""The migration of format 1 models, whose estimators were saved by skops.
+"""Brings models of older formats up to date.
 
-That is a zip of a JSON tree and NumPy arrays. It is read here as plain values, so none of the
-classes that it names is ever built, or needs to exist.
+In format 1, the estimators were saved by skops, as a zip of a JSON tree and NumPy arrays. That is
+read here as plain values, so none of the classes that it names is ever built, or needs to exist.
 """
 
 import json
 import re
 import zipfile
+from dataclasses import asdict
 from io import BytesIO
 from typing import Any
 
@@ -16,6 +17,7 @@ from fdcore.core.formats import Document
 from fdcore.data.archives import check_unpacked_size
 from fdcore.machinery.bearings import Bearing
 from fdcore.machinery.gears import GearTrain
+from fdcore.models.meanings import Meanings
 from fdcore.optimizers.result import SearchResult
 from fdcore.pipeline.result import data_from_format_1
 
@@ -47,6 +49,19 @@ def from_format_1(document: Document) -> Document:
         "reducer": reducer and _plain(reducer),
         "classifier": _plain(classifier),
     }
+
+
+def from_format_2(document: Document) -> Document:
+    """State the classes' meanings, which used to be read from their names at each diagnosis."""
+    classes = document["classes"]
+    # A model that began in format 1 has no floors, and any recording may be of any class.
+    profiles = [
+        profile | {"label": label, "floors": profile["floors"] or profile["shapes"]}
+        for profile in document["profiles"]
+        for label in ([profile["label"]] if profile.get("label") else classes)
+    ]
+    meanings = asdict(Meanings.of(classes))
+    return {"feature_scatter": ()} | document | {"profiles": profiles, "meanings": meanings}
 
 
 def _value(node: dict[str, Any], parts: zipfile.ZipFile) -> Any:

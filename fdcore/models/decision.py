@@ -1,0 +1,116 @@
+"""Weighs a model's vote against its training and the physical evidence, and answers or declines."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from fdcore.condition import policy
+from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Status, Verdict
+from fdcore.machinery.signatures import SIGNATURES
+from fdcore.models.meanings import same_part
+
+if TYPE_CHECKING:
+    from fdcore.models.diagnosis import Diagnosis
+
+
+def decide(diagnosis: Diagnosis) -> Verdict:
+    """The first case that applies gives the verdict."""
+    evidence, guess, doubt = diagnosis.evidence, diagnosis.best_guess, diagnosis.doubt
+    if evidence.stopped:
+        return STOPPED
+    if doubt is None:
+        return Verdict(_status(diagnosis), Reason("named", names=guess), label=guess)
+    if evidence.fault:
+        return _by_lines(diagnosis, evidence.fault, doubt)
+    reasons = (doubt, *filter(None, [evidence.missing]))
+    if sign := _sign_of_damage(diagnosis):
+        reasons = (sign, *(reason for reason in reasons if reason != sign))
+        return Verdict("abnormal", Reason("abnormal", closest=guess), reasons)
+    if evidence.suspected:
+        return Verdict("watch", evidence.verdict.answer, (doubt, *evidence.verdict.reasons))
+    return Verdict("unknown", CANNOT_TELL, reasons)
+
+
+def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
+    """Return why the windows' vote cannot stand as the answer, if it cannot."""
+    guess, support = diagnosis.best_guess, diagnosis.support
+    if diagnosis.foreign or support is None:
+        return diagnosis.foreign
+    if doubt := _doubt_of_lines(diagnosis):
+        return doubt
+    if _may_be_healthy(diagnosis):
+        if "speed" in diagnosis.differences and not support.follows_speed:
+            return Reason("health at new speed", guess=guess)
+        if support.rise > policy.HEALTHY_RISE:
+            return _risen(diagnosis)
+        if support.nearest_class != guess:
+            return Reason("nearer to another", guess=guess, nearest=support.nearest_class)
+    needed = policy.LIKENESS_SHARE * support.typical_likeness
+    if support.likeness < needed:
+        return Reason("unlike its class", guess=guess, likeness=support.likeness, needed=needed)
+    healthy = diagnosis.meanings.healthy
+    allies = healthy if guess in healthy else (guess,)
+    rivals = {name: share for name, share in diagnosis.votes.items() if name not in allies}
+    if support.likeness - policy.DISSENT_COST * sum(rivals.values()) < needed:
+        return Reason("torn", guess=guess, rival=max(rivals, key=rivals.__getitem__))
+    return None
+
+
+def _may_be_healthy(diagnosis: Diagnosis) -> bool:
+    """A wrong "healthy" is the costly mistake, so any class counts while none is stated to be."""
+    guess, meanings = diagnosis.best_guess, diagnosis.meanings
+    return guess in meanings.healthy or not (meanings.healthy or guess in meanings.faults)
+
+
+def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
+    evidence, guess, meanings = diagnosis.evidence, diagnosis.best_guess, diagnosis.meanings
+    if evidence.fault:
+        expected = {*meanings.faults.get(guess, ()), *diagnosis.lines_in_training}
+        fits = any(same_part(evidence.fault, fault) for fault in expected)
+        # Of a faulty class that was never checked, any lines may be its own.
+        fits |= expected == {None} and not _may_be_healthy(diagnosis)
+        return None if fits and guess not in meanings.healthy else Reason("vote against lines")
+    if evidence.suspected and evidence.bearing_check and _may_be_healthy(diagnosis):
+        # Weak lines count only if they are new. Clear ones at a doubtful speed always do.
+        family = evidence.bearing_check.families.get(evidence.suspected)
+        is_new = evidence.suspected not in diagnosis.lines_in_training
+        if is_new or (family and family.strength == "clear"):
+            return Reason("lines against health", part=SIGNATURES[evidence.suspected].title)
+    return None
+
+
+def _sign_of_damage(diagnosis: Diagnosis) -> Reason | None:
+    """Say why the machine is clearly not healthy. At an untrained speed, nothing is clear."""
+    support, healthy = diagnosis.support, diagnosis.meanings.healthy
+    if diagnosis.foreign or support is None or "speed" in diagnosis.differences:
+        return None
+    if support.rise > policy.ABNORMAL_RISE:
+        return _risen(diagnosis)
+    has_votes = any(diagnosis.votes[name] for name in healthy)
+    is_unlike = healthy and not has_votes and support.nearest_class not in healthy
+    return Reason("unlike healthy") if is_unlike else None
+
+
+def _risen(diagnosis: Diagnosis) -> Reason:
+    assert diagnosis.support is not None
+    classes = list(diagnosis.meanings.healthy) or [diagnosis.best_guess]
+    return Reason("feature risen", feature=diagnosis.support.risen_feature, classes=classes)
+
+
+def _by_lines(diagnosis: Diagnosis, fault: str, doubt: Reason) -> Verdict:
+    """The lines mean the same on every machine, but say nothing of a flaw's size."""
+    classes, physics = diagnosis.meanings.standing_for(fault), diagnosis.evidence.verdict
+    if len(classes) == 1:
+        reasons = (*physics.reasons, Reason("by lines alone"), doubt)
+        return Verdict("fault", Reason("named", names=classes[0]), reasons, label=classes[0])
+    fit = Reason("fits several", classes=classes) if classes else Reason("fits no class")
+    answer = Reason("abnormal by lines", fault=physics.answer)
+    if not diagnosis.foreign:
+        answer = Reason("abnormal with lines", fault=physics.answer, closest=diagnosis.best_guess)
+    return Verdict("abnormal", answer, (*physics.reasons, fit, doubt))
+
+
+def _status(diagnosis: Diagnosis) -> Status:
+    if diagnosis.best_guess in diagnosis.meanings.healthy:
+        return "healthy"
+    return "classified" if _may_be_healthy(diagnosis) and not diagnosis.evidence.fault else "fault"
