@@ -52,8 +52,8 @@ class Race(Displayable):
             reached = (race.steps.searchsorted(longest.steps, "right") - 1).clip(0)
             curves.append(race.errors.mean(axis=1)[:, reached])
             evaluations.append(race.evaluations.max(axis=1))
-        joined = {"curves": np.stack(curves, axis=1), "evaluations": np.stack(evaluations, axis=1)}
-        return replace(longest, minimum=None, races=races, **joined)
+        means, spent = np.stack(curves, axis=1), np.stack(evaluations, axis=1)
+        return replace(longest, curves=means, evaluations=spent, minimum=None, races=races)
 
     @property
     def values(self) -> Floats:

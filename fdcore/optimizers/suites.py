@@ -68,7 +68,7 @@ def compare_on_suite(
     races = {}
     with track("Racing over a suite", len(entries)) as task:
         for label, (f, bounds) in entries.items():
-            options = {"vectorized": isinstance(f, Problem | CecProblem)} | settings
+            options: dict[str, Any] = {"vectorized": isinstance(f, Problem | CecProblem)} | settings
             options.update(name=f"Racing on {label}", population=population)
             races[label] = compare_optimizers(f, bounds, methods=methods, **options)
             task.advance()

@@ -1,7 +1,6 @@
 """A lesson's text, code, controls and output. Each cell is a job of its own."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -83,7 +82,7 @@ def _show_all_controls(lesson: Lesson, values: dict[str, object]) -> None:
 
 def _show_control(lesson: Lesson, control: Control, value: object, suffix: str = "") -> None:
     key, chosen = _key(lesson, control), state.workspace().inputs
-    widget: Callable[..., Any] = st.selectbox if isinstance(value, str) else st.select_slider
+    widget: Any = st.selectbox if isinstance(value, str) else st.select_slider
     options: dict[str, Any] = {"options": control.options}
     if isinstance(value, bool):
         widget, options = st.toggle, {}
