@@ -2,9 +2,10 @@
 
 The plain detector raises an alarm when a channel's RMS exceeds the baseline's median by four
 robust standard deviations three times running. False alarms are counted on simulated healthy
-rigs whose load varies and is not stated. The time left is forecast at every recording after the
-first alarm, from the recordings up to it, for each limit that the run goes on to reach. Speed is
-processor time with an empty cache, reading included, on text files of four channels.
+rigs whose load varies and is not stated, at one speed and at many. The time left is forecast at
+every recording after the first alarm, from the recordings up to it, for each limit that the run
+goes on to reach. Speed is processor time with an empty cache, reading included, on text files
+of four channels.
 """
 
 import os
@@ -22,6 +23,7 @@ import fdcore
 from benchmarks.harness import Figure, cpu_seconds, real_data
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.growth import fit_growth, later_half, robust_line
+from fdcore.plots.trends import plot_trend
 
 IMS = {"sample_rate": 20_000, "unit": "g", "rpm": 2000, "bearing": "ZA-2115", "baseline": 24}
 FEMTO = {"sample_rate": 25_600, "unit": "g"}
@@ -38,8 +40,9 @@ FILES, ROWS, SHORT_ROWS = 1000, 20_480, 2560
 
 def measure() -> Iterator[Figure]:
     yield from real_runs()
-    yield false_alarms()
+    yield from map(false_alarms, (1800, 900))
     yield from speed()
+    yield drawing()
 
 
 def real_runs() -> Iterator[Figure]:
@@ -60,7 +63,7 @@ def real_runs() -> Iterator[Figure]:
 
 def plain_alarm(found: Findings) -> int:
     rms = found.history.values[:, :, 0]
-    count = found.scores.in_baseline.any(axis=1).sum()
+    count = np.flatnonzero(found.scores.joined.any(axis=1))[-1] + 1
     usual = np.median(rms[:count], axis=0)
     high = rms > usual + 4 * 1.4826 * np.median(np.abs(rms[:count] - usual), axis=0)
     high[:count] = False
@@ -71,9 +74,9 @@ def back_test(found: Findings) -> list[tuple[float, float, float]]:
     """Return the true, earliest and latest time left of each forecast that is given."""
     history, alarm = found.history, found.alarms[0]
     channel = history.channels.index(alarm.channel)
-    times, rms = history.elapsed()[0], history.series(channel, "rms")
+    times, rms = history.elapsed()[0], found.levels["rms"][:, channel]
     began, raised = map(history.names.index, (alarm.began_recording, alarm.recording))
-    usual, forecasts = np.median(rms[found.scores.in_baseline[:, channel]]), []
+    usual, forecasts = np.median(rms[found.scores.joined[:, channel]]), []
     for limit in usual * np.array(LIMITS):
         reached = int((rms >= limit).argmax())
         for now in range(raised, reached):
@@ -108,16 +111,17 @@ def coverage(title: str, forecasts: list[tuple[float, float, float]]) -> Figure:
     )
 
 
-def false_alarms() -> Figure:
+def false_alarms(slowest: int) -> Figure:
     alarms = judged = 0
     for load in LOADS:
         for seed in SEEDS:
             settings = f"fault=normal&recordings={HEALTHY_RECORDINGS}&load={load}&seed={seed}"
+            settings += f"&slowest={slowest}"
             found = fdcore.trend(f"simulated-run?{settings}").asset()
             alarms += len(found.alarms)
             judged += np.isfinite(found.scores.joint[:, 0]).sum()
     return Figure(
-        "False alarms in 1,000 recordings of simulated healthy rigs",
+        f"False alarms in 1,000 recordings of simulated healthy rigs at {slowest} to 1800 rpm",
         1000 * alarms / judged,
         unit="",
         at_most=1,
@@ -126,15 +130,14 @@ def false_alarms() -> Figure:
 
 
 def write_files(folder: Path, count: int, rows: int) -> list[Path]:
-    """The files differ in their first line, so that the cache cannot take one for another."""
+    """Each file draws its own rows from one pool, which is quicker than writing new numbers."""
     folder.mkdir()
-    noise = np.random.default_rng(0).normal(scale=0.1, size=(7, rows - 1, 4))
-    bodies = [
-        pd.DataFrame(one).to_csv(index=False, header=False, float_format="%.3f") for one in noise
-    ]
+    chance = np.random.default_rng(0)
+    noise = pd.DataFrame(chance.normal(scale=0.1, size=(8 * rows, 4)))
+    pool = np.array(noise.to_csv(index=False, header=False, float_format="%.3f").split(), object)
     paths = [folder / f"{index}.csv" for index in range(count)]
-    for index, path in enumerate(paths):
-        path.write_text(f"0.{index:06d},0.1,0.1,0.1\n{bodies[index % len(bodies)]}")
+    for path in paths:
+        path.write_text("\n".join(chance.choice(pool, rows)))
     return paths
 
 
@@ -174,6 +177,19 @@ def speed() -> Iterator[Figure]:
                     least, most = peak_bytes(few), peak_bytes(many)
                 detail = f"{most / 1e6:.0f} MB against {least / 1e6:.0f} MB"
                 yield Figure("Memory for ten times the files", most / least, detail=detail)
+
+
+def drawing() -> Figure:
+    findings = fdcore.trend("simulated-run").asset()
+    alarm, seconds = findings.alarms[0], []
+    findings.alarms = [alarm] * 100
+    plot_trend(findings)
+    for count in (100, 1000):
+        findings.alarms = [alarm] * count
+        seconds.append(cpu_seconds(lambda: plot_trend(findings)))
+    detail = f"{seconds[1]:.3f} s against {seconds[0]:.3f} s"
+    title = "Time to draw ten times the alarms"
+    return Figure(title, seconds[1] / seconds[0], at_most=10, detail=detail)
 
 
 def peak_bytes(folder: Path) -> int:

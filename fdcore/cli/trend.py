@@ -1,61 +1,97 @@
-"""The command that watches a machine."""
+"""The command that watches machines."""
 
+from __future__ import annotations
+
+from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import fdcore
-from fdcore.cli.shared import Json, check_output, print_facts, print_json, working
+from fdcore.cli.shared import Json, check_output, print_facts, print_json, print_table, working
 from fdcore.core.errors import InputError
 
-ALARM_STANDS = 3
+if TYPE_CHECKING:
+    from fdcore.monitoring.trend import Trend
+
+EXIT_STATUSES = {"alarm": 3, "unreliable": 4, "watch": 5, "learning": 6, "stopped": 7, "normal": 0}
 
 
 def trend(
     recordings: Annotated[
-        str, typer.Argument(help="A folder, zip or manifest with no labels, or simulated-run.")
+        str, typer.Argument(help="A folder, zip or manifest with no labels, or simulated-plant.")
     ],
     baseline: Annotated[
-        str, typer.Option(help="How many first recordings are healthy, or FIRST..LAST.")
+        str, typer.Option(help="How many first recordings may form it, or FIRST..LAST.")
     ] = "20",
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="For dates like 03/04/2024.")
-    ] = None,
     group: Annotated[
         int | None, typer.Option(help="For ISO zones: 1 over 300 kW, 2 from 15 to 300 kW.")
     ] = None,
     mounting: Annotated[str | None, typer.Option(help="For ISO zones: rigid or flexible.")] = None,
     limit: Annotated[float | None, typer.Option(help="The level at which you would stop.")] = None,
     limit_on: Annotated[str, typer.Option(help="The indicator that the limit is on.")] = "rms",
+    repaired: Annotated[
+        list[str] | None, typer.Option(help="The date of a repair, which starts a new baseline.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="A manifest's column for one machine, as in pump:limit=4.5."),
+    ] = None,
+    show: Annotated[str | None, typer.Option(help="Print this machine's details too.")] = None,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="For dates like 03/04/2024.")
+    ] = None,
+    same_machine: Annotated[
+        bool | None,
+        typer.Option("--same-machine/--other-machines", help="For folders like archive and new."),
+    ] = None,
+    pattern: Annotated[str | None, typer.Option(help="Facts in names, as in {asset}/*.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report here.")] = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:
-    """Watch a machine over time. Exits with 3 if an alarm stands, else 1 if a file was left out."""
+    """Watch machines over time.
+
+    The exit status tells the worst state: 3 alarm, 4 unreliable, 5 watch, 6 learning, 7 stopped.
+    If all are normal it is 0, or 1 if a file was left out.
+    """
     if report:
         check_output(report, "report", ".html", ".htm")
+    options |= {"group": group, "mounting": mounting, "limit": limit, "limit_on": limit_on}
+    options |= {"day_first": day_first, "same_machine": same_machine, "pattern": pattern}
+    options |= {"baseline": baseline, "repaired": repaired, "assets": _by_asset(settings or [])}
     with working():
-        found = fdcore.trend(
-            recordings, baseline=_baseline(baseline), day_first=day_first, group=group,
-            mounting=mounting, limit=limit, limit_on=limit_on, **options,
-        )  # fmt: skip
+        watched = fdcore.trend(recordings, **options)
     if report:
-        fdcore.write_report(found, report)
+        fdcore.write_report(watched, report)
     if as_json:
-        print_json(found.record())
+        print_json(watched.to_dict())
     else:
-        print_facts(found.summary())
-        for one in found.alarms + list(found.failures):
-            print()
-            print_facts(one.summary())
-    raise typer.Exit(ALARM_STANDS if found.standing else 1 if found.failures else 0)
+        _print(watched, show)
+    raise typer.Exit(EXIT_STATUSES[watched.state] or int(bool(watched.failures)))
 
 
-def _baseline(text: str) -> int | tuple[str, str]:
-    first, _, last = text.partition("..")
-    if first and last:
-        return first, last
-    if not text.isdecimal():
-        raise InputError(f"--baseline is a number, or two names or times as A..B; got {text!r}.")
-    return int(text)
+def _by_asset(settings: list[str]) -> dict[str, dict[str, str]]:
+    assets = defaultdict[str, dict[str, str]](dict)
+    for setting in settings:
+        target, _, value = setting.partition("=")
+        asset, colon, name = target.rpartition(":")
+        if not (colon and value):
+            raise InputError(f"--set takes MACHINE:COLUMN=VALUE; got {setting!r}.")
+        assets[asset][name.replace("-", "_")] = value
+    return dict(assets)
+
+
+def _print(watched: Trend, show: str | None) -> None:
+    findings, is_plant = watched.asset(show), len(watched.assets) > 1
+    if is_plant:
+        rows = watched.overview()
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
+    print_facts(watched.summary())
+    details = [alarm.summary() for alarm in findings.alarms if show or not is_plant]
+    if show and is_plant:
+        details.insert(0, findings.summary() | {"Notes": " ".join(findings.notes)})
+    for facts in details + [failure.summary() for failure in watched.unused]:
+        print()
+        print_facts(facts)

@@ -153,10 +153,10 @@ SENTENCES = {
     "past limit": "The {indicator} is past your limit on {channels}.",
     "zone C": "It is in zone {zone}, at {velocity:.3g} mm/s on {channel}.",
     "zone D": "It is in zone D, at {velocity:.3g} mm/s on {channel}.",
-    "was past": "A recent recording was past your limit or in zone D on {channels}.",
-    "lines show": "The lines on {channels} point to a fault: {part}.",
+    "lines show": "The lines on {channel} point to a fault: {part}.",
     # A trend: whether it has changed
     "risen": "The {indicator} on {channel} has risen by {rise:.1f} dB.",
+    "risen too": "The {indicator} on {channel} is up by {rise:.1f} dB.",
     "risen alike": "All bands on {channel} have risen alike, by up to {rise:.1f} dB.",
     "was high": "Recent recordings were abnormal on {channel}, though the last is not.",
     "crept up": "The {indicator} on {channel} has crept up by {rise:.1f} dB, and stays there.",

@@ -20,7 +20,7 @@ from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.entries import QUICK_BYTES, file_entry, file_info
 from fdcore.data.files import File, check_inside, list_files
 from fdcore.data.folders import with_guesses
-from fdcore.data.metadata import COLUMNS, OPTIONS, Metadata, given_options
+from fdcore.data.metadata import COLUMNS, OPTIONS, WATCHING, Metadata, given_options
 from fdcore.data.source import Source
 from fdcore.data.spelling import one_spelling
 from fdcore.data.units import conversion
@@ -254,7 +254,7 @@ def _filled(rows: list[Metadata], given: Metadata) -> list[Metadata]:
 
 
 def _one_spelling(rows: list[Metadata]) -> list[Metadata]:
-    for name in COLUMNS.keys() - OPTIONS:
+    for name in COLUMNS.keys() - OPTIONS - set(WATCHING):
         spelt = one_spelling(filter(None, (getattr(row, name) for row in rows)))
         changes: dict[Any, Any] = {old: {name: new} for old, new in spelt.items() if old != new}
         rows = [

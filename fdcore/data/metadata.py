@@ -20,10 +20,11 @@ from fdcore.data.units import SECONDS, UNITS, unit_named
 from fdcore.machinery.bearings import CATALOGUE, Bearing
 from fdcore.machinery.gears import GearTrain, as_gears
 from fdcore.machinery.machine import DIRECTIONS, Machine, SpeedRange, as_bearings, as_speed
+from fdcore.machinery.severity import MachineClass
 from fdcore.signal.resampling import same_rate
 
 Origin = Literal["file", "name", "manifest", "options", "training"]
-Role = Literal["naming", "reading", "layout", "machine"]
+Role = Literal["naming", "reading", "layout", "machine", "watching"]
 
 RPM_UNITS = {"rpm": 1.0}
 # The facts that hold one value for all channels, or one for each.
@@ -288,6 +289,22 @@ class Metadata:
     # It stays as written, since only a whole folder's dates can tell day from month.
     time: str | None = fact("naming", "Time", "When it was recorded.")
     asset: str | None = fact("naming", "Asset", "The machine that it was recorded on.")
+    iso_class: str | None = fact(
+        "watching",
+        "ISO class",
+        "The group and mounting for ISO 20816-3 zones, as in 2 rigid.",
+        read=lambda cell: str(MachineClass.of(cell)),
+    )
+    limit: float | None = fact(
+        "watching", "Limit", "The level at which you would stop the machine.", units={}
+    )
+    limit_on: str | None = fact("watching", "Limit on", "An indicator, such as rms or velocity.")
+    baseline: str | None = fact(
+        "watching", "Baseline", "How many first recordings, or FIRST..LAST as names or times."
+    )
+    repaired: str | None = fact(
+        "watching", "Repaired", "The date of a repair. Join several with |."
+    )
 
     origins: Mapping[str, Origin] = field(default_factory=dict, repr=False, compare=False)
     overruled: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
@@ -382,7 +399,9 @@ COLUMNS: dict[str, ManifestColumn] = {
     one.name: one.metadata["column"] for one in fields(Metadata) if one.metadata
 }
 # The fields that can be given once for many recordings.
-OPTIONS = tuple(name for name, column in COLUMNS.items() if column.role != "naming")
+OPTIONS = tuple(name for name, one in COLUMNS.items() if one.role not in ("naming", "watching"))
+# The fields that say how a trend watches the recording's machine.
+WATCHING = tuple(name for name, column in COLUMNS.items() if column.role == "watching")
 LAYOUT = tuple(name for name, column in COLUMNS.items() if column.role == "layout")
 
 

@@ -18,7 +18,6 @@ from fdcore.plots.trends import plot_trend
 
 # Beyond this, figures would make the report too slow to open.
 MAX_ILLUSTRATED = 50
-MAX_FAILURES_LISTED = 5
 
 Reported = Diagnoses | Diagnosis | Checks | Evidence | Trend
 
@@ -49,10 +48,13 @@ def write_report(diagnoses: Reported, path: str | Path, *, model: Model | None =
 
 
 def _trend_html(trend: Trend) -> str:
-    """Return a page for each asset, those with a standing alarm first."""
-    assets = sorted(trend.assets.values(), key=lambda found: not found.standing)
-    sections = [(one, _embedded(plot_trend(one).update_layout(height=340))) for one in assets]
-    return _render("trend.html", trend=trend, sections=sections, max_listed=MAX_FAILURES_LISTED)
+    """Return the fleet, and then a page for each machine."""
+    sections = []
+    for index, findings in enumerate(trend.ranked):
+        is_drawn = findings.history.channels and index < MAX_ILLUSTRATED
+        figure = _embedded(plot_trend(findings).update_layout(height=380)) if is_drawn else ""
+        sections.append((findings, figure))
+    return _render("trend.html", trend=trend, sections=sections)
 
 
 def _render(template: str, **values: object) -> str:

@@ -1,26 +1,29 @@
-"""Alarms: rises that persist. Each is decided from the recordings up to it, and no later one."""
+"""Alarms, by one sequential test. Each is decided from the recordings up to it, and no later one.
 
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
+The test is Page's CUSUM (Biometrika 41, 1954) for the share of recordings that are past a limit.
+It adds up the log10 of how much likelier each recording makes a fault than health.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from fdcore.condition import policy
+from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import Summarised, listed
 from fdcore.data.times import Time, time_text
-from fdcore.machinery.bearings import FAULT_TITLES
-from fdcore.monitoring.baseline import LEAST_RISE_DB
-from fdcore.monitoring.faults import name_fault
+from fdcore.monitoring.baseline import Mask
+from fdcore.monitoring.faults import Faults, Line
 from fdcore.monitoring.history import History
-from fdcore.monitoring.indicators import title
+from fdcore.monitoring.indicators import INDICATORS, title
+from fdcore.monitoring.plans import Period
 from fdcore.monitoring.scores import Scores
 
-# A recording adds 1 to an indicator's evidence at its limit or above, nothing at this share of
-# the limit, and takes up to 1 away below it. This is Page's CUSUM with bounded steps.
-NEUTRAL_SHARE, EVIDENCE_NEEDED = 0.75, 3
-# An alarm ends after this many recordings in a row at which its indicators are back to normal.
-QUIET_TO_CLEAR = 6
-# The change began after the last recording that was below this share of the limit.
-ONSET_SHARE = 0.5
+HIGH_STEP = np.log10(policy.FAULTY_CHANCE / policy.HEALTHY_CHANCE)
+NORMAL_STEP = np.log10((1 - policy.FAULTY_CHANCE) / (1 - policy.HEALTHY_CHANCE))
+# However grave a recording is, it may be a knock. So it gives only half of what an alarm needs.
+GRAVE_STEP = policy.ALARM_EVIDENCE / 2
 RISES_SHOWN = 4
 
 
@@ -28,7 +31,7 @@ RISES_SHOWN = 4
 class Alarm(Summarised):
     """One event. A time is None where the recordings have none.
 
-    Later recordings never change the fields up to `rises`. They can add to the others.
+    Later recordings never change the fields up to `causes`. They can fill in the others.
     """
 
     time: Time | None
@@ -39,148 +42,190 @@ class Alarm(Summarised):
     began_recording: str
     rises: dict[str, float]
     """The dB by which each indicator had risen when it was raised, the highest first."""
-    fault: str | None
-    """Inner, outer, ball, cage, or the shaft of a gear; None unless the physics names one."""
-    named: Time | None
-    named_recording: str | None
-    also_on: tuple[str, ...]
+    causes: tuple[str, ...]
+    """What raised it: any of rise, fault, zone and limit."""
+    fault: str | None = None
+    """A name in `SIGNATURES`, such as outer, or None unless the physics names one."""
+    fault_title: str = ""
+    named: Time | None = None
+    named_recording: str | None = None
+    also_on: tuple[str, ...] = ()
     """The other channels that have heard it."""
-    cleared: Time | None
-    cleared_recording: str | None
+    cleared: Time | None = None
+    cleared_recording: str | None = None
+    repaired: bool = False
+    """Whether a repair closed it. It is then cleared at the last recording before the repair."""
 
     @property
     def stands(self) -> bool:
         return self.cleared_recording is None
 
-    @property
-    def fault_title(self) -> str:
-        return FAULT_TITLES.get(self.fault or "", self.fault or "")
-
     def summary(self) -> dict[str, str]:
         rises = [f"{title(name)} +{rise:.1f} dB" for name, rise in self.rises.items()]
         more = len(rises) - RISES_SHOWN
-        named = _when(self.named, self.named_recording)
+        named, cleared = self.named_recording, _when(self.cleared, self.cleared_recording)
         facts = {
             "Asset": self.asset,
             "Raised": _when(self.time, self.recording),
+            "Raised by": listed(self.causes),
             "Change began": _when(self.began, self.began_recording),
             "Likely channel": self.channel,
             "Rose": ", ".join(rises[:RISES_SHOWN]) + (f" and {more} more" if more > 0 else ""),
-            "Fault": f"{self.fault_title}, named at {named}" if self.fault else "not named",
+            "Fault": f"{self.fault_title}, named at {_when(self.named, named)}" if named else "",
             "Also heard on": listed(self.also_on),
-            "Cleared": _when(self.cleared, self.cleared_recording),
+            "Repaired after" if self.repaired else "Cleared": cleared,
         }
         return {name: fact for name, fact in facts.items() if fact}
 
 
-@dataclass
-class _Event:
-    channel: int
-    raised: int
-    began: int
-    rises: dict[str, float]
-    heard_on: set[int] = field(default_factory=set)
-    quiet: int = 0
-    cleared: int | None = None
+class Sign(NamedTuple):
+    """Something that the test follows on every channel: a rise, a fault, the zone or the limit."""
+
+    cause: str
+    subject: str | Line = ""
 
 
-def find_alarms(history: History, scores: Scores) -> list[Alarm]:
-    return [_described(event, history, scores) for event in _events(history, scores)]
+@dataclass(eq=False)
+class Cusum:
+    """The running test of every sign on every channel, as arrays of (channels, signs).
+
+    Evidence adds up over all recordings, and also apart for each condition, since some faults show
+    at only one. A sign is `active` from when its evidence is enough until none is left.
+    """
+
+    evidence: Floats
+    active: Mask
+    since: Ints
+    """The first recording of the evidence that there is."""
+    by_condition: dict[int, Floats] = field(default_factory=dict)
+
+    def add(self, index: int, steps: Floats, condition: int) -> None:
+        enough = policy.ALARM_EVIDENCE
+        own = np.clip(self.by_condition.get(condition, 0) + steps, 0, enough)
+        self.since[(self.evidence == 0) & (own <= steps)] = index
+        self.evidence = np.clip(self.evidence + steps, 0, enough)
+        self.evidence[(own >= enough) & (steps > 0)] = enough
+        self.by_condition[condition] = np.where(self.active & (self.evidence == 0), 0, own)
+        self.active = (self.active | (self.evidence >= enough)) & (self.evidence > 0)
 
 
-def _events(history: History, scores: Scores) -> list[_Event]:
-    ratios = scores.ratios
-    steps = np.nan_to_num(np.clip((ratios - NEUTRAL_SHARE) / (1 - NEUTRAL_SHARE), -1, 1))
-    judged, shape = np.isfinite(scores.joint), ratios.shape[1:]
-    # Evidence adds up over all recordings, and apart for each operating point, since some
-    # faults show at only one.
-    evidence = defaultdict[object, np.ndarray](lambda: np.zeros(shape))
-    recent = [deque[int](maxlen=EVIDENCE_NEEDED) for _ in history.channels]
-    events, involved = list[_Event](), np.zeros(shape, bool)
-    for index in np.flatnonzero(judged.any(axis=1)).tolist():
-        for channel in np.flatnonzero(judged[index]):
-            recent[channel].append(index)
-        persistent = np.zeros(shape, bool)
-        for key in (None, scores.groups[index].max()):
-            evidence[key] = np.clip(evidence[key] + steps[index], 0, EVIDENCE_NEEDED)
-            persistent |= (evidence[key] >= EVIDENCE_NEEDED) & (steps[index] > 0)
-        involved |= persistent
-        standing = [event for event in events if event.cleared is None]
-        for event in standing:
-            own = steps[index, event.channel, involved[event.channel]]
-            if own.any():
-                event.quiet = 0 if own.max() > 0 else event.quiet + 1
-            if event.quiet >= QUIET_TO_CLEAR:
-                event.cleared, involved[event.channel] = index, False
-                for its in evidence.values():
-                    its[event.channel] = 0
-        if not persistent.any():
-            continue
-        standing = [event for event in standing if event.cleared is None]
-        heard = np.flatnonzero(persistent.any(axis=1)).tolist()
-        sources = [event.channel for event in standing]
-        if not set(heard) - set(sources):
-            continue
-        # A neighbour hears a fault more faintly, so only a louder channel has its own.
-        rises = {
-            channel: np.where(
-                persistent[channel] | (channel in sources),
-                scores.rise[list(recent[channel]), channel],
-                np.nan,
+class Watch(NamedTuple):
+    """The alarms, and the test's `evidence` at the end. `steps` is what each recording showed."""
+
+    alarms: list[Alarm]
+    signs: list[Sign]
+    steps: Floats
+    evidence: Floats
+    in_alarm: Mask
+
+
+def watch(
+    history: History,
+    periods: list[Period],
+    scores: Scores,
+    faults: Faults,
+    past: dict[str, Floats],
+) -> Watch:
+    """Run the test. `past` holds the dB by which each recording is past zone D and the limit."""
+    signs = [Sign("rise", name) for name in INDICATORS]
+    signs += [*(Sign("fault", line) for line in faults.lines), *map(Sign, past)]
+    absolute = np.stack(list(past.values()), axis=2)
+    excess = scores.rise - scores.margin
+    lines = np.where(faults.shown, 0, np.where(np.isnan(faults.amplitudes), np.nan, -1))
+    grave = np.concatenate([excess - policy.GRAVE_DB, lines, absolute], axis=2)
+    steps = np.where(grave >= 0, GRAVE_STEP, np.where(grave < 0, NORMAL_STEP, 0))
+    steps[..., : len(INDICATORS)][(excess >= 0) & (excess < policy.GRAVE_DB)] = HIGH_STEP
+    # What cannot be trusted never counts towards clearing an alarm, and a copy not at all.
+    steps[~scores.trusted] = np.maximum(steps[~scores.trusted], 0)
+    steps[(scores.flaws == "copy") | scores.stopped[:, None]] = 0
+    # The last recording is examined only because it is last, so its lines decide no alarm.
+    counted, of_lines = steps.copy(), slice(len(INDICATORS), -len(past))
+    unexamined = np.where(faults.quiet[:, None] & scores.trusted, NORMAL_STEP, 0)
+    counted[~faults.scheduled, :, of_lines] = unexamined[~faults.scheduled, :, None]
+    # A neighbour hears a fault more faintly, so the largest of these tells the likely place.
+    sizes = np.nan_to_num(np.concatenate([scores.rise, lines, absolute], axis=2))
+
+    alarms, in_alarm = list[Alarm](), np.zeros(history.rows.shape, bool)
+    for period in periods:
+        if period.span.start:
+            alarms = [_cleared(alarm, history, period.span.start - 1, True) for alarm in alarms]
+        shape = steps.shape[1:]
+        cusum = Cusum(np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, int))
+        standing = list[int]()
+        for index in period.span:
+            cusum.add(index, counted[index], scores.conditions[index])
+            in_alarm[index] = cusum.active.any(axis=1)
+            if standing or in_alarm[index].any():
+                _update(alarms, standing, history, index, cusum, signs, sizes[index])
+    return Watch(alarms, signs, steps, cusum.evidence, in_alarm)
+
+
+def _update(
+    alarms: list[Alarm],
+    standing: list[int],
+    history: History,
+    index: int,
+    cusum: Cusum,
+    signs: list[Sign],
+    sizes: Floats,
+) -> None:
+    """Clear, raise and name alarms after one recording. `standing` holds places in `alarms`."""
+    loudness = np.where(cusum.active, sizes, -np.inf).max(axis=1)
+    heard = {history.channels[row]: int(row) for row in np.flatnonzero(cusum.active.any(axis=1))}
+    for place in list(standing):
+        if not heard.keys() & {alarms[place].channel, *alarms[place].also_on}:
+            alarms[place] = _cleared(alarms[place], history, index, False)
+            standing.remove(place)
+    sources = [history.channels.index(alarms[place].channel) for place in standing]
+    others = [row for row in heard.values() if row not in sources]
+    loudest = max(others, key=loudness.__getitem__, default=None)
+    to_outdo = sizes[sources].max(initial=-np.inf) + policy.LEAST_RISE_DB
+    if loudest is not None and loudness[loudest] > to_outdo:
+        standing.append(len(alarms))
+        alarms.append(_raised(history, index, loudest, cusum, signs, sizes[loudest]))
+    for place in reversed(standing):
+        alarm = alarms[place]
+        explained = {name for at in standing for name in (alarms[at].channel, *alarms[at].also_on)}
+        also_on = (*alarm.also_on, *(name for name in heard if name not in explained))
+        alarms[place] = alarm = replace(alarm, also_on=also_on)
+        rows = [heard[name] for name in (alarm.channel, *also_on) if name in heard]
+        subjects = [signs[sign].subject for sign in np.nonzero(cusum.active[rows])[1]]
+        line = next((subject for subject in subjects if isinstance(subject, Line)), None)
+        if line and not alarm.fault:
+            alarms[place] = replace(
+                alarm,
+                fault=line.fault,
+                fault_title=line.title,
+                named=history.times[index],
+                named_recording=history.names[index],
             )
-            for channel in {*heard, *sources}
-        }
-        loudness = {
-            channel: np.nan_to_num(np.median(its, axis=0)).max() for channel, its in rises.items()
-        }
-        loudest = max(heard, key=loudness.__getitem__)
-        if all(loudness[loudest] > loudness[source] + LEAST_RISE_DB for source in sources):
-            standing.append(_raised(index, loudest, persistent[loudest], history, scores, ratios))
-            events.append(standing[-1])
-        explained = {one for event in standing for one in (event.channel, *event.heard_on)}
-        standing[-1].heard_on |= set(heard) - explained
-    return events
 
 
 def _raised(
-    index: int,
-    channel: int,
-    persistent: np.ndarray,
-    history: History,
-    scores: Scores,
-    ratios: np.ndarray,
-) -> _Event:
-    its = np.fmax.reduce(ratios[: index + 1, channel][:, persistent], axis=1)
-    same_group = scores.groups[: index + 1, channel] == scores.groups[index, channel]
-    normal = np.flatnonzero(same_group & (its < ONSET_SHARE)).max(initial=-1)
-    began = int(normal + 1 + np.argmax(its[normal + 1 :] >= ONSET_SHARE))
-    rise = scores.rise[index, channel]
-    risen = np.flatnonzero(persistent | (ratios[index, channel] >= 1))
-    ordered = sorted(risen, key=lambda one: -rise[one])
-    return _Event(
-        channel, index, began, {history.indicators[one]: float(rise[one]) for one in ordered}
+    history: History, index: int, channel: int, cusum: Cusum, signs: list[Sign], sizes: Floats
+) -> Alarm:
+    active, evident = cusum.active[channel], cusum.evidence[channel] >= HIGH_STEP
+    began = cusum.since[channel, active].min()
+    risen = [sign for sign in np.argsort(-sizes) if evident[sign] and signs[sign].cause == "rise"]
+    return Alarm(
+        time=history.times[index],
+        recording=history.names[index],
+        channel=history.channels[channel],
+        asset=history.asset,
+        began=history.times[began],
+        began_recording=history.names[began],
+        rises={INDICATORS[sign]: float(sizes[sign]) for sign in risen if sizes[sign] > 0},
+        causes=tuple(dict.fromkeys(signs[sign].cause for sign in np.flatnonzero(active))),
     )
 
 
-def _described(event: _Event, history: History, scores: Scores) -> Alarm:
-    def moment(index: int | None) -> tuple[Time | None, str | None]:
-        return (None, None) if index is None else (history.times[index], names[index])
-
-    names = history.names
-    span = range(max(event.began, event.raised - EVIDENCE_NEEDED + 1), event.cleared or len(names))
-    fault, named = name_fault(history, scores, event.channel, span)
-    return Alarm(
-        history.times[event.raised], names[event.raised], history.channels[event.channel],
-        history.asset, history.times[event.began], names[event.began], event.rises,
-        fault, *moment(None if named is None else max(named, event.raised)),
-        tuple(history.channels[one] for one in sorted(event.heard_on)), *moment(event.cleared),
-    )  # fmt: skip
+def _cleared(alarm: Alarm, history: History, index: int, repaired: bool) -> Alarm:
+    if not alarm.stands:
+        return alarm
+    time, name = history.times[index], history.names[index]
+    return replace(alarm, cleared=time, cleared_recording=name, repaired=repaired)
 
 
 def _when(time: Time | None, recording: str | None) -> str:
-    text = time_text(time)
-    return (
-        f"{text} ({recording})"
-        if text and text not in (recording or "")
-        else text or recording or ""
-    )
+    text, name = time_text(time), recording or ""
+    return f"{text} ({name})" if text not in name else text or name

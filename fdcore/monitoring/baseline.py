@@ -1,123 +1,184 @@
-"""What is normal for a channel, and how far each later recording lies above it."""
+"""What is usual for one channel, and how far each later recording lies from it.
 
-import heapq
-from typing import Any
+Levels and speeds are in dB, so a level that goes with a power of the speed is a straight line.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from fdcore.condition import policy
+from fdcore.condition.reference import Reference, Slope
 from fdcore.core.checks import Floats
-from fdcore.monitoring.indicators import RATIOS, follows_part, is_band
+from fdcore.monitoring.indicators import BANDS, INDICATORS, RATIOS
 
-# This share of a baseline may be wild, at either end. What is left of a normal distribution has
-# the second share of its standard deviation, estimated as well as by the third of the recordings.
-WINSORISED, KEPT_SPREAD, EFFICIENCY = 0.15, 0.734, 0.6
-# At most this share of healthy recordings pass the limit of any indicator on any channel.
-JOINT_CHANCE = 0.05
-# Mounting, temperature and settling move levels a little. It takes twice the power to be a rise.
-LEAST_RISE_DB = 3.0
-# The load explains the common level between these many of its standard deviations. A short
-# baseline seldom sees the highest load.
-LOAD_SPREADS = (-2.0, 3.0)
-# Where the load varied by less, levels are taken to follow it one for one.
-STEADY_LOAD_DB = 0.5
-# So many recordings at a higher load, which then fell back, show it to be normal.
-LOAD_VISITS = 3
-# A run-in lowers a level by less. A loose sensor or another gain may lower it by more.
-SUSPECT_FALL_DB = 10.0
+Mask = NDArray[np.bool_]
+
+BAND_STEP_DB = 10 * np.log10(2)
+# While a baseline grows it is fitted again whenever it has gained this share.
+REFIT_SHARE = 0.25
+_RMS, _BANDS = INDICATORS.index("rms"), np.isin(INDICATORS, BANDS)
+_RISES_IN_RUN_IN = ~np.isin(INDICATORS, ["rms", "envelope", "envelope line"])
 
 
-def compare(
-    levels: Floats, in_baseline: NDArray[np.bool_], indicators: tuple[str, ...], n_tested: int
-) -> tuple[Floats, Floats]:
-    """Compare one channel's recordings at one operating point, given in dB and in order of time.
+class Comparison(NamedTuple):
+    """Each level's `rise` above the expected and the `margin` that it must pass.
 
-    A load moves all bands together, so their median rise stands in for it. Each indicator is
-    regressed on that, within the range of loads that is known to be normal. `n_tested` counts the
-    indicators on all channels, which share one threshold.
-
-    Returns the rise and the margin that it must pass, in dB, as (recordings, indicators).
+    A recording has `fallen` if it is far quieter than a load explains, as from a loose sensor.
     """
-    usable = np.isfinite(levels[in_baseline]).mean(axis=0) > 0.5
-    centre = np.full(len(indicators), np.nan)
-    centre[usable] = np.nanmedian(levels[in_baseline][:, usable], axis=0)
-    above = levels - centre
-    bands = above[:, usable & np.array([is_band(name) for name in indicators])]
-    load = (
-        np.ma.median(np.ma.masked_invalid(bands), axis=1).filled(0)
-        if bands.size
-        else 0 * above[:, 0]
-    )
 
-    known, known_load = np.nan_to_num(above[in_baseline]), load[in_baseline]
-    x, y = _winsorised(known_load), _winsorised(known)
-    middle, x = x.mean(), x - x.mean()
-    is_level = np.array([name not in RATIOS for name in indicators])
-    prior = len(x) * STEADY_LOAD_DB**2
-    slopes = ((x[:, None] * y).sum(axis=0) + prior * is_level) / ((x**2).sum() + prior)
-    scatter = _winsorised(known - np.outer(known_load, slopes))
-    offsets, spreads = scatter.mean(axis=0), scatter.std(axis=0, ddof=1) / KEPT_SPREAD
-    threshold = -special.stdtrit(EFFICIENCY * len(x), JOINT_CHANCE / n_tested)
-    margin = np.maximum(LEAST_RISE_DB, threshold * np.sqrt(1 + 1 / len(x)) * spreads)
+    rise: Floats
+    margin: Floats
+    fallen: Mask
 
-    lowest, usual = middle + np.array(LOAD_SPREADS) * x.std(ddof=1) / KEPT_SPREAD
-
-    def at(loads: Floats) -> tuple[Floats, Floats]:
-        """Beyond the baseline's loads, the slopes are trusted only to within one for one."""
-        beyond = np.maximum(loads - usual, 0)[:, None]
-        return above - offsets - np.outer(loads, slopes), margin + beyond
-
-    same_shape = np.asarray(~np.greater(*at(load)).any(axis=1))
-    rise, margins = at(np.clip(load, lowest, _highest_loads(load, same_shape, usual)))
-    fall = np.minimum(np.nan_to_num(rise[:, indicators.index("rms")]), 0)
-    for name, power in RATIOS.items():  # A ratio also rises when the RMS under it falls.
-        rise[:, indicators.index(name)] += power * fall
-    return rise, margins
+    @property
+    def high(self) -> Mask:
+        return np.asarray((self.rise >= self.margin).any(axis=1))
 
 
-def run_in_allowance(
-    rise: NDArray[Any], margin: NDArray[Any], is_low: NDArray[np.bool_], indicators: tuple[str, ...]
-) -> NDArray[Any]:
-    """Return the dB to add to margins of the shape (recordings, channels, indicators).
+class Baseline:
+    """Two references: one follows the speed, and the other the load as well.
 
-    A run-in moves energy between bands, so that some rise while others fall. A rise must therefore
-    also outdo the deepest fall in that recording, and do so twice where the channel's RMS
-    `is_low`. The RMS itself and the lines of the machine's parts need not.
+    A load moves all bands together, so their median rise stands in for it. The first reference
+    catches a machine that is louder than ever, and the second a change of shape at any load.
+
+    `levels` is (recordings, `INDICATORS`). `unseen` is the share of the baseline that is still to
+    come, with loads of its own.
     """
-    bands = [is_band(name) for name in indicators]
-    falls = np.fmax(-rise[..., bands], 0)
-    falls *= np.fmin(falls / margin[..., bands], 1)  # A fall within the margin is partly chance.
-    deepest = np.minimum(falls.max(axis=(1, 2)), SUSPECT_FALL_DB)[:, None] * (1 + is_low)
-    return deepest[..., None] * [name != "rms" and not follows_part(name) for name in indicators]
+
+    def __init__(self, levels: Floats, speeds: Floats, unseen: float = 0.0) -> None:
+        known = speeds[np.isfinite(speeds)]
+        self.usual_speed = float(np.median(known)) if known.size else None
+        self.speeds = self._filled(speeds)
+        self.levels = np.where(np.isfinite(levels).sum(axis=0) >= policy.UNJUDGED, levels, np.nan)
+        follows = ~np.isin(INDICATORS, RATIOS)
+        speed, load = Slope(follows, policy.SPEED_DOUBT), Slope(follows, policy.LOAD_DOUBT)
+        self.by_speed = Reference.fit(
+            self.levels,
+            self.speeds,
+            slopes=[speed],
+            typical_scatter=policy.TYPICAL_SCATTER_DB + unseen * policy.LEAST_RISE_DB,
+            winsorised=policy.WINSORISED,
+        )
+        self.conditions = self._with_loads(self.levels, self.speeds)
+        self.by_load = Reference.fit(
+            self.levels,
+            self.conditions,
+            slopes=[speed, load],
+            typical_scatter=policy.TYPICAL_SCATTER_DB,
+            winsorised=policy.WINSORISED,
+        )
+
+    def compare(self, levels: Floats, speeds: Floats) -> Comparison:
+        """Judge recordings. Slopes are not trusted beyond the known speeds, or below the loads."""
+        speeds = self._filled(speeds)
+        nearest = np.abs(speeds - self.speeds.T).argmin(axis=1)
+        gaps = speeds - self.speeds[nearest]
+        for_gap = gaps * np.where(gaps > 0, policy.STEEPEST_POWER, policy.STEEPEST_POWER / 2)
+        other_speed = np.abs(speeds - (self.usual_speed or 0)) > decibels(1 + policy.SAME_SPEED)
+        moved = np.where(other_speed, _moved(self.levels[nearest], gaps), np.nan)
+
+        def against(reference: Reference, at: Floats, known: Floats) -> tuple[Floats, Floats]:
+            margin = margins(reference, at, policy.HEALTHY_CHANCE / len(INDICATORS))
+            for_tones = moved - reference.expected(known[nearest])
+            margin = np.fmax(np.hypot(margin, for_gap), margin + for_tones)
+            return levels - reference.expected(at), margin
+
+        speeds = np.clip(speeds, self.speeds.min(), self.speeds.max())
+        conditions = np.maximum(self._with_loads(levels, speeds), self.conditions.min(axis=0))
+        rise, margin = against(self.by_speed, speeds, self.speeds)
+        shape_rise, shape_margin = against(self.by_load, conditions, self.conditions)
+
+        fell = -rise > np.maximum(margin, policy.LARGE_CHANGE_DB)
+        # A sensor that comes loose loses its highest octave first.
+        top = np.flatnonzero(np.isfinite(self.by_speed.centre[_BANDS]))[-3:]
+        fallen = fell[:, _RMS] | (fell[:, _BANDS][:, top].all(axis=1) & bool(top.size))
+        by_shape = (shape_rise - shape_margin > rise - margin) & ~fallen[:, None]
+        margin = np.where(by_shape, shape_margin, margin)
+        margin += _for_run_in(shape_rise, shape_margin, rise[:, _RMS])
+        return Comparison(np.where(by_shape, shape_rise, rise), margin, fallen)
+
+    def _filled(self, speeds: Floats) -> Floats:
+        """A speed that is unknown, here or in the whole baseline, is taken to be the usual one."""
+        if self.usual_speed is None:
+            return np.zeros((len(speeds), 1))
+        return np.nan_to_num(speeds, nan=self.usual_speed)[:, None]
+
+    def _with_loads(self, levels: Floats, speeds: Floats) -> Floats:
+        rises = np.sort((levels - self.by_speed.expected(speeds))[:, _BANDS])  # NaN sorts last.
+        middle = np.isfinite(rises).sum(axis=1, keepdims=True) // 2
+        return np.hstack([speeds, np.nan_to_num(np.take_along_axis(rises, middle, axis=1))])
 
 
-def drift(levels: Floats) -> float:
-    """Return the dB by which a baseline's level changes from end to end, or 0 if by chance."""
-    steps = np.linspace(-0.5, 0.5, len(levels))
-    steady = _winsorised(levels)
-    change = (steps * steady).sum() / (steps**2).sum()
-    error = np.std(steady - change * steps, ddof=2) / np.sqrt((steps**2).sum())
-    return float(change) if abs(change) > -special.stdtrit(len(levels) - 2, 0.0005) * error else 0.0
+def learn(levels: Floats, speeds: Floats, wanted: int) -> tuple[Comparison, Mask]:
+    """Judge each recording by those before it, and return which of them joined the baseline.
+
+    The first `wanted` may join, and later ones only at a speed that the baseline lacks. None joins
+    that was judged high or fallen.
+    """
+    count, start = len(levels), policy.UNJUDGED
+    rise, margin = np.full((2, *levels.shape), np.nan)
+    fallen, joined = np.zeros(count, bool), np.arange(count) < start
+    while start < count:
+        near = np.abs(speeds[start:, None] - speeds[joined]) < decibels(1 + policy.NEAR_SPEED)
+        is_new = (near.sum(axis=1) < policy.UNJUDGED) & np.isfinite(speeds[start:])
+        may_join = (np.arange(start, count) < wanted) | is_new & np.isfinite(speeds[joined]).any()
+        first = int(may_join.argmax()) if may_join.any() else len(may_join)
+        batch = int(np.cumprod(may_join[first : first + int(REFIT_SHARE * joined.sum())]).sum())
+        rows = slice(start, start + first + batch)
+        baseline = Baseline(levels[joined], speeds[joined], max(0, 1 - start / wanted))
+        comparison = baseline.compare(levels[rows], speeds[rows])
+        rise[rows], margin[rows], fallen[rows] = comparison
+        joined[rows] = may_join[: first + batch] & ~comparison.high & ~comparison.fallen
+        start = rows.stop
+    return Comparison(rise, margin, fallen), joined
 
 
-def n_wild(count: int) -> int:
-    """Return how many of a baseline's highest, and of its lowest, values are distrusted."""
-    return min(max(1, int(WINSORISED * count)), (count - 1) // 2)
+def creep(levels: Floats, speeds: Floats) -> Floats:
+    """Return how far each level has stayed above the first recordings', at one speed.
+
+    A baseline takes in a rise that is slow enough. But a load comes and goes, and wear stays.
+    """
+    first, latest = slice(policy.UNJUDGED), slice(-policy.SUSTAINED, None)
+    spread = np.ptp(np.nan_to_num(np.r_[speeds[first], speeds[latest]]))
+    if len(levels) < policy.UNJUDGED + policy.SUSTAINED or spread > decibels(1 + policy.SAME_SPEED):
+        return np.zeros(levels.shape[1])
+    return np.nan_to_num(levels[latest].min(axis=0) - np.median(levels[first], axis=0))
 
 
-def _winsorised(values: NDArray[Any]) -> Floats:
-    ordered, wild = np.sort(values, axis=0), n_wild(len(values))
-    return np.clip(values, ordered[wild], ordered[-1 - wild])
+def margins(reference: Reference, conditions: Floats, chance: float) -> Floats:
+    """Return the rise that a healthy recording passes with at most that chance, by Student's t."""
+    multiple = -special.stdtrit(reference.freedom, chance)
+    return np.maximum(policy.LEAST_RISE_DB, multiple * reference.uncertainty(conditions))
 
 
-def _highest_loads(load: Floats, same_shape: NDArray[np.bool_], usual: float) -> Floats:
-    """Wear does not go away, so a level that came and went with no change of shape was a load."""
-    visits, highest, limits = [usual] * LOAD_VISITS, usual, []
-    for level, is_alike in zip(load.tolist(), same_shape.tolist(), strict=True):
-        if level <= usual:
-            highest = visits[0]
-        elif is_alike:
-            heapq.heappushpop(visits, level)
-        limits.append(highest)
-    return np.array(limits)
+def decibels(amplitudes: NDArray[np.floating] | float) -> Floats:
+    """Zero has no level, so it gives NaN."""
+    return 20 * np.log10(np.where(np.greater(amplitudes, 0), amplitudes, np.nan), dtype=float)
+
+
+def _moved(levels: Floats, gaps: Floats) -> Floats:
+    """Return the most that known levels can become once their tones have moved with the speed."""
+    places = np.arange(len(BANDS))
+    sources = places - gaps / BAND_STEP_DB
+    weights = np.clip(2 * (1 - np.abs(sources[..., None] - places)), 0, 1)
+    power = np.nan_to_num(10 ** (levels[:, _BANDS] / 10))
+    moved = levels + policy.LEAST_RISE_DB  # A tone may have met a resonance.
+    moved[:, _BANDS] = decibels(np.einsum("rbs,rs->rb", weights, power)) / 2
+    # Any tone may come up from below the lowest band, so that one is as loud as the whole.
+    from_below = sources < (power > 0).argmax(axis=1)[:, None] - policy.SAME_SPEED
+    moved[:, _BANDS] = np.where(from_below, levels[:, [_RMS]], moved[:, _BANDS])
+    return moved
+
+
+def _for_run_in(rise: Floats, margin: Floats, gain: Floats) -> Floats:
+    """A run-in moves energy between bands, so a rise must outdo its own channel's deepest fall.
+
+    It adds no energy, so that allowance fades as the RMS rises by `gain`.
+    """
+    falls = np.fmax(-rise[:, _BANDS], 0)
+    falls *= np.fmin(falls / margin[:, _BANDS], 1)  # A fall within the margin is partly chance.
+    share = np.clip(1 - np.nan_to_num(gain) / policy.LEAST_RISE_DB, 0, 1)
+    return np.outer(share * falls.max(axis=1), _RISES_IN_RUN_IN)

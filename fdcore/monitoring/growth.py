@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats
 
 FEWEST_POINTS, MOST_POINTS = 6, 200
@@ -34,6 +35,16 @@ def fit_growth(times: Floats, levels: Floats) -> Growth | None:
         return None
     log_level, (slowest, rate, _) = robust_line(times, np.log(levels))
     return Growth(float(np.exp(log_level)), float(np.log(2) / rate)) if slowest > 0 else None
+
+
+def describe_growth(times: Floats, levels: Floats, indicator: str, unit: str) -> Reason:
+    if not (growth := fit_growth(times, levels)):
+        kind = "growth unknown" if len(np.unique(times)) < FEWEST_POINTS else "not growing"
+        return Reason(kind, indicator=indicator, fewest=FEWEST_POINTS)
+    amount = growth.doubling
+    if unit == "hours" and not 2 <= amount <= 72:
+        amount, unit = (60 * amount, "minutes") if amount < 2 else (amount / 24, "days")
+    return Reason("doubles", indicator=indicator, time=f"{float(f'{amount:.2g}'):,g} {unit}")
 
 
 def later_half(times: Floats, levels: Floats) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
+from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import WATERFALL_BINS, PowerSpectra, spectra_of
 
@@ -23,19 +24,20 @@ class SpectraBeside:
     marks: dict[str, float]
 
 
-def beside_baseline(found: Findings, index: int, channel: int) -> SpectraBeside:
-    """Read a recording again, and take the median of a few from its baseline."""
-    history, scores = found.history, found.scores
+def beside_baseline(findings: Findings, index: int, channel: int) -> SpectraBeside:
+    """Read a recording again, and take the median of its baseline's nearest in speed."""
+    history, scores = findings.history, findings.scores
     if history.rows[index, channel] < 0:
         raise InputError(f"{history.names[index]} has no channel {history.channels[channel]}.")
-    group = scores.groups[index, channel]
-    alike = (scores.groups[:, channel] == group) | (group < 0)
-    members = np.flatnonzero(scores.in_baseline[:, channel] & alike)
-    members = members[:: -(-len(members) // BASELINE_SPECTRA) or 1]
+    baseline = scores.baselines[index, channel]
+    alike = (scores.baselines[:, channel] == baseline) | (baseline < 0)
+    members = np.flatnonzero(scores.joined[:, channel] & alike)
+    speeds = np.nan_to_num(history.fact("rpm"))
+    members = members[np.abs(speeds[members] - speeds[index]).argsort()[:BASELINE_SPECTRA]]
 
     def read(one: int) -> PowerSpectra:
         reading, recording = history.points[one].reading, history.points[one].member.read()
-        x = recording.signals[[history.rows[one, channel]]] * history.scale(one, channel)
+        x = recording.signals[[history.rows[one, channel]]] * history.scales[one, channel]
         return spectra_of(x - x.mean(), reading.sample_rate, reading.rpm)
 
     own, usual = read(index), [read(one) for one in members.tolist()]
@@ -52,17 +54,22 @@ def beside_baseline(found: Findings, index: int, channel: int) -> SpectraBeside:
         return baseline | {"this recording": np.sqrt(mine)}
 
     point = history.points[index]
-    rpm, bearing = point.reading.rpm, point.member.read().machine.bearing
-    marks = bearing.frequencies(rpm) if rpm and bearing else {}
+    rpm, machine = point.reading.rpm, point.member.read().machine
+    marks = {
+        signature.title: comb.order * rpm / 60
+        for signature in SIGNATURES.values()
+        if rpm and signature.shows_in == "envelope" and not signature.in_healthy
+        for comb in signature.combs(machine)[:1]
+    }
     return SpectraBeside(own.step, amplitudes("signal"), amplitudes("envelope"), marks)
 
 
-def waterfall(found: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
+def waterfall(findings: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
     """Return the recordings shown, the Hz, and the dB of shape (frequencies, recordings)."""
-    history = found.history
-    shown = np.flatnonzero((history.series(channel, "rms") > 0) & ~found.scores.stopped)
+    history = findings.history
+    shown = np.flatnonzero((findings.levels["rms"][:, channel] > 0) & ~findings.scores.stopped)
     shown = shown[:: -(-(len(shown)) // WATERFALL_COLUMNS) or 1]
-    readings = [history.points[index].reading for index in shown]
+    readings = [history.points[index].reading for index in shown.tolist()]
     shares = (np.arange(WATERFALL_BINS) + 0.5) / (2 * WATERFALL_BINS)
     hertz = shares * max((one.sample_rate for one in readings), default=1)
     columns = [
@@ -72,7 +79,7 @@ def waterfall(found: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
             one.spectrum[history.rows[index, channel]],
             right=np.nan,
         )
-        + 20 * np.log10(history.scale(index, channel))
+        + 20 * np.log10(history.scales[index, channel])
         for index, one in zip(shown.tolist(), readings, strict=True)
     ]
     return shown, hertz, np.reshape(columns, (-1, WATERFALL_BINS)).T

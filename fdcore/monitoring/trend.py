@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fdcore.core.checks import check_choice, check_positive
-from fdcore.core.display import Displayable, listed
+from fdcore.core.checks import check_choice
+from fdcore.core.display import Displayable, facts_html, listed
 from fdcore.core.errors import InputError
 from fdcore.data.batch import Failure, Recordings
-from fdcore.data.catalog import Catalog
-from fdcore.data.metadata import given_options
-from fdcore.data.timelines import timelines
+from fdcore.data.catalog import Catalog, scan
+from fdcore.data.metadata import COLUMNS, OPTIONS, WATCHING, given_options
+from fdcore.data.simulation.run import simulated
+from fdcore.data.timelines import Timeline, timelines
 from fdcore.machinery.severity import MachineClass
-from fdcore.monitoring.alarms import Alarm, find_alarms
-from fdcore.monitoring.findings import Findings, Limit
-from fdcore.monitoring.history import histories
-from fdcore.monitoring.readings import is_simulated, list_recordings, measure_all
-from fdcore.monitoring.scores import DEFAULT_BASELINE, BaselineChoice, check_baseline, score
+from fdcore.monitoring.alarms import Alarm
+from fdcore.monitoring.findings import Findings
+from fdcore.monitoring.history import History, line_up
+from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
+from fdcore.monitoring.readings import measure_all
+from fdcore.monitoring.states import STATES, State
+from fdcore.monitoring.tables import UNNAMED, as_dict, fleet_row, fleet_text, recordings_table
+from fdcore.monitoring.trust import silence, with_sound_clock
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,18 +36,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trend(Displayable):
-    """The findings on each asset, by its name, and the files that gave none."""
+    """The findings on each machine by its name, and the files that gave none."""
 
     assets: dict[str, Findings]
-    failures: tuple[Failure, ...]
+    unused: tuple[Failure, ...]
+    """Every file that was not used, even if it is no recording."""
     settings: dict[str, Any]
     """The keywords that `trend` was given."""
     simulated: bool
+    remarks: tuple[str, ...]
+    """What the catalog has to say of the files."""
+
+    @cached_property
+    def ranked(self) -> list[Findings]:
+        """The machines, the worst first."""
+        return sorted(self.assets.values(), key=_urgency)
+
+    @property
+    def state(self) -> State:
+        """The worst machine's state."""
+        return self.asset().state
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        return tuple(failure for failure in self.unused if not failure.passed_over)
 
     @property
     def alarms(self) -> list[Alarm]:
-        """Every alarm, cleared or not, asset by asset and in order of time."""
-        return [alarm for found in self.assets.values() for alarm in found.alarms]
+        """Every alarm, cleared or not, machine by machine and in order of time."""
+        return [alarm for findings in self.assets.values() for alarm in findings.alarms]
 
     @property
     def standing(self) -> list[Alarm]:
@@ -49,7 +72,11 @@ class Trend(Displayable):
 
     @property
     def notes(self) -> list[str]:
-        return [self._of(name, note) for name, one in self.assets.items() for note in one.notes]
+        return list(self.remarks) + [
+            f"{name or UNNAMED}: {note}" if len(self.assets) > 1 else note
+            for name, findings in self.assets.items()
+            for note in findings.notes
+        ]
 
     @property
     def keywords(self) -> str:
@@ -57,31 +84,51 @@ class Trend(Displayable):
         return ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
 
     def asset(self, name: str | None = None) -> Findings:
-        """Return an asset's findings: by default the first with a standing alarm, or the first."""
+        """Return a machine's findings, by default those of the worst."""
         if name is None:
-            return max(self.assets.values(), key=lambda found: bool(found.standing))
+            return self.ranked[0]
         check_choice("asset", name, self.assets)
         return self.assets[name]
 
-    def summary(self) -> dict[str, str]:
-        facts = {"Data": "Simulated"} if self.simulated else {}
-        for name, found in self.assets.items():
-            facts |= {self._of(name, title): fact for title, fact in found.summary().items()}
-        if self.failures:
-            facts["Left out"] = listed([failure.name for failure in self.failures])
-        return facts | ({"Notes": " ".join(self.notes)} if self.notes else {})
+    def fleet(self) -> pd.DataFrame:
+        """Return a row for each machine, the worst first.
 
-    def table(self) -> pd.DataFrame:
-        """Return a row for each recording and channel, and one for each file that failed.
-
-        `score` is the highest rise as a share of its limit. Velocity is in mm/s, and the other
-        levels are in `unit`.
+        `change` is in dB since the reading before the last, of the `indicator` on the `channel`
+        to look at first.
         """
         import pandas as pd
 
-        failed = [failure.record() | {"status": "failed"} for failure in self.failures]
-        parts = [*map(_table, self.assets.values()), *([pd.DataFrame(failed)] if failed else [])]
-        return pd.concat(parts, ignore_index=True)
+        rows = list(map(fleet_row, self.ranked))
+        return pd.DataFrame(rows, dtype=object).astype({"change": float})
+
+    def overview(self) -> list[dict[str, str]]:
+        """Return the rows of `fleet` as text for people."""
+        return list(map(fleet_text, self.ranked))
+
+    def summary(self) -> dict[str, str]:
+        """Return the only machine's summary, or else a line for each state."""
+        facts = {"Data": "Simulated"} if self.simulated else {}
+        if len(self.assets) == 1:
+            facts |= self.asset().summary() | {"Notes": " ".join(self.notes)}
+        else:
+            for state in STATES:
+                names = [name or UNNAMED for name, own in self.assets.items() if own.state == state]
+                facts[state.capitalize()] = listed(names)
+            facts["Notes"] = " ".join(self.remarks)
+        facts["Left out"] = listed([failure.name for failure in self.unused])
+        return {name: fact for name, fact in facts.items() if fact}
+
+    def table(self) -> pd.DataFrame:
+        """Return a row for each recording and channel, and one for each file that was not used.
+
+        `score` is the highest rise as a share of its limit. Velocity is in mm/s, a line in the
+        envelope is a depth of modulation, and the other levels are in `unit`.
+        """
+        import pandas as pd
+
+        failed = [failure.record() | {"status": "failed"} for failure in self.unused]
+        parts = [*map(recordings_table, self.assets.values()), pd.DataFrame(failed)]
+        return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
     def plot(
         self, indicator: str | None = None, *, channel: str | None = None, asset: str | None = None
@@ -91,122 +138,115 @@ class Trend(Displayable):
 
         return plot_trend(self.asset(asset), indicator, channel)
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return the findings as JSON can hold them."""
         return {
+            "state": self.state,
             "alarm_stands": bool(self.standing),
             "simulated": self.simulated,
-            "assets": [_record(found) for found in self.assets.values()],
+            "assets": [_plain(as_dict(findings)) for findings in self.ranked],
             "alarms": [_plain(asdict(alarm)) | {"stands": alarm.stands} for alarm in self.alarms],
-            "failures": [failure.record() for failure in self.failures],
+            "failures": [failure.record() for failure in self.unused],
         }
 
-    def _of(self, asset: str, text: str) -> str:
-        return f"{asset or 'The rest'}: {text}" if len(self.assets) > 1 else text
+    def _repr_html_(self) -> str:
+        return facts_html(self.summary(), self.fleet().to_html(index=False, na_rep=""))
 
 
 def trend(
     recordings: Recordings | Catalog,
     *,
-    baseline: BaselineChoice = DEFAULT_BASELINE,
-    day_first: bool | None = None,
-    same_machine: bool | None = None,
+    baseline: BaselineChoice | str = DEFAULT_BASELINE,
     group: int | None = None,
     mounting: str | None = None,
     limit: float | None = None,
     limit_on: str = "rms",
+    repaired: Any = None,
+    assets: Mapping[str, Mapping[str, Any]] | None = None,
+    day_first: bool | None = None,
+    same_machine: bool | None = None,
+    pattern: str | None = None,
     inside: Path | None = None,
     **options: Any,
 ) -> Trend:
-    """Tell whether a machine has changed since its first recordings, when, where and how.
+    """Tell of each machine whether it is bad now, has changed, and has data that can be trusted.
 
-    `recordings` is a folder, a zip, a manifest, a list, or "simulated-run". `baseline` is a number
-    of first recordings, or the (first, last) of a range, as names or times. `day_first` settles
-    dates such as 03/04/2024. `group` (1 or 2) and `mounting` (rigid or flexible) give the ISO
-    20816-3 zone. `limit` is the level of the indicator `limit_on` at which you would stop the
-    machine. With `inside`, a manifest may name no file outside that folder. The other keywords
-    are a manifest's columns, such as sample_rate, unit, rpm and bearing.
+    Args:
+        recordings: A folder, a zip, a manifest, a list, "simulated-plant" or "simulated-run".
+        baseline: How many first recordings may form it, or its (first, last) as names or times.
+        group: For ISO 20816-3 zones, 1 (over 300 kW) or 2 (15 to 300 kW).
+        mounting: For those zones, rigid or flexible.
+        limit: The level of the indicator `limit_on` at which you would stop the machine.
+        limit_on: An indicator's name.
+        repaired: The date of a repair, or the name of the first recording after it, or a list of
+            those. A repair closes the alarms and starts a new baseline.
+        assets: What differs by machine, as in {"pump": {"rpm": 1480, "iso_class": "2 rigid"}}. It
+            takes a manifest's columns and overrules them, as they overrule the other keywords.
+        day_first: Whether 03/04/2024 is in April, where no other date tells.
+        same_machine: Whether folders such as archive and new hold one machine.
+        pattern: Takes facts from the names of files, as in "{asset}/*".
+        inside: The only folder whose files a manifest may name.
+        **options: A manifest's columns, such as sample_rate, unit, rpm and bearing.
 
     >>> alarm = trend("simulated-run?recordings=50").alarms[0]
     >>> alarm.channel, alarm.fault
     ('drive end', 'outer')
     """
-    given, baseline = given_options(options), check_baseline(baseline)
-    has_class = group is not None or mounting is not None
-    machine_class = MachineClass(group, mounting) if has_class else None  # type: ignore[arg-type]
-    level = Limit(limit_on, None if limit is None else check_positive("limit", limit))
-    lines, undated = timelines(list_recordings(recordings, given, inside), day_first, same_machine)
-    points, failures = measure_all([member for line in lines for member in line.members])
-    if not points:
-        failures += undated
-        raise InputError(
-            "No recording could be used. ", f"{failures[0].name}: ", *failures[0].cause.args
-        )
-    found = histories(lines, points)
-    assets, refusals = {}, []
-    for history in found:
-        check_choice("limit_on", limit_on, history.indicators)
-        try:
-            scores = score(history, baseline, day_first)
-        except InputError as error:  # A range that was chosen for one asset may miss another.
-            refusals.append(error)
-            scores = score(history, DEFAULT_BASELINE, day_first)
-        alarms = tuple(find_alarms(history, scores))
-        assets[history.asset] = Findings(history, scores, alarms, machine_class, level)
-    if len(refusals) == len(assets):
-        raise refusals[0]
-    options |= {"baseline": baseline, "day_first": day_first, "group": group, "mounting": mounting}
-    options |= {"limit": limit, "limit_on": None if limit_on == "rms" else limit_on}
-    settings = {name: one for name, one in options.items() if one is not None}
-    return Trend(assets, (*failures, *undated), settings, is_simulated(recordings))
+    example = simulated(recordings) if isinstance(recordings, str) else None
+    catalog = scan(example or recordings, given_options(options), pattern=pattern, inside=inside)
+    found, unused = timelines(catalog.members, day_first, same_machine)
+    clocks = [with_sound_clock(timeline) for timeline in found]
+    plant, assets = [timeline for timeline, _, _ in clocks], assets or {}
+    for name in assets:
+        check_choice("An asset", name, [timeline.asset for timeline in plant])
+    shared = {"baseline": baseline, "limit": limit, "limit_on": limit_on, "repaired": repaired}
+    shared |= {"day_first": day_first}
+    grading = {"iso_class": (group or mounting) and MachineClass(group, mounting)}  # type: ignore[arg-type]
+    judged, names = [], {member.name for timeline in plant for member in timeline.members}
+    for timeline, misdated, leaps in clocks:
+        own = assets.get(timeline.asset, {})
+        history = _measured(timeline, own)
+        unused += [*(point.failure for point in history.points if point.failure), *misdated]
+        plan = plan_for(timeline, history, shared | grading, own, names.difference(history.names))
+        judged.append(Findings(history, plan, [*leaps, *silence(timeline, plant)], timeline.notes))
+    if not any(findings.history.channels for findings in judged):
+        first = min(unused, key=lambda failure: failure.passed_over)
+        raise InputError("No recording could be used. ", f"{first.name}: ", *first.cause.args)
+    settings = options | shared | {"group": group, "mounting": mounting, "assets": assets or None}
+    settings |= {"same_machine": same_machine, "pattern": pattern}
+    settings["limit_on"] = None if limit_on == "rms" else limit_on
+    return Trend(
+        assets={findings.history.asset: findings for findings in judged},
+        unused=tuple(unused),
+        settings={name: value for name, value in settings.items() if value is not None},
+        simulated=example is not None,
+        remarks=catalog.notes,
+    )
 
 
-def _table(found: Findings) -> pd.DataFrame:
-    import pandas as pd
-
-    history = found.history
-    index, channel = np.nonzero(history.rows >= 0)
-    readings = [history.points[one].reading for one in index]
-    columns = {
-        "asset": history.asset,
-        "time": [history.times[one] for one in index],
-        "recording": np.array(history.names)[index],
-        "channel": np.array(history.channels)[channel],
-        "status": found.statuses()[index, channel],
-        "stopped": found.scores.stopped[index],
-        "score": found.scores.joint[index, channel],
-        "condition": [one.condition for one in readings],
-        "rpm": [one.rpm for one in readings],
-        "unit": np.array(history.units)[channel],
-    }
-    values = pd.DataFrame(history.values[index, channel].astype(float), columns=history.indicators)
-    if grading := found.machine_class:
-        zones = values["velocity"].map(grading.zone, na_action="ignore")
-        columns["zone"] = zones.mask(columns["stopped"])
-    return pd.concat([pd.DataFrame(columns), values], axis=1)
+def _measured(timeline: Timeline, own: Mapping[str, Any]) -> History:
+    """Measure a machine's recordings. How it is watched is no part of their keys in the cache."""
+    for name in own:
+        check_choice("A machine's setting", name, [*WATCHING, *OPTIONS])
+    facts = given_options({name: value for name, value in own.items() if name in OPTIONS})
+    roles = {column.role for column in COLUMNS.values()} - {"watching"}
+    members = [
+        replace(member, given=member.given.only(*roles).overlaid(facts))
+        for member in timeline.members
+    ]
+    return line_up(timeline.asset, measure_all(members), timeline.times)
 
 
-def _record(found: Findings) -> dict[str, Any]:
-    history, growth, velocity = found.history, found.growth(), found.velocity()
-    names = history.names
-    return {
-        "asset": history.asset,
-        "state": found.state,
-        "recordings": len(names),
-        "last_recording": names[-1],
-        "stopped": [name for name, is_so in zip(names, found.scores.stopped, strict=True) if is_so],
-        "velocity": velocity and velocity[0],
-        "zone": found.zone,
-        "past_limit": found.past_limit(),
-        "growth": growth and asdict(growth) | {"time_unit": history.elapsed()[1]},
-        "advice": found.advice,
-        "notes": found.notes,
-    }
+def _urgency(findings: Findings) -> tuple[int, bool, float]:
+    """Within a state, those that should be stopped come first, and then the highest scores."""
+    must_stop = findings.past_limit() or str(findings.zone) == "D"
+    highest = np.nan_to_num(findings.scores.joint[-1]).max(initial=0)
+    return STATES.index(findings.state), not must_stop, -highest * (findings.state != "normal")
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _plain(one) for name, one in value.items()}
+        return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, tuple):
         return list(map(_plain, value))
     if isinstance(value, datetime | timedelta):

@@ -15,12 +15,14 @@ def test_a_click_shows_a_recording_and_a_drag_chooses_the_baseline(tab):
         box = points.nth(index).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
-    clicked = tab.main.get_by_text(re.compile("2025-03-16 00.*on drive end"))
+    dialog = tab.page.get_by_role("dialog")
+    clicked = dialog.get_by_text(re.compile("2025-03-16 00.*on drive end"))
     tab.repeat(lambda: tab.page.mouse.click(*centre(30), delay=80), expect(clicked).to_be_visible)
-    expect(tab.finished().keyed("trend-spectra")).to_contain_text("baseline")
+    expect(dialog.get_by_text("this recording")).to_be_in_viewport()
+    tab.page.keyboard.press("Escape")
 
     def drag():
-        (left, y), (right, _) = centre(10), centre(28)
+        (left, y), (right, _) = centre(5), centre(23)
         tab.page.mouse.move(left - 2, y)
         tab.page.mouse.down()
         tab.page.mouse.move(right + 2, y, steps=5)
@@ -28,9 +30,29 @@ def test_a_click_shows_a_recording_and_a_drag_chooses_the_baseline(tab):
 
     tab.main.get_by_text("Drag a baseline").click()
     tab.shows("Drag across").finished().repeat(
-        drag, expect(tab.main.get_by_text("baseline is the range")).to_be_visible
+        drag, expect(tab.main.get_by_text("Forget the machines")).to_be_visible
     )
-    tab.shows("19 recordings").finished().view("Waterfall").shows("Each column is the spectrum")
+    tab.shows("19 recordings").shows("assets={'pump': {'baseline'").finished()
+
+
+def test_the_page_opens_on_the_fleet_and_sets_each_machine_apart(app):
+    def states():
+        return dict(app.finished().tables[0][["Machine", "State"]].values)
+
+    app.go("Trend")
+    before = states()
+    assert list(before.values()) == ["alarm", "unreliable", "normal", "normal"]
+    app.set("Repaired", "2025-03-25")
+    assert states() == before | {"pump": "learning"}
+    app.set("Machine", "fan").set("Limit", "0.1")
+    assert states() == before | {"pump": "learning", "fan": "alarm"}
+    assert "cannot be 'soon'" in app.set("Repaired", "soon").finished().text
+    app.set("Repaired", "").finished().set("ISO class", "2 rigid").finished()
+    assert any(trace.get("yaxis") == "y3" for trace in app.figures[0]["data"])
+    assert "Each column is the spectrum" in app.set("View", "Waterfall").text
+    assert "median of the baseline" in app.set("View", "Recording").finished().text
+    app.click("Forget the machines' own settings")
+    assert states() == before
 
 
 def test_next_months_uploads_join_the_earlier_ones(tab, tmp_path, server_folder):

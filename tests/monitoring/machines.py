@@ -17,15 +17,19 @@ def vibration(seed, *, gain=1.0, tone=0.0, rate=RATE, seconds=0.25):
     return gain * (noise + np.sin(2 * np.pi * 50 * t)) + tone * np.sin(2 * np.pi * 1400 * t)
 
 
-def recording(index, signals=None, *, rate=RATE, **facts):
+def recording(index, signals=None, *, rate=RATE, channels="abc", **facts):
     signals = np.atleast_2d(vibration(index, rate=rate) if signals is None else signals)
-    known = Metadata.of("file", time=f"{START + timedelta(hours=index)}", **facts)
-    return Recording(signals, list("abc")[: len(signals)], rate, f"r{index}", known)
+    known = Metadata.of("file", **{"time": f"{START + timedelta(hours=index)}"} | facts)
+    name = f"{facts.get('asset', '')}r{index}"
+    return Recording(signals, list(channels)[: len(signals)], rate, name, known)
 
 
-def run(gains=1.0, tones=0.0, *, seed=0):
+def run(gains=1.0, tones=0.0, *, seed=0, **facts):
     pairs = enumerate(zip(*np.broadcast_arrays(gains, tones), strict=True))
-    return [recording(i, vibration([seed, i], gain=gain, tone=tone)) for i, (gain, tone) in pairs]
+    return [
+        recording(i, vibration([seed, i], gain=gain, tone=tone), **facts)
+        for i, (gain, tone) in pairs
+    ]
 
 
 def step(count, at, height):
@@ -39,5 +43,5 @@ def write(folder, names, tones=0.0):
     return folder
 
 
-def daily(count):
-    return [f"pump_{START + timedelta(days=day):%Y-%m-%d}.csv" for day in range(count)]
+def daily(count, asset="pump"):
+    return [f"{asset}_{START + timedelta(days=day):%Y-%m-%d}.csv" for day in range(count)]

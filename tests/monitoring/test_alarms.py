@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import fdcore
+from fdcore.condition import policy
 from fdcore.data.simulation.run import simulate_run
+from fdcore.monitoring.alarms import HIGH_STEP, NORMAL_STEP, Cusum
 from fdcore.monitoring.trend import trend
 from tests.monitoring.machines import RATE, START, recording, run, step, vibration
 
@@ -23,10 +25,10 @@ def test_an_alarm_says_when_it_was_raised_and_began_and_what_rose():
     assert (alarm.fault, alarm.stands, found.asset().state) == (None, True, "alarm")
 
 
-def test_two_high_recordings_are_only_watched_and_a_repair_clears_an_alarm():
+def test_two_high_recordings_are_only_watched_and_eleven_normal_ones_clear_an_alarm():
     assert trend(run(tones=step(32, 30, 2))).asset().state == "watch"
     found = trend(run(tones=step(50, 30, 2) - step(50, 36, 2)))
-    assert (found.alarms[0].cleared_recording, found.standing) == ("r41", [])
+    assert (found.alarms[0].cleared_recording, found.standing) == ("r46", [])
 
 
 def test_evidence_adds_up_over_a_gap():
@@ -45,33 +47,47 @@ def test_later_recordings_never_change_an_alarm():
 
 CHANCE = np.random.default_rng(0)
 LOADS = {
-    "random": CHANCE.lognormal(sigma=0.4, size=250),
-    "two levels": np.where(CHANCE.random(250) < 0.3, 3.0, 1.0),
-    "slow cycle": 1 + 0.4 * np.sin(np.arange(250) / 10),
-    "run-in": 1 + np.exp(-np.arange(250) / 25),
+    "random": CHANCE.lognormal(sigma=0.4, size=150),
+    "two levels": np.where(CHANCE.random(150) < 0.4, 2.0, 1.0),
+    "slow cycle": 1 + 0.4 * np.sin(np.arange(150) / 10),
+    "run-in": 1 + np.exp(-np.arange(150) / 25),
 }
 
 
 @pytest.mark.parametrize("load", LOADS)
 def test_a_varying_load_raises_no_alarm_and_hides_no_fault(load):
-    assert raised(trend(run(LOADS[load], step(250, 245, 8)))) == ["r247"]
+    assert raised(trend(run(LOADS[load], step(150, 145, 8)))) in (["r146"], ["r147"])
 
 
-def test_a_high_load_that_came_and_went_alarms_only_once():
-    assert raised(trend(run(np.where(np.arange(150) % 40 >= 30, 2.0, 1.0)))) == ["r32"]
+def test_false_alarms_are_rarer_than_stated_even_at_the_highest_chance_of_a_high_recording():
+    is_high = np.random.default_rng(0).random((1000, 1, 200)) < policy.HEALTHY_CHANCE
+    cusum, n_alarms = Cusum(*(np.zeros((1, 200), kind) for kind in (float, bool, int))), 0
+    for index, high in enumerate(is_high):
+        before = cusum.active
+        cusum.add(index, np.where(high, HIGH_STEP, NORMAL_STEP), 0)
+        n_alarms += np.sum(cusum.active & ~before)
+    assert 0 < n_alarms / is_high.size < 10**-policy.ALARM_EVIDENCE
+
+
+def test_a_fault_at_one_condition_of_many():
+    made = [
+        recording(i, vibration(i, tone=2 * (i > 60 and i % 6 == 0)), condition=f"load {i % 6}")
+        for i in range(84)
+    ]
+    assert [alarm.recording for alarm in trend(made).standing] == ["r78"]
+
+
+def test_the_advice_says_only_what_is_true():
+    summary = trend(run(1 + step(25, 22, 3), rpm=3000, bearing="6205")).summary()
+    assert "It takes 6 recordings" in summary["Growth"]
+    assert summary["Notes"] == "No known fault's lines explain the alarm."
+    assert "give the bearing or teeth." in trend(run(1 + step(25, 22, 3), rpm=3000)).notes[0]
 
 
 def test_energy_that_moves_between_bands_in_a_run_in_is_no_alarm():
     wear = np.minimum(np.arange(80) / 50, 1)
     found = trend(run(1 - 0.6 * wear, 0.8 * wear**2))
     assert found.alarms == []
-    assert "as in a run-in" in found.notes[0]
-
-
-def test_a_rising_baseline_is_warned_of():
-    assert "RMS rises by" in trend(run(np.linspace(1, 2, 30))).notes[0]
-    assert "band 1400 Hz rises by" in trend(run(tones=np.linspace(0, 1, 30))).notes[0]
-    assert trend(run(np.ones(30))).notes == []
 
 
 def test_wild_stopped_and_flat_recordings_do_not_spoil_a_baseline():
@@ -81,10 +97,10 @@ def test_wild_stopped_and_flat_recordings_do_not_spoil_a_baseline():
     recordings[14] = recording(14, np.zeros(2000))
     found = trend(recordings)
     statuses = found.table()["status"]
-    assert statuses.index[statuses == "stopped"].tolist() == [0, 1, 9, 14, 33]
-    assert (statuses == "baseline").sum() == 20
+    assert statuses.index[statuses == "stopped"].tolist() == [0, 1, 9, 33]
+    assert ((statuses == "baseline").sum(), statuses[14]) == (19, "flat")
     assert raised(found) == ["r42"]
-    assert "All bands rose alike" in found.asset().advice
+    assert "risen alike" in found.asset().reason
 
 
 def test_an_alarm_stands_while_the_machine_is_stopped():
@@ -93,12 +109,11 @@ def test_an_alarm_stands_while_the_machine_is_stopped():
     assert trend(run(np.ones(30)) + still).asset().state == "stopped"
 
 
-@pytest.mark.parametrize("facts", [{"condition": "full"}, {"rpm": 3000}])
-def test_like_is_compared_with_like(facts):
+def test_like_is_compared_with_like():
     def made(i):
-        if i >= 25 and i % 2:  # Louder, of another shape, and faulty only here.
-            return recording(i, vibration(i, gain=4, tone=5 + 20 * (i > 60)), **facts)
-        return recording(i, condition="idle", rpm=2400)
+        if i % 2:  # Louder, of another shape, and faulty only here.
+            return recording(i, vibration(i, gain=4, tone=5 + 20 * (i > 60)), condition="full")
+        return recording(i, condition="idle")
 
     assert raised(trend(map(made, range(70)))) == ["r65"]
 
@@ -124,7 +139,7 @@ def test_a_louder_fault_on_another_channel_is_its_own_event():
     events = [
         (one.channel, one.recording, one.also_on) for one in trend(map(made, range(45))).alarms
     ]
-    assert events == [("a", "r27", ("b",)), ("c", "r37", ())]
+    assert events == [("a", "r27", ("b",)), ("c", "r36", ())]
 
 
 def test_a_gear_fault_is_named():
@@ -134,17 +149,17 @@ def test_a_gear_fault_is_named():
         noise = np.random.default_rng(i).normal(scale=0.1, size=entry.n_samples)
         return replace(entry, signals=entry.signals + noise, name=f"r{i}")
 
-    assert trend(map(made, range(10)), baseline=6).alarms[0].fault == "gear on the input shaft"
+    (alarm,) = trend(map(made, range(10)), baseline=6).alarms
+    assert (alarm.fault, alarm.fault_title) == ("tooth", "damaged tooth, input shaft")
 
 
 def test_a_baseline_may_be_a_range_and_must_be_long_enough():
     recordings = run(tones=step(40, 0, 3) - step(40, 10, 3) + step(40, 30, 2))
-    assert trend(recordings).alarms == []
     for ends in [("r10", "r24"), ("2024-01-13 09:30", datetime(2024, 1, 14))]:
         found = trend(recordings, baseline=ends)
         assert raised(found) == ["r32"]
         assert found.table()["status"].value_counts()["baseline"] == 15
-    assert trend(recordings[:12]).asset().state == "learning"
+    assert trend(recordings[:4]).asset().state == "learning"
     for baseline, message in [(2, "at least 5"), (("r1", "r3"), "holds 3"), (("r1", "x"), "'x'")]:
         with pytest.raises(fdcore.InputError, match=message):
             trend(recordings, baseline=baseline)

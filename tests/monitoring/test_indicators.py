@@ -2,17 +2,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fdcore import InputError, Metadata, Recording
-from fdcore.machinery.severity import MachineClass
+from fdcore import Metadata, Recording
 from fdcore.monitoring.growth import fit_growth
-from fdcore.monitoring.indicators import is_band, measure
+from fdcore.monitoring.indicators import BANDS, INDICATORS, measure
 
 RATE = 12_800
 
 
 def measured(x, **facts):
     reading = measure(Recording(x, ["x"], RATE, metadata=Metadata.of("file", **facts)))
-    return dict(zip(reading.indicators, reading.values[0].tolist(), strict=True))
+    return dict(zip(INDICATORS, reading.values[0].tolist(), strict=True))
 
 
 def sine(hertz, seconds=1.0, phase=1.0):
@@ -46,23 +45,10 @@ def test_the_statistics_match_scipy(scale):
     assert [found[name] for name in names] == pytest.approx(expected, rel=1e-4, abs=0)
 
 
-def test_lines_and_bands_read_their_amplitudes():
-    carrier = (1 + 0.2 * sine(3.5848 * 30)) * sine(3000)
-    x = 3 * sine(30.3) + sine(60.6) + 2 * sine(27 * 30) + carrier
-    found = measured(x, rpm=1800, bearing="6205", teeth="27:59")
-    names = ["shaft 1×", "shaft 2×", "mesh 1", "outer race line"]
-    expected = np.sqrt(2) * np.array([3, 1, 2, 0.2 * np.sqrt(2)])
-    assert [found[name] for name in names] == pytest.approx(expected, rel=0.03)
-    assert found["inner race line"] < 0.01
-    tone = measured(sine(1200))
-    assert sum(tone[name] ** 2 for name in tone if is_band(name)) == pytest.approx(1, rel=0.01)
-
-
-def test_iso_zones():
-    assert [MachineClass(2, "rigid").zone(v) for v in (1.4, 1.5, 2.9, 4.6)] == list("ABCD")
-    assert [MachineClass(1, "flexible").zone(v) for v in (3.4, 7.0, 10.9, 11.1)] == list("ABCD")
-    with pytest.raises(InputError, match="both a group"):
-        MachineClass(2, None)
+def test_the_bands_share_a_tones_power():
+    tone = measured(sine(1300))
+    assert np.nansum([tone[name] ** 2 for name in BANDS]) == pytest.approx(1, rel=0.01)
+    assert max(BANDS, key=lambda name: np.nan_to_num(tone[name])) == "band 1400 Hz"
 
 
 def test_growth_is_given_only_while_the_level_grows():

@@ -1,15 +1,10 @@
-import json
 import shutil
 from datetime import datetime
 
 import numpy as np
 import pytest
-import typer
-from typer.testing import CliRunner
 
 from fdcore import InputError
-from fdcore.cli.shared import with_file_options
-from fdcore.cli.trend import trend as command
 from fdcore.export.report import report_html
 from fdcore.monitoring import readings
 from fdcore.monitoring.trend import trend
@@ -78,27 +73,6 @@ def test_what_cannot_be_watched_says_why(tmp_path):
         trend(write(tmp_path, daily(2)))
     with pytest.raises(InputError, match="limit_on must be one of rms"):
         watch(tmp_path, limit=1, limit_on="noise")
-
-
-def test_the_exit_status_tells_whether_an_alarm_stands(tmp_path):
-    app, folder = typer.Typer(), write(tmp_path / "pump", daily(12))
-    app.command()(with_file_options(command))
-
-    def call(*more):
-        return CliRunner().invoke(
-            app, [str(folder), f"--sample-rate={RATE}", "--baseline=8", *more]
-        )
-
-    assert call().exit_code == 0
-    (folder / "pump_2024-03-01.csv").write_text("")
-    assert call().exit_code == 1
-    write(folder, daily(16), step(16, 12, 2))
-    iso = ["--unit=m/s2", "--group=2", "--mounting=rigid", "--limit=1.5"]
-    result = call("--json", f"--report={tmp_path}/r.html", *iso)
-    printed = json.loads(result.stdout)
-    assert (result.exit_code, printed["alarms"][0]["time"]) == (3, "2024-01-27T00:00:00")
-    assert printed["assets"][0]["past_limit"] == ["channel 0"]
-    assert "Alarm on channel 0" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def test_users_text_stays_text_in_figures_and_the_report():

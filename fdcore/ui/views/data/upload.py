@@ -12,7 +12,7 @@ from streamlit import column_config as columns
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
-from fdcore.data.metadata import COLUMNS, LAYOUT
+from fdcore.data.metadata import COLUMNS, LAYOUT, WATCHING
 from fdcore.data.patterns import PATTERN_HELP
 from fdcore.data.readers.contents import WindowsError
 from fdcore.data.source import Source
@@ -203,7 +203,8 @@ def _grid(own: UploadState, table: UploadTable) -> None:
 
     frame = table.frame()
     frame["holds"] = [", ".join(row.channels) for row in table.rows]
-    unset = [name for name in LAYOUT if name not in ("start", "stop") and frame[name].isna().all()]
+    rare = [name for name in (*LAYOUT, *WATCHING) if name not in ("start", "stop")]
+    unset = [name for name in rare if frame[name].isna().all()]
     order = [name for name in _COLUMNS if name not in ("holds", SIDE, *unset)]
     order.insert(order.index("channel") + 1, "holds")
     is_guessed = any(row.member.side for row in table.rows)

@@ -1,40 +1,67 @@
-"""The trend chart, and the views of the recording that is clicked on it."""
+"""The fleet, the trend chart, and the recording that is clicked on it."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
+from fdcore.core.errors import FdcoreError
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import title
+from fdcore.monitoring.tables import UNNAMED
+from fdcore.monitoring.trend import Trend
 from fdcore.plots.trends import plot_beside_baseline, plot_trend
-from fdcore.ui.messages import explain, note
+from fdcore.ui.messages import explain, note, show_error
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.views.trend.settings import TrendState
 from fdcore.ui.widgets.inputs import choose, remembered
-from fdcore.ui.widgets.output import chart, chart_config
+from fdcore.ui.widgets.output import chart, chart_config, download_csv, table
 
 METHOD = """
-Each indicator is compared in decibels with the baseline at the same speed and condition, after
-allowing for the load. Its limit lies at least 3 dB above what is expected, and further if the
+Each indicator is compared in decibels with the baseline of the same condition, after allowing for
+the speed and the load. Its limit lies at least 3 dB above what is expected, and further if the
 baseline scatters. The **score** is the highest rise as a share of its limit.
 
-An alarm is raised when one indicator is past its limit three times running, or stays close under
-it for longer. It depends only on the recordings up to that moment.
+An alarm is raised when one indicator is past its limit three times running, or in a good share of
+the recordings. A clear fault, zone D and your own limit need only two recordings, and no baseline.
 """
 
 
-def trend_chart(found: Findings, place: Path | None) -> str:
+def fleet_view(watched: Trend) -> Findings:
+    """List the machines, and return the one that is chosen."""
+    names = [findings.history.asset for findings in watched.ranked]
+    if len(names) == 1:
+        return watched.asset()
+    key = "trend-fleet"
+
+    def picked() -> None:
+        for row, _ in st.session_state[key]["selection"]["cells"]:
+            state.workspace().inputs["trend-asset"] = names[row]
+
+    rows = pd.DataFrame(watched.overview())
+    rows = rows.loc[:, (rows != "").any()]
+    table(rows, key=key, downloadable=False, on_select=picked, selection_mode="single-cell")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = choose("Machine", {name: name or UNNAMED for name in names}, key="trend-asset")
+        download_csv("Fleet", watched.fleet, "fleet")
+    return watched.asset(name)
+
+
+def trend_chart(findings: Findings) -> str:
     """Draw the chart with its pickers, and return the chosen channel."""
-    history, inputs = found.history, state.workspace().inputs
+    history, inputs, kept = findings.history, state.workspace().inputs, state.of(TrendState)
+    if kept.shown != history.asset:  # Each machine opens on what is wrong with it.
+        for name in ("trend-indicator", "trend-channel", "trend-recording"):
+            inputs.pop(name, None)
     left, right, mode = st.columns([3, 3, 2], vertical_alignment="bottom")
     with left:
-        titles = {name: title(name) for name in history.indicators}
-        indicator = choose("Indicator", titles, key="trend-indicator", default=found.indicator)
+        titles = {name: title(name) for name in findings.levels}
+        indicator = choose("Indicator", titles, key="trend-indicator", default=findings.indicator)
     with right:
         names = {name: name for name in history.channels}
-        first = history.channels[found.channel]
+        first = history.channels[findings.channel]
         channel = choose("Channel", names, key="trend-channel", default=first)
     with mode:  # Streamlit's charts report either clicks or drags, and never both.
         dragging = remembered(st.toggle, "Drag a baseline", key="trend-dragging", default=False)
@@ -44,20 +71,19 @@ def trend_chart(found: Findings, place: Path | None) -> str:
     def picked() -> None:
         selection: Any = st.session_state[key]["selection"]
         if selection["box"]:
-            own = state.of(TrendState)
-            own.dragged, own.dragged_on = (
-                tuple(sorted(map(_rounded, selection["box"][0]["x"]))),
-                place,
-            )
+            places = np.array(history.places, "M8[us]" if history.is_dated else float)
+            first, last = np.sort(np.array(selection["box"][0]["x"], places.dtype))
+            if inside := np.array(history.names)[(first <= places) & (places <= last)].tolist():
+                kept.set(history.asset, "baseline", f"{inside[0]}..{inside[-1]}")
             inputs["trend-dragging"] = False
             versions["trend-chart"] += 1  # A new chart, without the box.
         elif points := [one["customdata"] for one in selection["points"] if "customdata" in one]:
             index, its_channel = points[0]
             inputs["trend-recording"] = history.names[index]
             inputs["trend-channel"] = history.channels[its_channel]
-            inputs["trend-view"] = "Recording"
+            kept.clicked = True
 
-    figure = plot_trend(found, indicator, channel)
+    figure = plot_trend(findings, indicator, channel)
     figure.update_layout(dragmode="select" if dragging else "zoom", selectdirection="h")
     st.plotly_chart(
         figure, key=key, config=chart_config("trend"), on_select=picked,
@@ -68,20 +94,27 @@ def trend_chart(found: Findings, place: Path | None) -> str:
         + ("Drag across the healthy recordings." if dragging else "Click a point to see it."),
         METHOD,
     )
+    if kept.clicked:
+        kept.clicked = False
+        _clicked_view(findings, inputs["trend-recording"], channel)
     return channel
 
 
-def recording_view(found: Findings, channel: str) -> None:
-    names = found.history.names
-    last = names[found.last_running(found.history.channels.index(channel))]
-    name = choose("Recording", {one: one for one in names}, key="trend-recording", default=last)
-    work = partial(plot_beside_baseline, found, name, channel)
-    figure = jobs.live_value("trend spectra", (found, name, channel), work, title="Reading")
+def recording_view(findings: Findings, channel: str) -> None:
+    names = findings.history.names
+    last = names[findings.last_running(findings.history.channels.index(channel))]
+    name = choose("Recording", {name: name for name in names}, key="trend-recording", default=last)
+    work = partial(plot_beside_baseline, findings, name, channel)
+    figure = jobs.live_value("trend spectra", (findings, name, channel), work, title="Reading")
     if figure is not None:
         chart(figure, key="trend-spectra")
         note(f"{name} on {channel}, with the median of the baseline's spectra in grey.")
 
 
-def _rounded(place: str | float) -> str | float:
-    """Drop the digits that a mouse cannot mean."""
-    return place.partition(".")[0] if isinstance(place, str) else round(place, 3)
+@st.dialog("The clicked recording", width="large")
+def _clicked_view(findings: Findings, name: str, channel: str) -> None:
+    note(f"{name} on {channel}, with the median of the baseline's spectra in grey.")
+    try:
+        chart(plot_beside_baseline(findings, name, channel), key="clicked-spectra")
+    except FdcoreError as error:
+        show_error(error)

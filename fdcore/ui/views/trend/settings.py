@@ -1,6 +1,6 @@
-"""What the Trend page watches, and how: the recordings, the baseline and the limits."""
+"""What the Trend page watches, and how: the plant's settings, and each machine's own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,29 +8,40 @@ from typing import Any
 import streamlit as st
 
 from fdcore.data.catalog import Catalog
+from fdcore.data.metadata import WATCHING, Metadata
 from fdcore.data.simulation import run
 from fdcore.machinery.severity import GROUPS, MOUNTINGS
 from fdcore.monitoring.indicators import title
-from fdcore.monitoring.scores import DEFAULT_BASELINE, SHORTEST_BASELINE
+from fdcore.monitoring.plans import DEFAULT_BASELINE, SHORTEST_BASELINE
 from fdcore.monitoring.trend import Trend, trend
-from fdcore.ui.messages import describe_error, note
+from fdcore.ui.messages import describe_error, literal
 from fdcore.ui.runtime import state
+from fdcore.ui.storage.upload_table import filled_in
 from fdcore.ui.storage.uploads import uploads_folder
+from fdcore.ui.widgets.details import bound_field
 from fdcore.ui.widgets.inputs import bound_optional_number, choose, remembered
 from fdcore.ui.widgets.intake import intake, place_of
 
 RECEIVING, DETAILS = "watched", "watched details"
 LIMITED = ("rms", "peak", "velocity", "envelope", "kurtosis")
 DATE_ORDERS = {"As the dates show": None, "Day first": True, "Month first": False}
+SERIES = {"Ask if in doubt": None, "One machine": True, "Other machines": False}
+OWN_FIELDS = ("rpm", "bearing", "teeth", *WATCHING)
 
 
 @dataclass
 class TrendState:
-    """`dragged` holds the ends of a baseline on the chart of the recordings `dragged_on`."""
+    """`assets` holds what was set for single machines, and `shown` names the one on the page."""
 
-    dragged: tuple[Any, ...] | None = None
-    dragged_on: Path | None = None
     limit: float | None = None
+    assets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    shown: str | None = None
+    clicked: bool = False
+
+    def set(self, asset: str, column: str, cell: Any) -> None:
+        cells = filled_in(self.assets.get(asset, {}) | {column: cell})
+        Metadata(**cells)  # Refuses a bad cell.
+        self.assets = {name: own for name, own in (self.assets | {asset: cells}).items() if own}
 
 
 @dataclass(frozen=True)
@@ -41,44 +52,35 @@ class Request:
     settings: dict[str, Any]
 
     def run(self) -> Trend:
-        found = trend(self.catalog or run.NAME, **self.settings)
+        watched = trend(self.catalog or run.PLANT, **self.settings)
         # Failures are worded for the page now, since they also go into the table and the report.
-        worded = (replace(f, cause=type(f.cause)(describe_error(f.cause))) for f in found.failures)
-        return replace(found, failures=tuple(worded))
+        worded = (replace(f, cause=type(f.cause)(describe_error(f.cause))) for f in watched.unused)
+        return replace(watched, unused=tuple(worded))
 
-    def code(self, found: Trend) -> str:
-        place = place_of(RECEIVING) or run.NAME
+    def code(self, watched: Trend) -> str:
+        place = place_of(RECEIVING) or run.PLANT
         source = "your-folder" if Path(place).is_relative_to(uploads_folder()) else str(place)
-        return f"fdcore.trend({source!r}, {found.keywords})"
+        return f"fdcore.trend({source!r}, {watched.keywords})"
 
 
 def place_form() -> Catalog | None:
     """Ask for recordings. Uploads join those that came before."""
-    before = place_of(RECEIVING)
-    catalog = intake(
-        RECEIVING, "Recordings of one machine, or a zip", adds=True, back="Start again"
-    )
-    if place_of(RECEIVING) != before:  # The next machine has its own limit.
-        state.of(TrendState).limit = None
+    before, kept = place_of(RECEIVING), state.of(TrendState)
+    catalog = intake(RECEIVING, "Dated recordings, or a zip", adds=True, back="Start again")
+    if place_of(RECEIVING) != before:  # Other machines have their own limits and repairs.
+        kept.limit, kept.assets, kept.shown = None, {}, None
     return catalog
 
 
-def settings_form(place: Path | None) -> dict[str, Any]:
+def plant_form(*, has_files: bool) -> dict[str, Any]:
     """Return the keywords of `trend` that are not facts of the recordings."""
-    own, settings = state.of(TrendState), dict[str, Any]()
-    if own.dragged and own.dragged_on == place:
-        settings["baseline"] = own.dragged
-        note(f"The baseline is the range from {own.dragged[0]} to {own.dragged[1]}.")
-        st.button("Use the first recordings", on_click=setattr, args=(own, "dragged", None))
-    else:
-        settings["baseline"] = remembered(
-            st.number_input, "Baseline", key="trend-baseline", default=DEFAULT_BASELINE,
-            min_value=SHORTEST_BASELINE,
-            help="How many first recordings are healthy. You can also drag one out on the chart.",
-        )  # fmt: skip
-    if place is not None:
-        order = choose("Day first", {one: one for one in DATE_ORDERS}, key="trend-dates")
-        settings["day_first"] = DATE_ORDERS[order]
+    kept = state.of(TrendState)
+    settings: dict[str, Any] = {"assets": kept.assets}
+    settings["baseline"] = remembered(
+        st.number_input, "Baseline", key="trend-baseline", default=DEFAULT_BASELINE,
+        min_value=SHORTEST_BASELINE,
+        help="How many first recordings may form it. You can also drag one out on the chart.",
+    )  # fmt: skip
     classes = {
         f"{group} {mounting}": f"{mounting.capitalize()}, {name}"
         for group, name in GROUPS.items()
@@ -87,11 +89,32 @@ def settings_form(place: Path | None) -> dict[str, Any]:
     if chosen := choose("ISO 20816-3 class", {"": "Not given"} | classes, key="trend-class"):
         settings |= {"group": int(chosen.split()[0]), "mounting": chosen.split()[1]}
     bound_optional_number(
-        "Your limit", key="trend-limit", value=own.limit, placeholder="none",
-        on_change=partial(setattr, own, "limit"),
+        "Your limit", key="trend-limit", value=kept.limit, placeholder="none",
+        on_change=partial(setattr, kept, "limit"),
         help="The level at which you would stop the machine, in the indicator's unit.",
     )  # fmt: skip
-    if own.limit is not None:
+    if kept.limit is not None:
         on = choose("Limit on", {name: title(name) for name in LIMITED}, key="trend-limit-on")
-        settings |= {"limit": own.limit, "limit_on": on}
+        settings |= {"limit": kept.limit, "limit_on": on}
+    if has_files:
+        order = choose("Day first", {name: name for name in DATE_ORDERS}, key="trend-dates")
+        series = choose("Same machine", {name: name for name in SERIES}, key="trend-series")
+        pattern = remembered(
+            st.text_input, "Pattern", key="trend-pattern", default="", placeholder="automatic",
+            help="Takes each file's machine from its name, as in {asset}/* or {asset}_*.",
+        )  # fmt: skip
+        settings["pattern"] = pattern.strip() or None
+        settings |= {"day_first": DATE_ORDERS[order], "same_machine": SERIES[series]}
     return settings
+
+
+def machine_form() -> None:
+    """Draw the shown machine's own settings. They stay in reach if one of them causes an error."""
+    kept = state.of(TrendState)
+    if kept.shown is not None:
+        cells = kept.assets.get(kept.shown, {})
+        with st.expander(f"Only for {literal(kept.shown) or 'this machine'}", expanded=bool(cells)):
+            for column in OWN_FIELDS:
+                bound_field("trend-own", column, cells, partial(kept.set, kept.shown), "as for all")
+    if kept.assets:
+        st.button("Forget the machines' own settings", on_click=setattr, args=(kept, "assets", {}))

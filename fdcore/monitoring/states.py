@@ -1,0 +1,94 @@
+"""A machine's state and the reasons for it, from three questions.
+
+Is it bad now? Has it changed? Can its data be trusted? It is normal only if all three are clear.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, get_args
+
+import numpy as np
+
+from fdcore.condition import policy
+from fdcore.condition.verdict import Reason
+from fdcore.machinery.signatures import SIGNATURES
+from fdcore.monitoring.indicators import BANDS, INDICATORS, title
+
+if TYPE_CHECKING:
+    from fdcore.monitoring.findings import Findings
+
+State = Literal["alarm", "unreliable", "watch", "learning", "stopped", "normal"]
+STATES: tuple[State, ...] = get_args(State)  # The worst first.
+
+
+def decide(findings: Findings) -> tuple[State, list[Reason]]:
+    scores, names = findings.scores, findings.history.channels
+    signs = [*_bad_now(findings), *_changes(findings)]
+    lately = [alarm.channel for alarm in findings.standing]
+    lately += [names[channel] for channel, _ in findings.showing()]
+    if lately and not signs:
+        signs = [Reason("was high", channel=lately[0])]
+    is_stopped = findings.plan.periods[-1].span and scores.stopped[-1]
+    stopped = [Reason("now stopped")] if is_stopped else []
+    if findings.standing:
+        return "alarm", [*signs, *findings.doubts, *stopped]
+    if findings.doubts:
+        return "unreliable", [*findings.doubts, *signs]
+    if signs:
+        return "watch", [*signs, Reason("no alarm yet"), *stopped]
+    if stopped:
+        return "stopped", stopped
+    if not findings.latest or np.isnan([scores.joint[at] for at in findings.latest]).any():
+        return "learning", [Reason("learning", fewest=policy.UNJUDGED + 1)]
+    return "normal", [Reason("all clear")]
+
+
+def _bad_now(findings: Findings) -> Iterator[Reason]:
+    zone, velocity = findings.zone, findings.velocity()
+    if past := findings.past_limit():
+        yield Reason("past limit", indicator=title(findings.plan.limit_on), channels=past)
+    if zone and velocity and zone.letter in "CD":
+        yield Reason(f"zone {zone.letter}", zone=zone, velocity=velocity[0], channel=velocity[1])
+    for line, channel in findings.faults_shown().items():
+        advice = SIGNATURES[line.fault].advice
+        yield Reason("lines show", part=line.title, channel=channel, advice=advice)
+
+
+def _changes(findings: Findings) -> Iterator[Reason]:
+    """Give the highest rise of each channel with an alarm, or else of each that is high."""
+    scores, names = findings.scores, findings.history.channels
+    high = [at for at in findings.latest if scores.joint[at] >= 1]
+    sources = [alarm.channel for alarm in findings.standing]
+    for at in [at for at in high if names[at[1]] in sources] or high:
+        rises = scores.rise[at]
+        column = np.nanargmax(np.where(rises >= scores.margin[at], rises, np.nan))
+        bands = rises[np.isin(INDICATORS, BANDS) & np.isfinite(rises)]
+        is_alike = bands.size and rises[column] - np.quantile(bands, 0.25) < policy.LEAST_RISE_DB
+        facts = {"channel": names[at[1]], "indicator": title(INDICATORS[column])}
+        kind = "risen too" if findings.faults_shown() else "risen alike" if is_alike else "risen"
+        yield Reason(kind, rise=rises[column], **facts)
+    if not (high or sources) and scores.creep.max(initial=0) >= policy.LARGE_CHANGE_DB:
+        channel, column = np.unravel_index(scores.creep.argmax(), scores.creep.shape)
+        facts = {"channel": names[channel], "indicator": title(INDICATORS[column])}
+        yield Reason("crept up", rise=scores.creep.max(), **facts)
+
+
+def caveats(findings: Findings) -> Iterator[Reason]:
+    """Yield what limits the findings, without changing the state."""
+    history, scores, latest = findings.history, findings.scores, findings.latest
+    if history.times[0] is None:
+        yield Reason("no times")
+    for kind, marked in (("some untrusted", ~scores.trusted), ("some unlike", scores.unlike)):
+        if marked.any():
+            yield Reason(kind, count=int(marked.any(axis=1).sum()))
+    if findings.plan.machine_class and latest and not (findings.zone or findings.doubts):
+        yield Reason("no zone")
+    suspects = {line.title for at in latest for line in findings.faults.suspects(*at)}
+    if suspects and not findings.fault:
+        yield Reason("lines suspected", parts=sorted(suspects))
+    if findings.standing and not findings.fault:
+        reading = history.points[findings.last_running(findings.channel)].reading
+        given = {"the speed": reading.rpm, "the bearing or teeth": reading.has_geometry}
+        lacking = [name for name, fact in given.items() if not fact]
+        yield Reason("unnamed for lack" if lacking else "unnamed", facts=lacking)

@@ -1,0 +1,108 @@
+"""Can the data be trusted? What is wrong with a machine's sensors, files and clock."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from fdcore.condition import policy
+from fdcore.condition.verdict import Reason
+from fdcore.core.cache import digest
+from fdcore.core.errors import InputError
+from fdcore.core.folders import home_folder
+from fdcore.data.batch import Failure
+from fdcore.data.timelines import Timeline
+from fdcore.data.times import time_text
+from fdcore.monitoring.alarms import Alarm
+from fdcore.monitoring.history import History
+from fdcore.monitoring.plans import Period, Plan
+from fdcore.monitoring.scores import Scores
+
+# Clocks that lose their power start again in 1970 or 1980, or earlier.
+EARLIEST_DATE = datetime(1981, 1, 1)
+MEMORY_FOLDER = "alarms"
+
+
+def with_sound_clock(timeline: Timeline) -> tuple[Timeline, list[Failure], list[Reason]]:
+    """Find where the dates leap by years, and leave out a side of the leap that cannot be true.
+
+    Otherwise the newest files of a clock that was reset would come first, and be the baseline.
+    """
+    dates = [time for time in timeline.times if isinstance(time, datetime)]
+    longest = timedelta(days=365 * policy.CLOCK_LEAP_YEARS)
+    leaps = [at for at in range(1, len(dates)) if dates[at] - dates[at - 1] > longest]
+    if not leaps:
+        return timeline, [], []
+    before, after = (time_text(dates[at]) for at in (leaps[0] - 1, leaps[0]))
+    reason = Reason("clock leaps", before=before, after=after)
+    parts = [range(*ends) for ends in pairwise([0, *leaps, len(dates)])]
+    possible = [part for part in parts if EARLIEST_DATE <= dates[part.start] <= datetime.now()]
+    kept = slice(possible[0].start, possible[-1].stop) if possible else slice(0, len(dates))
+    left_out = timeline.members[: kept.start] + timeline.members[kept.stop :]
+    error = InputError("Its date cannot be right. Correct it in its name or in a manifest.")
+    timeline = replace(timeline, members=timeline.members[kept], times=timeline.times[kept])
+    return timeline, [Failure(member.name, error) for member in left_out], [reason]
+
+
+def silence(timeline: Timeline, plant: Sequence[Timeline]) -> Iterator[Reason]:
+    """Tell whether a machine has long stopped reporting while others go on."""
+    dates = [time for time in timeline.times if isinstance(time, datetime)]
+    if dates:
+        newest = max(last for other in plant if isinstance(last := other.times[-1], datetime))
+        days = np.diff(np.unique(np.array(dates, "datetime64[D]"))).astype(float)
+        usual = np.median(days) if days.size else policy.SILENT_DAYS
+        if (newest - dates[-1]).days > max(policy.SILENT_DAYS, policy.MISSED_READINGS * usual):
+            yield Reason("silent", last=time_text(dates[-1]), newest=time_text(newest))
+
+
+def sensor_problems(history: History, scores: Scores, period: Period) -> Iterator[Reason]:
+    """Tell what is wrong with the latest recordings."""
+    last = history.points[-1]
+    if last.failure:
+        yield Reason("newest unreadable", name=last.failure.name, error=last.failure.error)
+    rows = [index for index in history.readable if index in period.compared]
+    for channel, name in enumerate(history.channels):
+        places = np.flatnonzero(history.rows[rows, channel] >= 0)
+        if not places.size:
+            continue
+        # On a route, each channel may come in a file of its own.
+        longest_gap = np.diff(places, prepend=-1).max()
+        if len(rows) - places[-1] > longest_gap:
+            yield Reason("channel gone", channel=name, name=history.names[rows[places[-1]]])
+            continue
+        running = [rows[place] for place in places if not scores.stopped[rows[place]]]
+        flaws = scores.flaws[running[-policy.SUSTAINED :], channel].tolist()
+        if "new condition" in flaws:
+            index = running[flaws.index("new condition") - len(flaws)]
+            yield Reason("new condition", channel=name, name=history.names[index])
+        if flaws and flaws[-1] not in (None, "new condition"):
+            yield Reason(f"sensor {flaws[-1]}", channel=name)
+
+
+def lost_alarm(history: History, plan: Plan, alarms: Sequence[Alarm]) -> Iterator[Reason]:
+    """Tell whether an alarm has gone only because its baseline's files were removed.
+
+    The files that remain cannot show that. So while an alarm stands, digests of the first and the
+    last recording are kept in a small file. A repair or a chosen baseline ends the doubt.
+    """
+    points = [point for point in history.points if point.key]
+    if not points:
+        return
+    marks = [digest(point.reading.values[:, :2])[:16] for point in points]
+    path = home_folder() / MEMORY_FOLDER / f"{digest(history.asset)[:16]}.txt"
+    with suppress(OSError):  # A read-only disk costs only this memory.
+        lines = path.read_text("ascii", errors="replace").splitlines() if path.exists() else []
+        remembered = [line.partition(" ")[::2] for line in lines]
+        present = set(marks)
+        gone = [first for first, last in remembered if last in present and first not in present]
+        is_lost = gone and not (alarms or plan.periods[1:] or plan.periods[0].chosen)
+        if is_lost:
+            yield Reason("alarm lost")
+        entry = (gone[0] if is_lost else marks[0]), marks[-1]
+        if (is_lost or any(alarm.stands for alarm in alarms)) and entry not in remembered:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a", encoding="ascii") as file:
+                print(*entry, file=file)
