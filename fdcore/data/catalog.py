@@ -63,7 +63,8 @@ def scan(
         sources = [sources]
     for index, source in enumerate(sources):
         if not isinstance(source, str | Path):
-            members.append(as_member(source, Metadata(), unnamed=f"signal {index}"))
+            naming = getattr(source, "metadata", Metadata()).only("naming")
+            members.append(as_member(source, naming, unnamed=f"signal {index}"))
             continue
         path = Path(source).expanduser()
         try:
@@ -78,11 +79,11 @@ def scan(
     if not members:
         raise InputError("There are no recordings there.")
     # A file that a manifest describes is not taken a second time without it.
-    described = {member.file.path for member in members if member.file and member.listed_in}
+    described = {_place(member) for member in members if member.listed_in} - {None}
     members = [
         replace(member, given=(options or Metadata()).overlaid(member.given))
         for member in members
-        if not (described and member.file and _is_repeated(member, member.file, described))
+        if member.listed_in or not described or _place(member) not in described
     ]
     return Catalog(_told_apart(members), tuple(notes))
 
@@ -168,9 +169,8 @@ def _with_pattern(members: Sequence[Member], pattern: str | None) -> list[Member
     return [described(member) for member in members]
 
 
-def _is_repeated(member: Member, file: File, described: set[Path]) -> bool:
-    is_plain = not member.listed_in and file.packed is None and file.drop is None
-    return is_plain and file.path.resolve() in described
+def _place(member: Member) -> Path | None:
+    return member.file.path.resolve() if member.file and member.file.is_on_disk else None
 
 
 def _file_names(files: Iterable[File]) -> dict[File, str]:

@@ -67,6 +67,16 @@ class File:
     def folder(self) -> str:
         return posixpath.dirname(self.name)
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it lies under its own name, and not in a zip or an upload."""
+        return self.packed is None and self.drop is None
+
+    @property
+    def checksum(self) -> str:
+        is_stored = self.drop is not None
+        return self.path.name.replace("-", ":") if is_stored else checksum(self.read())
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         if self.packed is None:

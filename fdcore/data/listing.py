@@ -1,21 +1,21 @@
 """Which file each row of a manifest means, and which of several manifests is obeyed."""
 
-import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from fdcore.core.errors import InputError, about
 from fdcore.data.batch import Member, PassedOver
-from fdcore.data.files import File, check_inside, checksum, clean_name, locate, stored_at
+from fdcore.data.files import File, clean_name, locate, stored_at
 from fdcore.data.manifest import Manifest
 
 MANIFEST_NAME = "manifest.csv"
 _TEST = re.compile(r"(?<![a-z])test(ing)?(?![a-z])", re.I)
-_NUMBERED = re.compile(r" \(\d+\)(?=(\.[^./]*)?$)")
+
+Finder = Callable[[Member], File]
 
 
 def lists_tests(manifest: File) -> bool:
@@ -29,8 +29,7 @@ def obey(
 
     A manifest with labels also chooses the data set, so it leaves out the other files near it.
     """
-    finder = _Finder(files, inside)
-    rows = {manifest: finder.rows_of(manifest) for manifest in sorted(manifests, key=_rank)}
+    rows = {one: _located(one, files, inside) for one in sorted(manifests, key=_rank)}
     named = {manifest: {row.file for row in rows[manifest] if row.file} for manifest in rows}
     better = {one: next((by for by in rows if _outranks(by, one, named)), None) for one in rows}
     ruling = [manifest for manifest in rows if better[manifest] is None]
@@ -105,82 +104,68 @@ def _overlaid(under: list[Member], over: list[Member]) -> list[Member]:
     ]
 
 
-class _Finder:
-    """Finds the files that rows name: on disk, or among those of a zip or an upload."""
+def _located(manifest: Manifest, files: Sequence[File], inside: Path | None) -> list[Member]:
+    at = manifest.file
+    if manifest.problem:  # Nothing says which of the files beside it needed its details.
+        problem = InputError(f"The manifest {at.name} cannot be read. ", *manifest.problem.args)
+        beside = (file for file in files if _is_below(file, at))
+        return [Member(file.name, file, problem=problem, listed_in=at) for file in beside]
+    find = _on_disk(at, files, inside) if at.is_on_disk else _among(manifest, files)
+    rows = []
+    for row in manifest.rows:
+        try:
+            with about(row.name):
+                rows.append(replace(row, source=find(row)))
+        except InputError as error:
+            rows.append(replace(row, problem=row.problem or error))
+    return rows
 
-    def __init__(self, files: Sequence[File], inside: Path | None) -> None:
-        self.files, self.inside = files, inside
-        self.by_path: dict[Path, File] = {}
-        self.by_name: dict[str, list[File]] = defaultdict(list)
-        self.by_full_name: dict[str, list[File]] = defaultdict(list)
-        for file in files:
-            if _is_on_disk(file):
-                self.by_path[file.path.resolve()] = file
-            self.by_name[file.name.casefold()].append(file)
-            self.by_full_name[file.full_name.casefold()].append(file)
 
-    def rows_of(self, manifest: Manifest) -> list[Member]:
-        at = manifest.file
-        if manifest.problem:  # Nothing says which of the files beside it needed its details.
-            problem = InputError(f"The manifest {at.name} cannot be read. ", *manifest.problem.args)
-            beside = (file for file in self.files if _is_below(file, at))
-            return [Member(file.name, file, problem=problem, listed_in=at) for file in beside]
-        paths = {clean_name(row.name).casefold() for row in manifest.rows}
-        n_ending = Counter(ending for path in paths for ending in _endings(path))
-        rows = []
-        for row in manifest.rows:
-            try:
-                with about(row.name):
-                    file = (
-                        self._on_disk(row, at)
-                        if _is_on_disk(at)
-                        else self._given(row, at, n_ending)
-                    )
-                rows.append(replace(row, name=file.name, source=file))
-            except InputError as error:
-                rows.append(replace(row, problem=row.problem or error))
-        return rows
+def _on_disk(manifest: File, files: Sequence[File], inside: Path | None) -> Finder:
+    by_path, folder = {file.path.resolve(): file for file in files}, manifest.path.parent
 
-    def _on_disk(self, row: Member, manifest: File) -> File:
-        folder = manifest.path.parent
-        if row.checksum and os.path.lexists(stored := stored_at(folder, row.checksum)):
-            check_inside(stored, self.inside)
-            return File.at(stored, row.name, manifest.wrapper)
-        path = locate(row.name, folder, inside=self.inside)
-        file = self.by_path.get(path) or File.at(path, clean_name(row.name), manifest.wrapper)
-        if row.checksum and checksum(file.read()) != row.checksum:
+    def find(row: Member) -> File:
+        stored = stored_at(folder, row.checksum or "")  # An upload keeps its files by content.
+        path = locate(stored.name if stored.is_file() else row.name, folder, inside=inside)
+        file = by_path.get(path) or File.at(path, clean_name(row.name), manifest.wrapper)
+        if row.checksum and file.checksum != row.checksum:
             raise InputError("It is not the file that was labelled: its checksum differs.")
         return file
 
-    def _given(self, row: Member, manifest: File, n_ending: Counter[str]) -> File:
-        # The number that tells apart files of one name depends on the order of dropping.
+    return find
+
+
+def _among(manifest: Manifest, files: Sequence[File]) -> Finder:
+    """Look among the files of a zip or an upload, and nowhere else."""
+    at, index = manifest.file, defaultdict(list)
+    by_content = any(row.checksum for row in manifest.rows)
+    for file in files:
+        index["name", file.name.casefold()].append(file)
+        index["full name", file.full_name.casefold()].append(file)
+        index["content", file.checksum if by_content else ""].append(file)
+    paths = {clean_name(row.name).casefold() for row in manifest.rows}
+    n_ending = Counter(ending for path in paths for ending in _endings(path))
+
+    def find(row: Member) -> File:
         written = clean_name(row.name)
-        spellings = [written, _NUMBERED.sub("", written)] if row.checksum else [written]
-        candidates = []
-        for spelling in spellings:
-            path = clean_name(posixpath.join(manifest.folder, spelling)).casefold()
-            candidates += self.by_name.get(path, [])
-            # A browser drops the folders of files that are picked one by one.
-            for ending in _endings(spelling.casefold()):
-                if n_ending[ending] <= 1 and not candidates:
-                    candidates += self.by_full_name.get(ending, [])
-        if row.checksum:
-            candidates = [file for file in candidates if checksum(file.read()) == row.checksum]
-        if not candidates:
-            raise InputError(
-                f"{manifest.name} lists it, but it is not here{' as it was' * bool(row.checksum)}. "
-                "A manifest cannot name files outside its zip or upload."
-            )
+        keys = [("name", clean_name(posixpath.join(at.folder, written)).casefold())]
+        # A browser drops the folders of files that are picked one by one.
+        keys += [("full name", end) for end in _endings(written.casefold()) if n_ending[end] == 1]
+        for key in [("content", row.checksum)] if row.checksum else keys:
+            if index[key]:
+                return min(index[key], key=lambda file: _distance(file, written, at))
+        raise InputError(
+            f"{at.name} lists it, but it is not here{' as it was' * bool(row.checksum)}. "
+            "A manifest cannot name files outside its zip or upload."
+        )
 
-        def distance(file: File) -> tuple[bool, bool, int]:
-            drops = abs((file.drop or 0) - (manifest.drop or 0))
-            return not file.name.endswith(written), file.wrapper != manifest.wrapper, drops
-
-        return min(candidates, key=distance)
+    return find
 
 
-def _is_on_disk(file: File) -> bool:
-    return file.packed is None and file.drop is None
+def _distance(file: File, written: str, manifest: File) -> tuple[bool, bool, bool, int]:
+    """A later file of the same name never takes the row of one that the manifest has found."""
+    age, is_exact = (manifest.drop or 0) - (file.drop or 0), file.full_name.endswith(written)
+    return age < 0, not is_exact, file.wrapper != manifest.wrapper, abs(age)
 
 
 def _endings(path: str) -> list[str]:

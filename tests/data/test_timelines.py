@@ -241,3 +241,14 @@ def test_next_months_files_join_their_machines(wrapper, first, later, is_zipped,
     catalog, _ = upload.catalog(lambda _: Metadata())
     expected = {name: 6 + days * (name in machines) for name in ("fan", "pump")}
     assert sizes(scan(catalog).members) == expected
+
+
+def test_a_later_zip_that_fills_gaps_is_asked_about():
+    drops = [
+        [(name, zip_bytes(series(("fan/{}.wav", days), ("pump/{}.wav", days))))]
+        for name, days in (("odd.zip", JANUARY[::2]), ("even.zip", JANUARY[1::2]))
+    ]
+    catalog, _ = Upload().with_files(drops[0]).with_files(drops[1]).catalog(lambda _: Metadata())
+    with pytest.raises(InputError, match="even/fan could continue those named odd/fan"):
+        timelines(catalog.members)
+    assert sizes(catalog.members, same_machine=True) == {"fan": 6, "pump": 6}

@@ -176,9 +176,12 @@ class UploadTable:
         rows = self.side(test=test)
         table = self.frame(rows).drop(columns=[USE, SIDE])
         table = table.drop(columns=[name for name in LAYOUT if table[name].isna().all()])
-        named = Counter(file.name for file in self.upload.files)
+        files = self.upload.files
+        named = Counter(file.name for file in files)
+        places = [(row.file, files[row.key[0]].name) for row in rows]
         sums = [
-            _checksum(row.file) if by_content or named[row.file.name] > 1 else None for row in rows
+            file.checksum if by_content or named[name] > 1 or name != file.name else None
+            for file, name in places
         ]
         if any(sums):
             table[CHECKSUM_COLUMN] = sums
@@ -278,7 +281,3 @@ def check_cells(cells: Mapping[str, Any]) -> None:
 
 def _layout(cells: Cells) -> Metadata:
     return Metadata(**{name: cells.get(name) for name in (*LAYOUT, "sample_rate")})
-
-
-def _checksum(file: File) -> str:
-    return file.path.name.replace("-", ":")
