@@ -59,9 +59,6 @@ class Store(Generic[Saved]):
     def ids(self) -> set[str]:
         return {path.stem for path in self._folder.glob("*.json")}
 
-    def holds(self, saved_id: str) -> bool:
-        return self._path(saved_id).exists()
-
     def delete(self, saved_id: str) -> None:
         self._path(saved_id).unlink(missing_ok=True)
 

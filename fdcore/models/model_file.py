@@ -11,12 +11,14 @@ from pydantic import TypeAdapter
 
 from fdcore.classifiers.estimator import Estimator
 from fdcore.classifiers.reducers import REDUCERS
+from fdcore.classifiers.scores import class_scores
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.core.formats import Format
 from fdcore.data.archives import check_unpacked_size
 from fdcore.models.migrations import from_format_1, from_format_2
 from fdcore.models.model_card import ModelCard
+from fdcore.models.profiles import N_BANDS
 from fdcore.optimizers.result import SearchResult
 
 FORMAT = Format("model", [from_format_1, from_format_2])
@@ -65,6 +67,7 @@ def unpack_model(source: str | Path | IO[bytes]) -> tuple[ModelCard, Any, Any]:
             document = FORMAT.upgraded(saved | {"archive": archive})
         card = _CARD.validate_python(document)
         _check_versions(card)
+        _check_parts(card)
         recipe = card.recipe
         reducer = _restored(REDUCERS.get(recipe.reduction.name), document["reducer"])
         classifier = _restored(CLASSIFIERS[recipe.classifier.name], document["classifier"])
@@ -95,7 +98,30 @@ def _try_out(card: ModelCard, reducer: Any, classifier: Any) -> None:
     """Classify one blank window, so that a damaged model fails now and not for each file."""
     samples = () if card.extractor.families else (card.plan.length,)
     row = np.zeros((1, len(card.feature_names), *samples))
-    classifier.predict(row if reducer is None else reducer.transform(row))
+    scores = class_scores(classifier, row if reducer is None else reducer.transform(row))
+    if scores.shape != (1, len(card.classes)) or np.isnan(scores).any():
+        raise ValueError("The classifier does not score the model's classes.")
+
+
+def _check_parts(card: ModelCard) -> None:
+    """Refuse parts that do not fit together, as in a file that has been edited."""
+    plan, bands = card.plan, (len(card.channel_names), N_BANDS)
+    checks = [
+        card.profiles,
+        sorted(card.classes) == sorted(card.fitted_classes),
+        {*card.meanings.healthy, *card.meanings.faults} <= set(card.classes),
+        min(plan.sample_rate, plan.length, plan.hop, card.temperature) > 0,
+        len(card.feature_scatter) in (0, len(card.feature_names)),
+    ]
+    for profile in card.profiles:
+        checks += [
+            len(profile.levels) == len(card.channel_names),
+            np.shape(profile.shapes) == bands,
+            np.shape(profile.floors) in (bands, (0,)),  # Format 1 had none.
+            len(profile.features) == len(card.feature_scatter),
+        ]
+    if not all(checks):
+        raise ValueError("The parts of this model do not fit together.")
 
 
 def _check_versions(card: ModelCard) -> None:

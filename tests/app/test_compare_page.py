@@ -140,7 +140,7 @@ def test_in_a_classroom_a_comparison_belongs_to_its_visitor(page, monkeypatch):
     assert page.draw().figures
     assert "Delete for good" not in page.widgets()
     assert "No comparison is saved" in page.click("Take off my list").text
-    assert COMPARISONS.holds(theirs.id)
+    assert theirs.id in COMPARISONS.ids()
 
 
 def test_runs_saved_in_python_are_compared_opened_and_deleted(page):

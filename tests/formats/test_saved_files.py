@@ -2,7 +2,9 @@
 
 import json
 import tomllib
+import zipfile
 from functools import reduce
+from io import BytesIO
 from operator import getitem
 from pathlib import Path
 
@@ -81,6 +83,27 @@ def test_an_edit_that_does_not_fit_is_called_damage(kind, place, value, tmp_path
     (tmp_path / f"{kind}s" / sample.name).write_text(json.dumps(document))
     with pytest.raises(fdcore.InputError, match="damaged"):
         getattr(fdcore, f"load_{kind}")(sample.stem)
+
+
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        (("classes", 0), "another"),
+        (("plan", "hop"), 0),
+        (("profiles",), []),
+        (("profiles", 0, "shapes", 0), [0.0]),
+    ],
+)
+def test_an_edit_that_does_not_fit_a_model_is_called_damage(place, value):
+    sample = zipfile.ZipFile(BytesIO(fdcore.load_model(HERE / "2" / "svm.fdmodel").to_bytes()))
+    members = {name: sample.read(name) for name in sample.namelist()}
+    document = json.loads(members["model.json"])
+    reduce(getitem, place[:-1], document)[place[-1]] = value
+    with zipfile.ZipFile(edited := BytesIO(), "w") as archive:
+        for name, content in (members | {"model.json": json.dumps(document)}).items():
+            archive.writestr(name, content)
+    with pytest.raises(fdcore.InputError, match="damaged"):
+        fdcore.load_model(edited)
 
 
 @each_format

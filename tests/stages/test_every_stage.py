@@ -65,7 +65,7 @@ def test_a_model_with_it_is_saved_and_answers_as_before(table, name, data):
     assert fdcore.Recipe.from_toml(recipe.to_toml()) == recipe
     trained = fdcore.train(data, recipe)
     loaded = fdcore.load_model(io.BytesIO(trained.to_bytes()))
-    assert loaded.card == trained.card
+    assert vars(loaded.card) == vars(trained.card)
     assert loaded.card.stage_versions[f"{table.kind}.{name}"] == table[name].version
     before, after = (m.diagnose(tone("high", 7), sample_rate=RATE) for m in (trained, loaded))
     np.testing.assert_array_equal(after.window_probabilities, before.window_probabilities)
