@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,6 +10,7 @@ import streamlit as st
 from fdcore.core.display import listed
 from fdcore.data.dataset import Dataset
 from fdcore.data.quality import MIN_SAMPLES, quality_flags
+from fdcore.data.spectrum import needed_speed
 from fdcore.plots.signals import MAX_ROWS, plot_spectrogram, plot_spectrum, plot_waveform
 from fdcore.plots.style import PALETTE
 from fdcore.ui.labels import data_title
@@ -20,6 +22,7 @@ from fdcore.ui.widgets.inputs import choose, remembered, view_picker
 from fdcore.ui.widgets.output import chart, table
 from fdcore.ui.widgets.pickers import show_loading
 from fdcore.ui.widgets.sound import MAX_SECONDS, listen
+from fdcore.ui.widgets.spectrum import spectrum_options
 from fdcore.ui.widgets.zoom import Zoom
 
 SPECTRA = r"""
@@ -133,15 +136,22 @@ def one_of_each_class(data: Dataset) -> tuple[Dataset, int, int]:
     return replace(data, entries=entries), channel, number
 
 
+def spectrum_controls(shown: Dataset) -> dict[str, Any]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options = spectrum_options("spectrum", has_speed=all(entry.has_speed for entry in shown))
+        titles = {-1: "No reference"} | {i: f"Against {e.label}" for i, e in enumerate(shown)}
+        behind = choose("Reference", titles, key="behind", label_visibility="collapsed", width=200)
+    return options | {"reference": shown[behind].load() if behind >= 0 else None}
+
+
 def inspection(data: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = view_picker(
-            ["Waveform", "Spectrum", "Spectrogram", "Listen", "Table"], key="data-view"
-        )
+        views = ["Waveform", "Spectrum", "Spectrogram", "Listen", "Table"]
+        if all(entry.has_tachometer or entry.machine.rpm_range for entry in data):
+            views.insert(3, "Speed")
+        view = view_picker(views, key="data-view")
         if view != "Table":
             shown, channel, number = one_of_each_class(data)
-        if view == "Spectrum":
-            decibels = remembered(st.toggle, "Decibels", key="decibels", default=False)
     if view == "Table":
         table(data.table(), key="recordings")
         return
@@ -155,7 +165,15 @@ def inspection(data: Dataset) -> None:
         chart(plot_spectrogram(shown, channel=channel), key="spectrogram")
         explain("Steady tones run across, and impacts stand upright.", SPECTRA)
         return
-    zoom = Zoom(f"{view.lower()}-zoom", (data.digest, number))
+    if view == "Speed":
+        index = choose("Class", dict(enumerate(shown.classes)), key="speed-of", width=240)
+        chart(needed_speed(shown[index].load()).plot(), key="speed")
+        explain(
+            "The dotted line is the shaft's speed, and the bright ones are its harmonics."
+        )
+        return
+    options = spectrum_controls(shown) if view == "Spectrum" else {}
+    zoom = Zoom(f"{view.lower()}-zoom", (data.digest, number, options.get("orders")))
     zoom.reset_button()
     if not zoom.ranges:
         st.caption("Drag across a range to see it in full detail.")
@@ -165,7 +183,7 @@ def inspection(data: Dataset) -> None:
         explain("Local damage shows as impacts that repeat; wear and noise raise the whole level.")
     else:
         span = zoom.ranges.get("frequency")
-        figure = plot_spectrum(shown, channel=channel, decibels=decibels, frequency_range=span)
+        figure = plot_spectrum(shown, channel=channel, frequency_range=span, **options)
         zoom.chart(figure, key="spectrum", axes=["frequency"])
         explain("Shafts and gears give sharp lines, and impacts ring broad resonances.", SPECTRA)
 

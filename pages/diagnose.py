@@ -13,7 +13,14 @@ from fdcore.models.training import train
 from fdcore.ui.messages import literal, note
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.storage.uploads import Dropped, check_unpacked
-from fdcore.ui.views.diagnose.batch import RECEIVING, Batch, DiagnoseState, batch_form, place_form
+from fdcore.ui.views.diagnose.batch import (
+    RECEIVING,
+    Batch,
+    DiagnoseState,
+    batch_form,
+    place_form,
+    with_yardsticks,
+)
 from fdcore.ui.views.diagnose.evidence import evidence_view
 from fdcore.ui.views.diagnose.meanings import meanings_form
 from fdcore.ui.views.diagnose.verdicts import overview, verdict_view
@@ -107,7 +114,7 @@ with model_panel:
     if origin == "Train":
         st.caption("On all of the data above, with the recipe above.")
     if origin == "None":
-        st.caption("The physical evidence alone, from the speed and the geometry.")
+        st.caption("The physical evidence alone, from the speed or its range.")
 with results, st.container():
     jobs.show_job(RECEIVING)
     if origin == "Train":
@@ -124,4 +131,6 @@ with recordings_panel:
 with results:
     with st.container(key="file-details"):
         recordings = batch_form(place)
+        if origin == "None":
+            recordings = with_yardsticks(recordings)
     findings(recordings, chosen)

@@ -1,7 +1,7 @@
 """Ways to look at the signal behind a check for oneself."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from fdcore.condition.evidence import Evidence
 from fdcore.core.checks import Floats
@@ -16,17 +16,20 @@ MAX_DECOMPOSED_SAMPLES = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """A recording's evidence, and the samples of the channel that it rests on."""
+    """A recording with its evidence, and the reference that it was compared with."""
 
     evidence: Evidence
-    signal: Floats
-    sample_rate: float
+    recording: Recording
+    reference: Recording | None = None
 
-    @classmethod
-    def of(cls, evidence: Evidence, recording: Recording) -> "Inspection":
-        assert recording.sample_rate is not None
-        signal = recording.signals[recording.channel_names.index(evidence.channel)]
-        return cls(evidence, signal, recording.sample_rate)
+    @property
+    def signal(self) -> Floats:
+        """The channel that the evidence rests on."""
+        return self.recording.signals[self.recording.channel_names.index(self.evidence.channel)]
+
+    @property
+    def sample_rate(self) -> float:
+        return cast(float, self.recording.sample_rate)
 
     def envelope_spectrum(self, **options: Any) -> EnvelopeSpectrum:
         """Mark what is known of the machine; the options are those of `demodulate`."""

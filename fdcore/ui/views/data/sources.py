@@ -1,6 +1,7 @@
 """The Data page's other ways to load: a path, the CWRU records and the simulated rigs."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -90,7 +91,17 @@ def rig_loader(*, as_test: bool) -> None:
             "Seed", key=f"rig-seed-{as_test}", default=int(as_test), min_value=0,
             help="Another seed gives other specimens.",
         )  # fmt: skip
-    settings = {"severity": severity, "noise": noise, "specimens": specimens, "seed": seed}
+    settings: dict[str, Any] = {"severity": severity, "noise": noise}
+    settings |= {"specimens": specimens, "seed": seed}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        extras: dict[str, dict[str, Any]] = {
+            "Run-up to twice the speed": {"run_up": 2},
+            "Three axes": {"axes": 3},
+            "Looseness": {"states": RIGS[name].all_states},
+        }
+        for number, (label, extra) in enumerate(extras.items()):
+            if remembered(st.toggle, label, key=f"rig-extra-{number}", default=False):
+                settings |= extra
     source = Source(PREFIX + name, {"rpm": sorted(speeds), **settings})
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Simulate", type="primary", disabled=jobs.is_held_back() or not speeds):

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
+import streamlit as st
+
 from fdcore.condition.checking import Checks, check_members
 from fdcore.condition.evidence import Evidence
 from fdcore.condition.inspection import Inspection
@@ -10,12 +13,15 @@ from fdcore.data.batch import Failure, Member
 from fdcore.data.catalog import Catalog, scan
 from fdcore.data.dataset import Dataset
 from fdcore.data.metadata import given_options
+from fdcore.machinery.severity import MachineClass
 from fdcore.models.diagnosis import Diagnoses
 from fdcore.models.model import Model
 from fdcore.ui.messages import describe_error
 from fdcore.ui.runtime import state
 from fdcore.ui.widgets.details import details
+from fdcore.ui.widgets.inputs import remembered
 from fdcore.ui.widgets.intake import intake
+from fdcore.ui.widgets.spectrum import machine_class_picker
 
 RECEIVING = "new"
 MAX_EXAMPLES = 12
@@ -36,15 +42,21 @@ class Batch:
 
     members: dict[str, Member]
     remark: str = ""
+    references: tuple[str, ...] = ()
+    machine_class: MachineClass | None = None
 
     def judge(self, model: Model | None) -> Checks | Diagnoses:
         members = list(self.members.values())
         if model is None:
-            return Checks(tuple(map(_reworded, check_members(members).outcomes)))
+            sound = [self.members[name] for name in self.references] or None
+            checks = check_members(members, sound, self.machine_class)
+            return Checks(tuple(map(_reworded, checks.outcomes)))
         return Diagnoses(tuple(map(_reworded, model.diagnose_members(members).outcomes)))
 
     def evidence(self, check: Evidence) -> Inspection:
-        return Inspection.of(check, self.members[check.name].read(check.metadata.channel))
+        recording = self.members[check.name].read(check.metadata.channel)
+        reference = next((self.members[name].read() for name in check.rotor.reference), None)
+        return Inspection(check, replace(recording, metadata=check.metadata), reference)
 
 
 def _reworded(outcome: Found | Failure) -> Found | Failure:
@@ -66,6 +78,20 @@ def batch_form(catalog: Catalog | None) -> Batch:
     return Batch({member.name: member for member in scan(catalog, given).members})
 
 
+def with_yardsticks(batch: Batch) -> Batch:
+    """Ask what the physics should compare the vibration with."""
+    left, right = st.columns([3, 2])
+    with left:
+        references = remembered(
+            st.multiselect, "Reference", key="check-references", default=list[str](),
+            options=[name for name, member in batch.members.items() if not member.problem],
+            placeholder="none", help="Those of these recordings in which the machine was sound.",
+        )  # fmt: skip
+    with right:
+        machine_class = machine_class_picker("check-class")
+    return replace(batch, references=tuple(references), machine_class=machine_class)
+
+
 def _examples() -> Batch:
     data, test = state.dataset(), state.test_set()
     if test is not None:
@@ -83,7 +109,7 @@ def _examples() -> Batch:
 
 
 def _middle_speed(data: Dataset) -> float:
-    speeds = sorted(entry.machine.rpm or 0 for entry in data)
+    speeds = sorted(float(np.min(entry.metadata.rpm or 0)) for entry in data)
     return speeds[len(speeds) // 2]
 
 

@@ -8,10 +8,13 @@ import streamlit as st
 
 from fdcore.condition.inspection import Inspection
 from fdcore.machinery.demodulation import EnvelopeSpectrum
+from fdcore.plots.signals import plot_spectrum
 from fdcore.ui.messages import explain, note
 from fdcore.ui.runtime import jobs
 from fdcore.ui.widgets.inputs import choose, remembered, view_picker
 from fdcore.ui.widgets.output import chart, facts, table
+from fdcore.ui.widgets.spectrum import spectrum_options
+from fdcore.ui.widgets.zoom import Zoom
 
 FAULT_FREQUENCIES = r"""
 Each time an element rolls over a flaw, the structure rings. The envelope
@@ -37,17 +40,28 @@ def evidence_view(inspection: Inspection, *, subject: Any) -> None:
     views: dict[str, Callable[[Inspection, Any], None]] = {}
     found: dict[str, str] = {}
     if bearing := check.bearing_check:
-        found |= {"Fault": bearing.verdict.text, "Why": bearing.explanation}
+        found |= {
+            "Bearing fault" if check.rotor.verdict else "Fault": bearing.verdict.text,
+            "Why": bearing.explanation,
+        }
         views["Bearing check"] = _bearing
     if gears := check.gear_check:
         found |= {"Stands out": gears.summary()["Stands out"], "Gears": gears.explanation}
         views["Gear check"] = _gears
+    if rotor := check.rotor.verdict:
+        found |= {"Rotor": f"{rotor.reason} {rotor.advice}"}
+    found |= {name: fact for name, fact in check.rotor.summary().items() if fact}
     facts(found | {name.capitalize(): text for name, text in check.sources().items()})
     if not views:
         st.info(
             f"{check.verdict.advice} The fields are above for new files, and on the Data page "
             "for a data set."
         )
+    if rotor and not (bearing and bearing.fault):
+        views = {"Spectrum": _own_spectrum} | views
+    views["Spectrum"] = _own_spectrum
+    if check.run_up:
+        views["Run-up"] = _run_up
     views |= {
         "Kurtogram": _kurtogram,
         "Chosen band": _band,
@@ -61,7 +75,26 @@ def _bearing(inspection: Inspection, _: Any) -> None:
     assert inspection.evidence.bearing_check is not None
     chart(inspection.evidence.bearing_check.plot(), key="envelope-spectrum")
     _explain_marks()
-    table(inspection.evidence.bearing_check.table().round(1), key="bearing-check")
+    if inspection.evidence.bearing_check.expected:
+        table(inspection.evidence.bearing_check.table().round(1), key="bearing-check")
+
+
+def _own_spectrum(inspection: Inspection, subject: Any) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        has_speed = bool(inspection.evidence.channels)
+        options = spectrum_options("evidence", has_speed=has_speed, quantity="velocity")
+    zoom = Zoom("evidence-zoom", (subject, options["orders"]))
+    zoom.reset_button()
+    options |= {"reference": inspection.reference, "frequency_range": zoom.ranges.get("frequency")}
+    figure = plot_spectrum(inspection.recording, **options)
+    zoom.chart(figure, key="own-spectrum", axes=["frequency"])
+    explain("Unbalance raises the first order, misalignment the second, and looseness many.")
+
+
+def _run_up(inspection: Inspection, _: Any) -> None:
+    assert inspection.evidence.run_up is not None
+    chart(inspection.evidence.run_up.plot(), key="run-up")
+    explain("The checks followed the dotted line, which should lie on the lowest bright one.")
 
 
 def _gears(inspection: Inspection, _: Any) -> None:

@@ -1,0 +1,42 @@
+"""The controls of a spectrum, and of the zones that judge its level."""
+
+from typing import Any
+
+import streamlit as st
+
+from fdcore.machinery.severity import GROUPS, MOUNTINGS, MachineClass
+from fdcore.ui.widgets.inputs import choose, remembered
+
+QUANTITIES = {"": "As recorded", "acceleration": "Acceleration", "velocity": "Velocity"}
+
+
+def spectrum_options(key: str, *, has_speed: bool, quantity: str = "") -> dict[str, Any]:
+    """Draw the controls in a row, and return them as keywords of `plot_spectrum`."""
+
+    def switch(label: str, name: str, *, default: bool = False, offered: bool = True) -> bool:
+        hint = None if offered else "This needs the speed, or its range."
+        chosen = remembered(
+            st.toggle, label, key=f"{key}-{name}", default=default, disabled=not offered, help=hint
+        )
+        return chosen and offered
+
+    quantity = choose(
+        "Quantity", QUANTITIES, key=f"{key}-quantity", default=quantity, width=160,
+        label_visibility="collapsed",
+    )  # fmt: skip
+    return {
+        "quantity": quantity or None,
+        "orders": switch("Orders", "orders", offered=has_speed),
+        "marks": switch("Expected lines", "marks", default=True, offered=has_speed),
+        "decibels": switch("Decibels", "decibels"),
+    }
+
+
+def machine_class_picker(key: str) -> MachineClass | None:
+    classes = {
+        f"{mounting.capitalize()}, {name}": MachineClass(group, mounting)
+        for group, name in GROUPS.items()
+        for mounting in MOUNTINGS
+    }
+    titles = {title: title for title in ("Not given", *classes)}
+    return classes.get(choose("ISO 20816-3 class", titles, key=key))
