@@ -168,9 +168,7 @@ def inspection(data: Dataset) -> None:
     if view == "Speed":
         index = choose("Class", dict(enumerate(shown.classes)), key="speed-of", width=240)
         chart(needed_speed(shown[index].load()).plot(), key="speed")
-        explain(
-            "The dotted line is the shaft's speed, and the bright ones are its harmonics."
-        )
+        explain("The dotted line is the shaft's speed, and the bright ones are its harmonics.")
         return
     options = spectrum_controls(shown) if view == "Spectrum" else {}
     zoom = Zoom(f"{view.lower()}-zoom", (data.digest, number, options.get("orders")))

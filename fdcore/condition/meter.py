@@ -40,6 +40,8 @@ class HarmonicFamily:
     """The band of `LineSpectra` that shows it."""
     heights: tuple[float, ...] = ()
     """Each of the signature's lines, seen or not, in the spectrum's own unit."""
+    seen: tuple[bool, ...] = ()
+    """Which of those stand out."""
 
 
 def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) -> HarmonicFamily:
@@ -88,6 +90,7 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
         margin=float(margin[best]),
         row=int(best[0]),
         heights=tuple(heights[best][:count].tolist()),
+        seen=tuple((stands_out[best][:count] & present[best]).tolist()),
     )
 
 

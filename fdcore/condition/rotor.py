@@ -78,6 +78,14 @@ class _Lines(NamedTuple):
     velocities: Floats
 
 
+class _Rise(NamedTuple):
+    """The lines that have risen, and by how much all of the worst channel's have."""
+
+    lines: _Lines
+    overall_db: float
+    reason: Reason
+
+
 def measure_severities(recording: Recording, rpm: float | None) -> dict[str, Severity]:
     rate, severities = recording.sample_rate or 1.0, {}
     # Two seconds resolve the standard's lowest frequency.
@@ -108,10 +116,14 @@ def judge_rotor(evidence: Evidence) -> RotorCheck:
     if graded and too_high:
         facts = {"channel": graded[0], "velocity": graded[1].velocity, "limit": limit}
         reasons.append(Reason("over limit", **facts))
-    if lines and references and (risen := _risen(lines, references, evidence.channel_names)):
-        reasons.append(risen[1])
-        total = np.linalg.norm(risen[0].velocities, axis=1).max()
-        verdict = _cause(risen[0], total, evidence, Reason("has risen"))
+    if lines and references and (rise := _risen(lines, references, evidence.channel_names)):
+        total = np.linalg.norm(rise.lines.velocities, axis=1).max()
+        verdict = _cause(rise.lines, total, evidence, Reason("has risen"))
+        # A change of load also moves single lines, so without a cause all of them must have risen.
+        if verdict.label or rise.overall_db > policy.RISEN_DB:
+            reasons.append(rise.reason)
+        else:
+            verdict = None
     if graded and too_high and not (verdict and verdict.label):
         verdict = Verdict("abnormal", Reason("too high"))
         if lines:
@@ -134,7 +146,8 @@ def _zone(severity: Severity | None, machine_class: MachineClass | None) -> str:
     return str(Reason("zones", best=best.letter if best else "A", worst=worst))
 
 
-def _lines_of(evidence: Evidence) -> _Lines | None:
+def _lines_of(evidence: Evidence, *, noise_too: bool = False) -> _Lines | None:
+    """A line that does not stand out is 0, unless the noise in its place is wanted."""
     channels = list(evidence.channels.values())
     measured = [channel for channel in channels if channel.order_spectrum]
     if not measured or measured[0].speed.source == "doubt":
@@ -150,6 +163,7 @@ def _lines_of(evidence: Evidence) -> _Lines | None:
         if channel.order_spectrum:
             families = [family for fault in rotor_faults for family in channel.measured[fault]]
             heights = np.concatenate([family.heights for family in families]) / np.sqrt(2)
+            heights *= np.concatenate([family.seen for family in families]) | noise_too
             row[:], _ = converted(
                 heights, np.multiply(orders, channel.speed.hertz), unit, "velocity"
             )
@@ -174,22 +188,23 @@ def _comparable(evidence: Evidence) -> list[Evidence]:
         other
         for other in evidence.references or ()
         if (other.metadata.asset or asset) == (asset or other.metadata.asset)
+        and other.channels
+        and speed_gap(other) < policy.REFERENCE_SPEEDS
+        and (other.run_up is None) == (evidence.run_up is None)
         and kind(other) == kind(evidence)
         # Files may name their channels differently, but not put the same names in another order.
         and (other.channel_names == names or set(other.channel_names) != set(names))
         and (known := _lines_of(other))
         and np.array_equal(known.orders, lines.orders)
-        and speed_gap(other) < policy.REFERENCE_SPEEDS
     ]
     same = [other for other in alike if other.metadata.condition == evidence.metadata.condition]
     return sorted(same or alike, key=speed_gap)
 
 
-def _risen(
-    lines: _Lines, references: Sequence[Evidence], channels: Sequence[str]
-) -> tuple[_Lines, Reason] | None:
+def _risen(lines: _Lines, references: Sequence[Evidence], channels: Sequence[str]) -> _Rise | None:
     """Keep the lines that have risen, on the channels where they amount to something."""
-    known = np.array([own.velocities for own in map(_lines_of, references) if own])
+    sound = (_lines_of(reference, noise_too=True) for reference in references)
+    known = np.array([own.velocities for own in sound if own])
     # A line that the reference lacks rises from its noise, not from nothing.
     floor = np.median(known, axis=(0, 2))[:, None] + np.finfo(float).tiny
     levels = 20 * np.log10(np.maximum([*known, lines.velocities], floor))
@@ -205,7 +220,8 @@ def _risen(
     reason = Reason(
         "over reference", order=lines.orders[line], rise=rise, channel=channels[channel]
     )
-    return lines._replace(velocities=risen), reason
+    overall = np.linalg.norm(lines.velocities[channel]) / before[channel]
+    return _Rise(lines._replace(velocities=risen), 20 * np.log10(overall), reason)
 
 
 def _cause(lines: _Lines, total: float, evidence: Evidence, unexplained: Reason) -> Verdict:

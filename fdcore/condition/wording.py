@@ -76,13 +76,13 @@ SENTENCES = {
     "too high": "Abnormal (high vibration)",
     "has risen": "Abnormal (vibration has risen)",
     "over limit": "The velocity on {channel} is {velocity:.1f} mm/s, above the limit of {limit:g}.",
-    "over reference": "The line at {order:.3g} times the speed has risen by {rise:.0f} dB on "
+    "over reference": "The line at {order:.3g}× the speed has risen by {rise:.0f} dB on "
     "{channel}, against the reference.",
-    "rotor lines": "The lines point to {part}, and the highest of them is at {order:.3g} times "
-    "the speed.",
+    "rotor lines": "The lines point to {part}, and the highest of them is at {order:.3g}× the "
+    "speed.",
     "axial": "The vibration along the shaft is {share:.0%} of that across it.",
-    "no rotor cause": "It fits no single fault of the rotor. The highest line is at {order:.3g} "
-    "times the speed.",
+    "no rotor cause": "It fits no single fault of the rotor. The highest line is at {order:.3g}× "
+    "the speed.",
     "fits too": "They also fit {part}.",
     "no reference": "No reference has this recording's asset, channels, kind of unit and speed, "
     "so it was not compared.",

@@ -21,7 +21,7 @@ from fdcore.core.errors import InputError
 from fdcore.machinery.comb import NOISE_PROMINENCE, comb_heights, prominence
 from fdcore.machinery.lines import MAINS
 from fdcore.machinery.machine import SpeedRange, as_speed
-from fdcore.signal.framing import frame
+from fdcore.signal.framing import BLOCK_SAMPLES, frame
 from fdcore.signal.resampling import BAND_LIMIT, band_limit
 from fdcore.signal.spectra import welch
 
@@ -191,7 +191,7 @@ class _ShaftBand:
         """Return the best path in Hz with the steady lines left in, and without them."""
         middle = np.sqrt(low * high)
         ratios = np.exp(np.arange(np.log(low / middle), np.log(high / middle), COARSE_STEP))
-        centres, spectra = self._frames(time, np.full(time.size, middle))
+        centres, spectra = self._frames(time, np.full(time.size, middle), high / middle)
         if centres.size < 4:
             return []
         heights = _prominence(spectra)
@@ -226,14 +226,22 @@ class _ShaftBand:
             for peak in peaks[np.argsort(-scores[peaks])[:MOST_READINGS]]
         ]
 
-    def _frames(self, time: Floats, hertz: Floats) -> tuple[Floats, Spectra]:
-        """Return the frames' times and spectra, against the orders of a guessed speed."""
+    def _frames(self, time: Floats, hertz: Floats, reach: float = 1) -> tuple[Floats, Spectra]:
+        """Return the frames' times and spectra, against the orders of a guessed speed.
+
+        The spectra hold the comb of any speed up to `reach` times the guess.
+        """
         instants, signals, per_turn = self._by_angle(time, hertz)
         length = FRAME_TURNS * per_turn
         signals = np.pad(signals, [(0, 0), (0, max(0, length - signals.shape[-1]))])
-        frames = frame(signals, length, hop=length // 4) * np.hanning(length)
-        centres = instants[length // 2 :: length // 4][: frames.shape[1]]
-        return centres, scipy.fft.rfft(frames.astype(np.float32), PADDING * length)
+        frames = frame(signals.astype(np.float32), length, hop=length // 4)
+        taper = np.hanning(length).astype(np.float32)
+        kept = int((WEIGHTS.size * reach + 3) * PADDING * FRAME_TURNS)
+        spectra = [
+            scipy.fft.rfft(batch * taper, PADDING * length)[..., :kept].copy()
+            for batch in np.array_split(frames, frames.size // BLOCK_SAMPLES + 1, axis=1)
+        ]
+        return instants[length // 2 :: length // 4][: frames.shape[1]], np.hstack(spectra)
 
     def _by_angle(self, time: Floats, hertz: Floats) -> tuple[Floats, Floats, int]:
         """Resample at equal steps of angle. Return their times, the samples and those a turn."""
@@ -250,8 +258,11 @@ def _score(reading: _Reading) -> float:
 
 
 def _prominence(spectra: Spectra) -> Floats:
-    power = np.square(np.abs(spectra), dtype=np.float64)
-    return prominence(power, 2 * PADDING * FRAME_TURNS).mean(axis=0)
+    batches = np.array_split(spectra, min(spectra.shape[1], spectra.size // BLOCK_SAMPLES + 1), 1)
+    powers = (np.square(np.abs(batch), dtype=np.float64) for batch in batches)
+    return np.vstack(
+        [prominence(power, 2 * PADDING * FRAME_TURNS).mean(axis=0) for power in powers]
+    )
 
 
 def _comb(heights: Floats, spacings: Floats) -> Floats:

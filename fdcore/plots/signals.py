@@ -127,7 +127,7 @@ def draw_spectra(
         span = frequency_range or spectrum.usual_range(marks)
         traces.append(_spectrum_line(spectrum, span, decibels, line_color=colour(index)))
         if reference:
-            style = {"line_color": NEUTRAL, "line_width": 3, "opacity": 0.5, "zorder": -1}
+            style = {"line_color": NEUTRAL, "line_width": 5, "opacity": 0.6, "zorder": -1}
             line = _spectrum_line(reference, span, decibels, name="reference", **style)
             extras.append((index, line))
         heights = traces[-1].y if len(traces[-1].y) else np.zeros(1)

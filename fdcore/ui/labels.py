@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import BUILT_IN
 from fdcore.data.metadata import COLUMNS
+from fdcore.data.spelling import as_text
 from fdcore.pipeline.fields import setting_named
 from fdcore.pipeline.result import DataInfo
 
@@ -16,7 +19,7 @@ def data_title(data: Dataset | DataInfo) -> str:
     if data.source is None or data.source.location not in BUILT_IN:
         return data.name
     settings = "; ".join(
-        f"{name}={','.join(f'{one:g}' for one in (value if isinstance(value, list) else [value]))}"
+        f"{name}={','.join(str(as_text(one)) for one in np.atleast_1d(value).tolist())}"
         for name, value in data.source.options.items()
     )
     return BUILT_IN[data.source.location] + (f" ({settings})" if settings else "")

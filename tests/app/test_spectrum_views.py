@@ -8,7 +8,9 @@ def names(figure):
 def test_the_data_page_shows_a_run_up_in_orders_against_a_class(app):
     rig = {"rpm": 1200, "run_up": 2, "seconds": 3, "specimens": 1}
     app.kept.data = fdcore.simulate("bearing", states=["normal", "outer"], **rig)
-    app.go("Data", data_view="Spectrum", spectrum_orders=True, behind=0).finished()
+    app.go(
+        "Data", data_view="Spectrum", spectrum_orders=True, spectrum_marks=True, behind=0
+    ).finished()
     assert {"reference", "outer race", "shaft"} <= names(app.figures[-1])
     assert app.go("Data", data_view="Speed").figures[-1]["data"][0]["type"] == "heatmap"
 

@@ -10,8 +10,11 @@ from fdcore.ui.widgets.inputs import choose, remembered
 QUANTITIES = {"": "As recorded", "acceleration": "Acceleration", "velocity": "Velocity"}
 
 
-def spectrum_options(key: str, *, has_speed: bool, quantity: str = "") -> dict[str, Any]:
-    """Draw the controls in a row, and return them as keywords of `plot_spectrum`."""
+def spectrum_options(key: str, *, has_speed: bool, for_rotor: bool = False) -> dict[str, Any]:
+    """Draw the controls in a row, and return them as keywords of `plot_spectrum`.
+
+    With `for_rotor` they begin at velocity against orders, with the expected lines.
+    """
 
     def switch(label: str, name: str, *, default: bool = False, offered: bool = True) -> bool:
         hint = None if offered else "This needs the speed, or its range."
@@ -21,13 +24,13 @@ def spectrum_options(key: str, *, has_speed: bool, quantity: str = "") -> dict[s
         return chosen and offered
 
     quantity = choose(
-        "Quantity", QUANTITIES, key=f"{key}-quantity", default=quantity, width=160,
-        label_visibility="collapsed",
+        "Quantity", QUANTITIES, key=f"{key}-quantity", default="velocity" if for_rotor else "",
+        width=160, label_visibility="collapsed",
     )  # fmt: skip
     return {
         "quantity": quantity or None,
-        "orders": switch("Orders", "orders", offered=has_speed),
-        "marks": switch("Expected lines", "marks", default=True, offered=has_speed),
+        "orders": switch("Orders", "orders", default=for_rotor, offered=has_speed),
+        "marks": switch("Expected lines", "marks", default=for_rotor, offered=has_speed),
         "decibels": switch("Decibels", "decibels"),
     }
 

@@ -49,7 +49,7 @@ def evidence_view(inspection: Inspection, *, subject: Any) -> None:
         found |= {"Stands out": gears.summary()["Stands out"], "Gears": gears.explanation}
         views["Gear check"] = _gears
     if rotor := check.rotor.verdict:
-        found |= {"Rotor": f"{rotor.reason} {rotor.advice}"}
+        found = {"Rotor": f"{rotor.reason} {rotor.advice}"} | found
     found |= {name: fact for name, fact in check.rotor.summary().items() if fact}
     facts(found | {name.capitalize(): text for name, text in check.sources().items()})
     if not views:
@@ -82,7 +82,7 @@ def _bearing(inspection: Inspection, _: Any) -> None:
 def _own_spectrum(inspection: Inspection, subject: Any) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         has_speed = bool(inspection.evidence.channels)
-        options = spectrum_options("evidence", has_speed=has_speed, quantity="velocity")
+        options = spectrum_options("evidence", has_speed=has_speed, for_rotor=True)
     zoom = Zoom("evidence-zoom", (subject, options["orders"]))
     zoom.reset_button()
     options |= {"reference": inspection.reference, "frequency_range": zoom.ranges.get("frequency")}
