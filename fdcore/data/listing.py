@@ -51,9 +51,11 @@ def obey(
     choosing = [manifest for manifest in ruling if manifest.labelled]
     chosen = {file for manifest in choosing for file in named[manifest]}
     for manifest in choosing:
-        wrappers = {file.wrapper for file in named[manifest]} or {manifest.file.wrapper}
-        for file in files:
-            if file not in chosen and file.wrapper in wrappers and _is_below(file, manifest.file):
+        # One that is dropped beside zips speaks for all of them, and one in a zip for that zip.
+        wrapper = manifest.file.wrapper
+        is_overall = not wrapper and any(file.wrapper for file in named[manifest])
+        for file in set(files) - chosen:
+            if (is_overall or file.wrapper == wrapper) and _is_below(file, manifest.file):
                 listed[file] = [replace(row, left_out="the manifest") for row in listed[file]]
     members = [member for its_rows in listed.values() for member in its_rows]
     return [*sorted(members, key=lambda member: bool(member.left_out)), *unused], ruling
