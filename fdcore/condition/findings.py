@@ -65,7 +65,7 @@ class Findings(Displayable, Generic[Found]):
 
     def headlines(self) -> list[str]:
         """Return a line for each kind of outcome: how many, which, and what to do."""
-        lines, total = [], len(self.outcomes)
+        lines, total = [], len(self.found) + len(self.failures)
         for status, headline in HEADLINES.items():
             own = [finding for finding in self.found if finding.verdict.status == status]
             names = [": ".join(filter(None, [each.name, each.verdict.text])) for each in own]

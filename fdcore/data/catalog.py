@@ -22,10 +22,10 @@ from fdcore.data.listing import lists_tests, obey
 from fdcore.data.manifest import HEAD_BYTES, Manifest, is_manifest, read_manifest
 from fdcore.data.metadata import Metadata
 from fdcore.data.patterns import matching
-from fdcore.data.readers.formats import SAVE_AS
 from fdcore.data.recording import Recording
 
-_TABLES = (".csv", ".tsv", ".txt")
+_TEXTS = (".csv", ".tsv", ".txt", ".html", ".htm")
+_REPORT_MARK = b'<meta name="generator" content="fdcore">'
 
 
 @dataclass(frozen=True)
@@ -93,19 +93,20 @@ def catalog_of(
 ) -> Catalog:
     """Describe the files of one folder, zip or upload. The rows of one file share its name."""
     manifests, recordings, unused = [], [], []
+    is_named = len(files) == 1 and files[0].is_on_disk  # A lone file is taken at its word.
     for file in files:
         try:
             check_inside(file.path, inside)
-            manifest = _manifest_in(file, is_alone=len(files) == 1)
-            if manifest and manifest.labelled and "{label" in str(pattern):
-                raise PassedOver("The pattern gives the labels in place of this manifest.")
+            head = _head(file) if is_named or file.name.lower().endswith(_TEXTS) else b""
+            if is_manifest(head):
+                manifests.append(_unless_overruled(read_manifest(file), pattern))
+            elif is_named or not (is_document(file.name) or holds_findings(head)):
+                recordings.append(file)
+            # What an earlier run wrote into the folder was not given to this one.
+            elif not (file.is_on_disk and (holds_findings(head) or _REPORT_MARK in head)):
+                raise PassedOver("It is no recording in a format that fdcore reads.")
         except InputError as error:
             unused.append(Member(file.name, file, problem=error))
-            continue
-        if manifest:
-            manifests.append(manifest)
-        else:
-            recordings.append(file)
     members, ruling = obey(manifests, recordings, inside)
     members = _with_pattern(members, pattern) + unused
     names = _file_names([*files, *(member.file for member in members if member.file)])
@@ -118,21 +119,17 @@ def catalog_of(
     return Catalog(tuple(members), tuple(notes), tuple(_rivals(ruling)))
 
 
-def _manifest_in(file: File, *, is_alone: bool) -> Manifest | None:
-    """Return None for what may be a recording. An unreadable file is named when it is read."""
-    head = b""
-    if is_alone or file.name.lower().endswith(_TABLES):
-        with suppress(OSError, InputError):
-            head = file.read(HEAD_BYTES)
-    if is_manifest(head):
-        return read_manifest(file)
-    if is_alone and file.drop is None:  # It was asked for by name.
-        return None
-    if holds_findings(head):
-        raise PassedOver("It holds earlier findings.")
-    if is_document(file.name):
-        raise PassedOver(f"It is no recording. If it is one: {SAVE_AS}")
-    return None
+def _head(file: File) -> bytes:
+    """An unreadable file counts as a recording, and is named when that is read."""
+    with suppress(OSError, InputError):
+        return file.read(HEAD_BYTES)
+    return b""
+
+
+def _unless_overruled(manifest: Manifest, pattern: str | None) -> Manifest:
+    if manifest.labelled and "{label" in str(pattern):
+        raise PassedOver("The pattern gives the labels in place of this manifest.")
+    return manifest
 
 
 def _rivals(ruling: Sequence[Manifest]) -> Iterable[InputError]:

@@ -58,7 +58,10 @@ def test_trend_forgets_the_details_of_another_path_and_lists_every_file(app, tmp
     drop(app, recordings | {"cut.zip": b"PK", "setup.json": b"{}"}, label)
     app.set("Sample rate (Hz)", str(RATE)).finished()
     assert all(name in app.text for name in ("cut.zip", "setup.json"))
-    trend = next(done.value for done in app.kept.results.values() if isinstance(done.value, fdcore.Trend))
+    trend = app.kept.results["trend"].value
     fdcore.write_report(trend, tmp_path / "report.html")
-    for download in (trend.table().to_csv(), (tmp_path / "report.html").read_text(encoding="utf-8")):
+    for download in (
+        trend.table().to_csv(),
+        (tmp_path / "report.html").read_text(encoding="utf-8"),
+    ):
         assert all(name in download for name in ("cut.zip", "setup.json"))

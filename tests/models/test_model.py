@@ -253,7 +253,7 @@ def test_a_bad_row_of_a_manifest_costs_only_itself(model, tmp_path):
     (tmp_path / "list.csv").write_text("path,rpm\nhigh.npy,0\nlow.npy,1500\ngone.npy,1500\n")
     table = model.diagnose_all(tmp_path / "list.csv", sample_rate=RATE).table()
     assert list(table["label"]) == ["", "low", ""]
-    assert table["error"][0].startswith("Row 2: The rpm must be a number above 0")
+    assert table["error"][0].startswith("list.csv: Row 2: The rpm must be a number above 0")
 
 
 def test_units_are_kept_from_training_and_converted():

@@ -178,10 +178,10 @@ class UploadTable:
         table = table.drop(columns=[name for name in LAYOUT if table[name].isna().all()])
         files = self.upload.files
         named = Counter(file.name for file in files)
-        places = [(row.file, files[row.key[0]].name) for row in rows]
+        dropped_as = [files[row.key[0]].name for row in rows]
         sums = [
-            file.checksum if by_content or named[name] > 1 or name != file.name else None
-            for file, name in places
+            row.file.checksum if by_content or named[name] > 1 or name != row.member.name else None
+            for row, name in zip(rows, dropped_as, strict=True)
         ]
         if any(sums):
             table[CHECKSUM_COLUMN] = sums
