@@ -153,6 +153,7 @@ SENTENCES = {
     "past limit": "The {indicator} is past your limit on {channels}.",
     "zone C": "It is in zone {zone}, at {velocity:.3g} mm/s on {channel}.",
     "zone D": "It is in zone D, at {velocity:.3g} mm/s on {channel}.",
+    "high velocity": "At {velocity:.3g} mm/s on {channel}, few machines are fit to run for long.",
     "lines show": "The lines on {channel} point to a fault: {part}.",
     # A trend: whether it has changed
     "risen": "The {indicator} on {channel} has risen by {rise:.1f} dB.",
@@ -163,6 +164,8 @@ SENTENCES = {
     "no alarm yet": "That is not yet an alarm.",
     "now stopped": "The machine was stopped in the last recording.",
     "learning": "A change can be judged once there are {fewest} comparable recordings.",
+    "limits too wide": "On {channel} it would take a rise of {margin:.0f} dB to be noticed, since "
+    "the baseline scatters widely or lacks this speed.",
     "all clear": "Nothing has risen above the baseline, and no fault shows.",
     # A trend: whether its data can be trusted
     "sensor flat": "The signal on {channel} is flat or frozen.",
@@ -273,6 +276,8 @@ ADVICE = {
     "crept up": "Inspect the machine near {channel}. If it is sound, choose a later baseline.",
     "no alarm yet": "Record again as soon as you can.",
     "now stopped": "Record it when it next runs.",
+    "high velocity": "Give the machine's ISO class, and look for the cause.",
+    "limits too wide": "If that lasts, choose a baseline that is sound throughout.",
     "learning": "Record more.",
     "all clear": "Keep recording as before.",
     "sensor flat": "Check the sensor and the cable of {channel}.",

@@ -25,6 +25,8 @@ NORMAL_STEP = np.log10((1 - policy.FAULTY_CHANCE) / (1 - policy.HEALTHY_CHANCE))
 # However grave a recording is, it may be a knock. So it gives only half of what an alarm needs.
 GRAVE_STEP = policy.ALARM_EVIDENCE / 2
 RISES_SHOWN = 4
+# This name gives way to a more exact one.
+UNKNOWN_PART = "bearing"
 
 
 @dataclass(frozen=True, repr=False)
@@ -190,8 +192,9 @@ def _update(
         alarms[place] = alarm = replace(alarm, also_on=also_on)
         rows = [heard[name] for name in (alarm.channel, *also_on) if name in heard]
         subjects = [signs[sign].subject for sign in np.nonzero(cusum.active[rows])[1]]
-        line = next((subject for subject in subjects if isinstance(subject, Line)), None)
-        if line and not alarm.fault:
+        lines = [subject for subject in subjects if isinstance(subject, Line)]
+        line = next((line for line in lines if line.fault != alarm.fault), None)
+        if line and alarm.fault in (None, UNKNOWN_PART):
             alarms[place] = replace(
                 alarm,
                 fault=line.fault,

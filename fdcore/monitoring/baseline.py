@@ -20,7 +20,8 @@ BAND_STEP_DB = 10 * np.log10(2)
 # While a baseline grows it is fitted again whenever it has gained this share.
 REFIT_SHARE = 0.25
 _RMS, _BANDS = INDICATORS.index("rms"), np.isin(INDICATORS, BANDS)
-_RISES_IN_RUN_IN = ~np.isin(INDICATORS, ["rms", "envelope", "envelope line"])
+# These sum up the whole spectrum, so neither a run-in nor a moving tone raises them.
+ENERGIES = np.isin(INDICATORS, ["rms", "envelope", "envelope line"])
 
 
 class Comparison(NamedTuple):
@@ -145,7 +146,8 @@ def creep(levels: Floats, speeds: Floats) -> Floats:
     spread = np.ptp(np.nan_to_num(np.r_[speeds[first], speeds[latest]]))
     if len(levels) < policy.UNJUDGED + policy.SUSTAINED or spread > decibels(1 + policy.SAME_SPEED):
         return np.zeros(levels.shape[1])
-    return np.nan_to_num(levels[latest].min(axis=0) - np.median(levels[first], axis=0))
+    start = np.quantile(levels[first], 0.5, axis=0, method="lower")
+    return np.nan_to_num(levels[latest].min(axis=0) - start)
 
 
 def margins(reference: Reference, conditions: Floats, chance: float) -> Floats:
@@ -181,4 +183,4 @@ def _for_run_in(rise: Floats, margin: Floats, gain: Floats) -> Floats:
     falls = np.fmax(-rise[:, _BANDS], 0)
     falls *= np.fmin(falls / margin[:, _BANDS], 1)  # A fall within the margin is partly chance.
     share = np.clip(1 - np.nan_to_num(gain) / policy.LEAST_RISE_DB, 0, 1)
-    return np.outer(share * falls.max(axis=1), _RISES_IN_RUN_IN)
+    return np.outer(share * falls.max(axis=1), ~ENERGIES)

@@ -31,7 +31,7 @@ class Findings:
     ) -> None:
         self.history, self.plan, period = history, plan, plan.periods[-1]
         self.scores = score(history, plan.periods)
-        self.faults = follow_faults(history, self.scores)
+        self.faults = follow_faults(history, plan, self.scores)
         # Each indicator, and the ISO zone, as (recordings, channels).
         self.levels, self.zones = self._levels(), self._zones()
         check_choice("limit_on", plan.limit_on, self.levels)
@@ -64,7 +64,7 @@ class Findings:
     def fault(self) -> str | None:
         """The likely fault, as a name in `SIGNATURES`."""
         named = [alarm.fault for alarm in self.standing if alarm.fault]
-        return next(iter(named or (line.fault for line in self.faults_shown())), None)
+        return next(iter(named or (line.fault for line in self.faults_shown().values())), None)
 
     @property
     def zone(self) -> Zone | None:
@@ -97,13 +97,15 @@ class Findings:
             for place in np.flatnonzero((steps[at] > 0) | (evidence[at[1]] >= HIGH_STEP))
         ]
 
-    def faults_shown(self) -> dict[Line, str]:
-        """Return each fault that shows, and its channel. An alarm has placed its own already."""
+    def faults_shown(self) -> dict[str, Line]:
+        """Return a fault for each channel on which any shows. An alarm has placed its own."""
         placed = {alarm.fault: alarm.channel for alarm in self.standing}
+        signs = [
+            (at, sign.subject) for at, sign in self.showing() if isinstance(sign.subject, Line)
+        ]
         return {
-            sign.subject: placed.get(sign.subject.fault, self.history.channels[channel])
-            for channel, sign in self.showing()
-            if isinstance(sign.subject, Line)
+            placed.get(line.fault, self.history.channels[channel]): line
+            for channel, line in sorted(signs, key=lambda sign: sign[1].fault in placed)
         }
 
     def past_limit(self) -> list[str]:
@@ -113,7 +115,7 @@ class Findings:
 
     def velocity(self) -> tuple[float, str] | None:
         """Return the highest velocity RMS when the machine last ran, and its channel."""
-        at = self._highest("velocity")
+        at = self.highest("velocity")
         return at and (float(self.levels["velocity"][at]), self.history.channels[at[1]])
 
     def change(self) -> float | None:
@@ -158,7 +160,7 @@ class Findings:
             "Recordings": recordings,
             "Baseline": f"{n_joined:,} recordings",
         }
-        if at := self._highest("velocity"):
+        if at := self.highest("velocity"):
             severity = asdict(history.by_channel("severities")[at])
             facts["Velocity"] = str(Reason("velocity", channel=history.channels[at[1]], **severity))
         if zone:
@@ -168,7 +170,7 @@ class Findings:
         if self.standing:
             unit = history.elapsed()[1]
             facts["Growth"] = str(describe_growth(*self._since_alarm(), title(name), unit))
-        if limit and (at := self._highest(name)):
+        if limit and (at := self.highest(name)):
             share = f"{self.levels[name][at] / limit:.0%} of {limit:g} {self.unit_of(at[1], name)}"
             place = history.channels[at[1]]
             facts["Your limit"] = f"The {title(name)} on {place} is at {share.strip()}"
@@ -191,7 +193,8 @@ class Findings:
     def _running(self, channel: int) -> Ints:
         return np.flatnonzero((self.history.rows[:, channel] >= 0) & ~self.scores.stopped)
 
-    def _highest(self, indicator: str) -> tuple[int, int] | None:
+    def highest(self, indicator: str) -> tuple[int, int] | None:
+        """Return the one of `latest` in which an indicator is highest."""
         levels = self.levels[indicator]
         return max(
             (at for at in self.latest if levels[at] > 0), key=levels.__getitem__, default=None

@@ -46,6 +46,13 @@ class Scores:
         """The highest rise of each recording and channel, as a share of its margin."""
         return np.fmax.reduce(self.rise / self.margin, axis=2)
 
+    def rose_alike(self, at: tuple[int, int]) -> bool:
+        """Whether one recording's bands all rose by about as much, as with a load or a gain."""
+        rises = self.rise[at][-len(BANDS) :]
+        rises = rises[np.isfinite(rises)]
+        low, high = np.quantile(rises, [0.25, 1]) if rises.size else (0, 0)
+        return bool(low >= policy.LEAST_RISE_DB and high - low < policy.LARGE_CHANGE_DB)
+
     @property
     def trusted(self) -> Mask:
         return np.equal(self.flaws, np.array(None))

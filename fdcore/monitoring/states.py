@@ -13,7 +13,8 @@ import numpy as np
 from fdcore.condition import policy
 from fdcore.condition.verdict import Reason
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.monitoring.indicators import BANDS, INDICATORS, title
+from fdcore.monitoring.baseline import ENERGIES
+from fdcore.monitoring.indicators import INDICATORS, title
 
 if TYPE_CHECKING:
     from fdcore.monitoring.findings import Findings
@@ -41,6 +42,9 @@ def decide(findings: Findings) -> tuple[State, list[Reason]]:
         return "stopped", stopped
     if not findings.latest or np.isnan([scores.joint[at] for at in findings.latest]).any():
         return "learning", [Reason("learning", fewest=policy.UNJUDGED + 1)]
+    for at in findings.latest:
+        if (margin := np.nan_to_num(scores.margin[at][ENERGIES]).max()) > policy.GRAVE_DB:
+            return "learning", [Reason("limits too wide", channel=names[at[1]], margin=margin)]
     return "normal", [Reason("all clear")]
 
 
@@ -50,9 +54,15 @@ def _bad_now(findings: Findings) -> Iterator[Reason]:
         yield Reason("past limit", indicator=title(findings.plan.limit_on), channels=past)
     if zone and velocity and zone.letter in "CD":
         yield Reason(f"zone {zone.letter}", zone=zone, velocity=velocity[0], channel=velocity[1])
-    for line, channel in findings.faults_shown().items():
-        advice = SIGNATURES[line.fault].advice
-        yield Reason("lines show", part=line.title, channel=channel, advice=advice)
+    elif not findings.plan.machine_class and (at := findings.highest("velocity")):
+        severity = findings.history.by_channel("severities")[at]
+        if velocity and severity.in_scope and severity.velocity > policy.VELOCITY_LIMIT:
+            yield Reason("high velocity", velocity=velocity[0], channel=velocity[1])
+    for channel, line in findings.faults_shown().items():
+        yield Reason(
+            "lines show", part=line.title, channel=channel, advice=SIGNATURES[line.fault].advice
+        )
+        yield from findings.faults.rivals.get(line.fault, ())
 
 
 def _changes(findings: Findings) -> Iterator[Reason]:
@@ -63,8 +73,7 @@ def _changes(findings: Findings) -> Iterator[Reason]:
     for at in [at for at in high if names[at[1]] in sources] or high:
         rises = scores.rise[at]
         column = np.nanargmax(np.where(rises >= scores.margin[at], rises, np.nan))
-        bands = rises[np.isin(INDICATORS, BANDS) & np.isfinite(rises)]
-        is_alike = bands.size and rises[column] - np.quantile(bands, 0.25) < policy.LEAST_RISE_DB
+        is_alike = scores.rose_alike(at)
         facts = {"channel": names[at[1]], "indicator": title(INDICATORS[column])}
         kind = "risen too" if findings.faults_shown() else "risen alike" if is_alike else "risen"
         yield Reason(kind, rise=rises[column], **facts)

@@ -27,7 +27,7 @@ from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
 from fdcore.monitoring.readings import measure_all
 from fdcore.monitoring.states import STATES, State
 from fdcore.monitoring.tables import UNNAMED, as_dict, fleet_row, fleet_text, recordings_table
-from fdcore.monitoring.trust import silence, with_sound_clock
+from fdcore.monitoring.trust import silence, with_sound_clock, without_repeats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -205,8 +205,12 @@ def trend(
     judged, names = [], {member.name for timeline in plant for member in timeline.members}
     for timeline, misdated, leaps in clocks:
         own = assets.get(timeline.asset, {})
-        history = _measured(timeline, own)
-        unused += [*(point.failure for point in history.points if point.failure), *misdated]
+        history, repeats = _measured(timeline, own)
+        unused += [
+            *(point.failure for point in history.points if point.failure),
+            *misdated,
+            *repeats,
+        ]
         plan = plan_for(timeline, history, shared | grading, own, names.difference(history.names))
         judged.append(Findings(history, plan, [*leaps, *silence(timeline, plant)], timeline.notes))
     if not any(findings.history.channels for findings in judged):
@@ -224,7 +228,7 @@ def trend(
     )
 
 
-def _measured(timeline: Timeline, own: Mapping[str, Any]) -> History:
+def _measured(timeline: Timeline, own: Mapping[str, Any]) -> tuple[History, list[Failure]]:
     """Measure a machine's recordings. How it is watched is no part of their keys in the cache."""
     for name in own:
         check_choice("A machine's setting", name, [*WATCHING, *OPTIONS])
@@ -234,7 +238,8 @@ def _measured(timeline: Timeline, own: Mapping[str, Any]) -> History:
         replace(member, given=member.given.only(*roles).overlaid(facts))
         for member in timeline.members
     ]
-    return line_up(timeline.asset, measure_all(members), timeline.times)
+    points, times, repeats = without_repeats(measure_all(members), timeline.times)
+    return line_up(timeline.asset, points, times), repeats
 
 
 def _urgency(findings: Findings) -> tuple[int, bool, float]:

@@ -13,12 +13,13 @@ from fdcore.condition.verdict import Reason
 from fdcore.core.cache import digest
 from fdcore.core.errors import InputError
 from fdcore.core.folders import home_folder
-from fdcore.data.batch import Failure
+from fdcore.data.batch import Failure, PassedOver
 from fdcore.data.timelines import Timeline
-from fdcore.data.times import time_text
+from fdcore.data.times import Time, time_text
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.history import History
 from fdcore.monitoring.plans import Period, Plan
+from fdcore.monitoring.readings import Point
 from fdcore.monitoring.scores import Scores
 
 # Clocks that lose their power start again in 1970 or 1980, or earlier.
@@ -45,6 +46,20 @@ def with_sound_clock(timeline: Timeline) -> tuple[Timeline, list[Failure], list[
     error = InputError("Its date cannot be right. Correct it in its name or in a manifest.")
     timeline = replace(timeline, members=timeline.members[kept], times=timeline.times[kept])
     return timeline, [Failure(member.name, error) for member in left_out], [reason]
+
+
+def without_repeats(
+    points: Sequence[Point], times: Sequence[Time | None]
+) -> tuple[list[Point], list[Time | None], list[Failure]]:
+    """Pass over a second copy of a file. Under another time it is kept, as a frozen recorder's."""
+    kept, repeats = dict[object, tuple[Point, Time | None]](), []
+    for point, time in zip(points, times, strict=True):
+        mark = (point.key, time) if point.key and time is not None else point
+        if (first := kept.setdefault(mark, (point, time))[0]) is not point:
+            repeats.append(
+                Failure(point.member.name, PassedOver(f"It repeats {first.member.name}."))
+            )
+    return [point for point, _ in kept.values()], [time for _, time in kept.values()], repeats
 
 
 def silence(timeline: Timeline, plant: Sequence[Timeline]) -> Iterator[Reason]:

@@ -42,7 +42,7 @@ def test_later_recordings_never_change_an_alarm():
     at = [one.name for one in recordings].index(whole.recording)
     assert trend(recordings[:at]).alarms == []
     for count in (at + 1, at + 6):
-        assert astuple(trend(recordings[:count]).alarms[0])[:7] == astuple(whole)[:7]
+        assert astuple(trend(recordings[:count]).alarms[0])[:8] == astuple(whole)[:8]
 
 
 CHANCE = np.random.default_rng(0)

@@ -1,5 +1,6 @@
 """Cases in which the owner must act, so that the state must not be normal."""
 
+import shutil
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -58,6 +59,34 @@ def test_a_fault_from_the_first_recording_is_named():
     (alarm,) = findings.alarms
     assert (alarm.recording, alarm.fault, alarm.causes) == ("r1", "outer", ("fault",))
     assert "outer race" in findings.reason
+
+
+def test_a_fault_in_every_second_file_from_the_start_is_no_all_clear():
+    assert judged([rig(i, 2 * (i % 2), bearing="6205") for i in range(40)])[0] == "alarm"
+    assert judged(run(tones=8 * (np.arange(24) % 2)))[1] == ["limits too wide"]
+
+
+def test_a_high_velocity_is_watched_even_without_a_class():
+    assert judged(run(np.full(6, 11.5), unit="mm/s"))[1][0] == "high velocity"
+
+
+@pytest.mark.parametrize(
+    ("hertz", "gain", "fault"),
+    [
+        (1480 / 60, 1, "unbalance"),
+        (1480 / 30, 1, "misalignment"),
+        (100, 1, "electrical"),
+        (0, 3, None),
+    ],
+)
+def test_a_risen_line_of_the_rotor_is_named_as_check_names_it(hertz, gain, fault):
+    def made(i):
+        healthy = rig(i)
+        line = 2 * np.sin(2 * np.pi * hertz * np.arange(healthy.n_samples) / healthy.sample_rate)
+        return replace(healthy, signals=gain * healthy.signals + line) if i >= 10 else healthy
+
+    findings = trend(map(made, range(14)), baseline=10).asset()
+    assert (findings.state, findings.fault) == ("alarm", fault)
 
 
 def test_a_signature_that_is_added_to_the_table_is_followed_and_named(monkeypatch):
@@ -187,6 +216,13 @@ def test_the_same_samples_under_many_dates():
         "unreliable",
         ["sensor copy"],
     )
+
+
+def test_a_second_copy_of_the_newest_file_is_passed_over(tmp_path):
+    newest = write(tmp_path, daily(6)) / daily(6)[-1]
+    shutil.copy(newest, newest.with_stem(f"{newest.stem} (1)"))
+    watched = trend(tmp_path, sample_rate=RATE)
+    assert (watched.state, watched.failures, len(watched.unused)) == ("normal", (), 1)
 
 
 def test_nothing_but_zeros():
