@@ -51,10 +51,13 @@ class Findings(Displayable, Generic[Found]):
         return [outcome for outcome in self.outcomes if not isinstance(outcome, Failure)]
 
     @property
+    def unused(self) -> list[Failure]:
+        """The files that failed, and those that are no recordings."""
+        return [outcome for outcome in self.outcomes if isinstance(outcome, Failure)]
+
+    @property
     def failures(self) -> list[Failure]:
-        """A file that is no recording has its row in the table, but has not failed."""
-        failures = (outcome for outcome in self.outcomes if isinstance(outcome, Failure))
-        return [failure for failure in failures if not failure.passed_over]
+        return [failure for failure in self.unused if not failure.passed_over]
 
     def summary(self) -> dict[str, str]:
         counts = Counter(finding.verdict.text for finding in self.found)

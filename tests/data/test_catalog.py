@@ -12,6 +12,7 @@ from fdcore.data.catalog import scan
 from fdcore.data.folders import with_guesses
 from fdcore.data.metadata import Metadata
 from fdcore.data.timelines import timelines
+from fdcore.export.report import report_html
 from fdcore.ui.storage.uploads import Upload
 from tests.data.files import csv_bytes, one_file, write, zip_bytes
 
@@ -58,6 +59,7 @@ def test_training_check_and_trend_use_and_list_the_same_files(sources):
         assert checks.table()["recording"].tolist() == RECORDINGS + OTHERS
         assert sorted(set(trend.table()["recording"])) == sorted(RECORDINGS + OTHERS)
         assert not checks.failures
+        assert all(name in report_html(checks) for name in OTHERS)
     for path in sources[:2]:
         data = fdcore.load_dataset(path)
         assert [entry.name for entry in data] == RECORDINGS
