@@ -55,6 +55,7 @@ def check_bearing_faults(v, printed):
 
 
 def check_rotor_faults(v, printed):
+    assert "The check says: unbalance\n" in printed
     radial = v["growth"].loc[["horizontal", "vertical"]]
     assert radial["1×"].min() > 3
     assert radial[["2×", "3×"]].max(axis=None) < 1.5
@@ -70,6 +71,10 @@ def check_watching_a_machine(v, printed):
     assert "Alarms: 1." in printed
     assert "on drive end. Fault: outer." in printed
     assert ": 0 alarms" in printed
+    rms = v["trend"].table().query("channel == 'drive end'").set_index("recording")["rms"]
+    assert rms[v["alarm"].recording] < rms.iloc[:50].max() < rms.iloc[-1]
+    assert v["trend"].summary()["ISO 20816-3"].startswith("Zone A")
+    assert v["plant"].fleet()["state"].tolist() == ["alarm", "unreliable", "normal", "normal"]
 
 
 def check_leaks(v, printed):

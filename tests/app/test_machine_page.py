@@ -77,6 +77,9 @@ def test_the_figures_formula_and_verdicts_follow_the_controls(page):
     )
     assert len(page.test.get("audio")) == 2
 
+    page.set("Machine", "motor").set("Fault", "looseness").finished()
+    assert "Physics: looseness" in page.text
+    page.set("Machine", "bearing").finished()
     assert "outer" not in re.search("Physics: .*", page.set("Severity", 0.0).finished().text)[0]
     page.set("Severity", 1.0).click("Open in Decompose").go("Decompose").finished()
     piece = recording.signals[0, :8192]
@@ -124,7 +127,8 @@ def test_the_labs_answers_hold():
         return record(replace(Setup("bearing", "outer", 1, 1800, 1), **changes))
 
     def named(**changes):
-        return fdcore.check(outer(**changes)).table()["label"].dropna().tolist()
+        healthy = record(replace(Setup("bearing", "outer", 1, 1800, 1), **changes).healthy)
+        return fdcore.check(outer(**changes), reference=healthy).table()["label"].dropna().tolist()
 
     assert named(noise=2) == named(rpm=900) == ["outer"]
     assert named(noise=5) == named(severity=0.2) == []

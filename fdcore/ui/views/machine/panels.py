@@ -90,7 +90,7 @@ def show_verdicts(setup: Setup) -> None:
     recording, speeds = record(setup), RIGS[setup.rig].rpm
     physics, learned = st.container(key="physics-verdict"), st.container(key="model-verdict")
     with physics:
-        check = fdcore.check(recording).found[0]
+        check = fdcore.check(recording, reference=record(setup.healthy)).found[0]
         st.markdown(f"Physics: **{literal(check.verdict.text)}**")
     with learned:
         train = partial(fdcore.train, data, recipe)
