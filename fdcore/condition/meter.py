@@ -41,7 +41,7 @@ class HarmonicFamily:
     heights: tuple[float, ...] = ()
     """Each of the signature's lines, seen or not, in the spectrum's own unit."""
     seen: tuple[bool, ...] = ()
-    """Which of those stand out."""
+    """Which of those stand out as peaks of their own."""
 
 
 def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) -> HarmonicFamily:
@@ -77,6 +77,11 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
     merit = grade + margin if present.any() else total
     best = np.unravel_index(merit.argmax(), merit.shape)
     amplitudes, _ = lines.at(teeth[best[1], :count], known_too=True)
+    # What rises further within a bin is the skirt of a neighbour.
+    beside, _ = lines.at(
+        teeth[best[1], :count] + [[-lines.resolution], [lines.resolution]], known_too=True
+    )
+    is_peak = amplitudes[best[0]] >= beside[best[0]].max(axis=0)
     strengths: tuple[Strength, ...] = ("absent", "faint", "moderate", "clear")
     return HarmonicFamily(
         comb,
@@ -90,7 +95,7 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
         margin=float(margin[best]),
         row=int(best[0]),
         heights=tuple(heights[best][:count].tolist()),
-        seen=tuple((stands_out[best][:count] & present[best]).tolist()),
+        seen=tuple((stands_out[best][:count] & present[best] & is_peak).tolist()),
     )
 
 

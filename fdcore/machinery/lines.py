@@ -152,11 +152,11 @@ def envelope_lines(
         )
         return welch(depths, 2 * hop, padding=POINTS_PER_BIN, detrend=True)
 
-    total, n_blocks = 0.0, 0
+    total, n_blocks = np.zeros(1), 0
     for block in chain([bank], banks):
-        total += np.vstack([level_power(block, *level) for level in levels])
+        total = total + np.vstack([level_power(block, *level) for level in levels])
         n_blocks += 1
-    power = np.asarray(total)[:, : int(up_to / step) + 2] / n_blocks
+    power = total[:, : int(up_to / step) + 2] / n_blocks
     return LineSpectra(
         [band for bands, _ in levels for band in bands],
         [whiten for bands, whiten in levels for _ in bands],

@@ -103,9 +103,11 @@ def plot_spectrum(
     for row in rows:
         first = round(row.start * row.rate)
         shown = spectrum(row.recording, row.channel, slice(first, first + len(row.signal)))
-        if reference and len(reference.signals) != len(row.recording.signals):
-            raise InputError("The reference must have the same channels as the recording.")
-        behind = reference and spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
+        behind = None
+        if reference:
+            if len(reference.signals) != len(row.recording.signals):
+                raise InputError("The reference must have the same channels as the recording.")
+            behind = spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
         places = expected_lines(row.recording, marks, orders=orders)
         panels.append(SpectrumPanel(row.title, shown, places, behind))
     x_title = ORDER_TITLE if orders else _frequency_title(data)

@@ -110,6 +110,7 @@ def test_a_speed_in_doubt_is_reported_and_names_nothing():
         ([{1: 4, 2: 9}, {2: 8}], AXES, "misalignment", "misalignment"),
         ([LOOSE], {}, "looseness", "looseness"),
         ([{1: 1, 4.07: 7}], {}, "electrical", "electrical fault"),
+        ([{1: 1, 2.025: 7}], {}, "electrical", "electrical fault"),
         ([{1: 1, 7: 7}], {}, None, "Abnormal (high vibration)"),
         ([{1: 1, 2: 7}], {"blades": 2}, "blades", "blade passing"),
     ],
@@ -126,6 +127,7 @@ def test_the_zone_follows_the_class_or_is_a_span():
     assert row["zone"].startswith("A to C")
     (small,) = fdcore.check(recording, group=2, mounting="rigid").found
     assert (small.rotor.zone, small.fault) == ("C", "unbalance")
+    assert fdcore.check(rotor({1: 3}, iso_class="1 rigid")).found[0].rotor.zone == "B"
 
 
 def test_each_recording_meets_the_reference_of_its_machine_and_speed():

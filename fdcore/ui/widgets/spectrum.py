@@ -36,10 +36,10 @@ def spectrum_options(key: str, *, has_speed: bool, for_rotor: bool = False) -> d
 
 
 def machine_class_picker(key: str) -> MachineClass | None:
-    classes = {
-        f"{mounting.capitalize()}, {name}": MachineClass(group, mounting)
+    titles = {
+        f"{group} {mounting}": f"{mounting.capitalize()}, {name}"
         for group, name in GROUPS.items()
         for mounting in MOUNTINGS
     }
-    titles = {title: title for title in ("Not given", *classes)}
-    return classes.get(choose("ISO 20816-3 class", titles, key=key))
+    chosen = choose("ISO 20816-3 class", {"": "Not given"} | titles, key=key)
+    return MachineClass.of(chosen) if chosen else None

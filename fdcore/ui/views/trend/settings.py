@@ -10,7 +10,6 @@ import streamlit as st
 from fdcore.data.catalog import Catalog
 from fdcore.data.metadata import WATCHING, Metadata
 from fdcore.data.simulation import run
-from fdcore.machinery.severity import GROUPS, MOUNTINGS
 from fdcore.monitoring.indicators import title
 from fdcore.monitoring.plans import DEFAULT_BASELINE, SHORTEST_BASELINE
 from fdcore.monitoring.trend import Trend, trend
@@ -21,6 +20,7 @@ from fdcore.ui.storage.uploads import uploads_folder
 from fdcore.ui.widgets.details import bound_field
 from fdcore.ui.widgets.inputs import bound_optional_number, choose, remembered
 from fdcore.ui.widgets.intake import intake, place_of
+from fdcore.ui.widgets.spectrum import machine_class_picker
 
 RECEIVING, DETAILS = "watched", "watched details"
 LIMITED = ("rms", "peak", "velocity", "envelope", "kurtosis")
@@ -81,13 +81,8 @@ def plant_form(*, has_files: bool) -> dict[str, Any]:
         min_value=SHORTEST_BASELINE,
         help="How many first recordings may form it. You can also drag one out on the chart.",
     )  # fmt: skip
-    classes = {
-        f"{group} {mounting}": f"{mounting.capitalize()}, {name}"
-        for group, name in GROUPS.items()
-        for mounting in MOUNTINGS
-    }
-    if chosen := choose("ISO 20816-3 class", {"": "Not given"} | classes, key="trend-class"):
-        settings |= {"group": int(chosen.split()[0]), "mounting": chosen.split()[1]}
+    if chosen := machine_class_picker("trend-class"):
+        settings |= {"group": chosen.group, "mounting": chosen.mounting}
     bound_optional_number(
         "Your limit", key="trend-limit", value=kept.limit, placeholder="none",
         on_change=partial(setattr, kept, "limit"),
