@@ -129,6 +129,8 @@ def _on_disk(manifest: File, files: Sequence[File], inside: Path | None) -> Find
     def find(row: Member) -> File:
         stored = stored_at(folder, row.checksum or "")  # An upload keeps its files by content.
         path = locate(stored.name if stored.is_file() else row.name, folder, inside=inside)
+        if not path.exists():
+            raise InputError("There is no such file in ", path.parent, ".")
         file = by_path.get(path) or File.at(path, clean_name(row.name), manifest.wrapper)
         if row.checksum and file.checksum != row.checksum:
             raise InputError("It is not the file that was labelled: its checksum differs.")

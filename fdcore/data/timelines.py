@@ -39,14 +39,11 @@ def timelines(
         day_first: Whether 03/04/2024 is in April, where no other date tells.
         same_machine: The answer where names such as archive and new may be one machine or two.
     """
-    failures, recordings = [], []
-    for member in members:
-        # A row whose file is missing still tells when its machine should have reported.
-        if member.problem and (member.passed_over or not (member.file or member.listed_in)):
-            failures.append(Failure(member.name, member.problem))
-        else:
-            recordings.append(member)
-    takes = _takes(recordings, day_first)
+    takes = _takes([member for member in members if not member.passed_over], day_first)
+    # A row whose file is missing still tells when its machine should have reported.
+    takes = [t for t in takes if t.member.source is not None or (t.member.listed_in and t.time)]
+    placed = {id(take.member) for take in takes}
+    failures = [Failure(m.name, m.problem) for m in members if m.problem and id(m) not in placed]
     positions = {take: position for position, take in enumerate(takes)}
     machines = by_machine(takes, same_machine)
     found = []

@@ -252,3 +252,9 @@ def test_a_later_zip_that_fills_gaps_is_asked_about():
     with pytest.raises(InputError, match="even/fan could continue those named odd/fan"):
         timelines(catalog.members)
     assert sizes(catalog.members, same_machine=True) == {"fan": 6, "pump": 6}
+
+
+def test_a_missing_file_keeps_its_place_only_if_it_has_a_time(tmp_path):
+    write(tmp_path, {"a.csv": "1", "m.csv": "path,time\na.csv,1\nb.csv,2\nTotal,\n"})
+    (timeline,), (failure,) = timelines(scan(tmp_path).members)
+    assert (timeline.times, failure.name) == ((1, 2), "Total")
