@@ -13,7 +13,7 @@ from fdcore.data.manifest import manifest_text
 from fdcore.ui.messages import describe_error
 from fdcore.ui.runtime.state import with_unique_name
 from fdcore.ui.storage.roles import Use, cells_for, column_uses
-from fdcore.ui.storage.upload_table import FILE_NAME
+from fdcore.ui.storage.upload_table import AUTOMATIC, FILE_NAME
 from tests.app.samples import QUICK, RATE, tone_file, zipped
 from tests.app.uploading import at_1000_hz, column, drop, edit, files, reasons, ticked
 from tests.data.files import one_file, write
@@ -40,6 +40,7 @@ def test_unclear_folders_give_labels_once_their_level_is_chosen():
     table = edit(drop(files(*paths)), paths[3], label="typed")
     assert labels(table) == [None, None, None, "typed"]
     assert table.label_choices() == {
+        AUTOMATIC: "Automatic",
         0: "Folders: 0hp, 1hp",
         1: "Folders: K001, KA04",
         FILE_NAME: "File names: a",
@@ -47,6 +48,13 @@ def test_unclear_folders_give_labels_once_their_level_is_chosen():
     data = at_1000_hz(replace(table, label_level=1)).load()
     assert [entry.label for entry in data] == ["K001", "KA04", "K001", "typed"]
     assert [entry.condition for entry in data] == ["0hp", "0hp", "1hp", "1hp"]
+
+
+def test_file_names_label_only_the_files_that_no_class_folder_does():
+    table = replace(drop(files("day/ball_1.csv", "day/inner (2).csv")), label_level=FILE_NAME)
+    assert labels(table) == ["ball", "inner"]
+    table = replace(drop(files("good/1.csv", "worn/1.csv", "bent_1.csv")), label_level=FILE_NAME)
+    assert labels(table) == ["good", "worn", "bent"]
 
 
 def test_loads_above_named_states_become_conditions_and_an_emptied_cell_stays_empty():

@@ -46,6 +46,7 @@ def find_layout(head: Rows, decimal: str, header_row: int | None = None) -> Layo
     matching = [index for index, shape in enumerate(shapes) if shape >= usual]
     # A setting such as "Samples, 3000" has a word in front, where the body has none.
     body_words = _places(kinds[matching[len(matching) // 2]], "text")
+    body_places = body_words | _places(kinds[matching[len(matching) // 2]], "stamp")
     front = frozenset(range(min(usual))) - body_words
     start = next(index for index in matching if not front & _places(kinds[index], "text"))
     above = [index for index in range(start) if set(kinds[index]) - {"blank"}]
@@ -71,7 +72,7 @@ def find_layout(head: Rows, decimal: str, header_row: int | None = None) -> Layo
 
     def cells(index: int) -> list[str]:
         row = [text_of(cell).lstrip("#% ") for cell in head[index]]
-        is_longer = len([*filter(None, row)]) == width + 1
+        is_longer = len([*filter(None, row)]) == max(usual | body_places) + 2
         return row[1:] if is_longer and (_TAG.fullmatch(row[0]) or is_time_name(row[1])) else row
 
     def is_units(index: int) -> bool:

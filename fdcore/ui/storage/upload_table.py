@@ -34,7 +34,7 @@ Cells = dict[str, Any]
 Key = tuple[int, int]
 
 USE, SIDE = "use", "side"
-FILE_NAME = -1
+FILE_NAME, AUTOMATIC = -1, -2
 # A number at the end of a name counts recordings, as in "inner_2" or "inner (2)".
 _COUNTER = re.compile(r"[\s_-]+\(?\d+\)?$")
 
@@ -67,7 +67,7 @@ class UploadTable:
     edits: Mapping[Key, Cells] = field(default_factory=dict)
     fills: Cells = field(default_factory=dict)
     pattern: str = ""
-    label_level: int | None = None
+    label_level: int = AUTOMATIC
 
     def with_files(self, dropped: Sequence[Dropped]) -> "UploadTable":
         return replace(self, upload=self.upload.with_files(dropped))
@@ -95,7 +95,9 @@ class UploadTable:
     @cached_property
     def _scan(self) -> tuple[Catalog, dict[File, list[int]]]:
         catalog, positions = self.upload.catalog(self.options, self.pattern)
-        return with_guesses(catalog), positions
+        # The table shows the guesses, so only a doubt about the manifests needs words.
+        notes = (*catalog.notes, *map(str, catalog.questions))
+        return with_guesses(replace(catalog, notes=notes)), positions
 
     @property
     def catalog(self) -> Catalog:
@@ -201,7 +203,7 @@ class UploadTable:
         """Name each level that could give the labels, by the labels that it would give."""
         files = [row.file for row in self.rows]
         depth = max(self._path(file).count("/") for file in files)
-        choices = {}
+        choices = {AUTOMATIC: "Automatic"}
         for level in (*range(depth), FILE_NAME):
             labels = dict.fromkeys(self._named_at(file, level).get("label") for file in files)
             title = "File names" if level == FILE_NAME else "Folders"
@@ -242,7 +244,9 @@ class UploadTable:
         cells |= {name: fact for name, fact in given.facts.items() if name in NUMBER_COLUMNS}
         cells[USE] = not (member.left_out or member.problem)
         is_named = given.origins.get("label") == "manifest" or (self.pattern and given.label)
-        if self.label_level is not None and not is_named:
+        # File names stand in for the folders only where those do not tell classes apart.
+        is_named = is_named or (self.label_level == FILE_NAME and given.label and self._has_classes)
+        if self.label_level != AUTOMATIC and not is_named:
             cells |= self._named_at(file, self.label_level)
         for earlier in replaced:  # What made a broken file readable need not suit its repair.
             edits = self.edits.get((earlier, nth), {})
@@ -253,6 +257,10 @@ class UploadTable:
         if info:
             fills |= filled_in({"sample_rate": info.sample_rate, "rpm": as_text(info.rpm)})
         return Row((position, nth), member, file, fills | cells, info, problem)
+
+    @cached_property
+    def _has_classes(self) -> bool:
+        return len({member.given.label for member in self.catalog.members} - {None}) > 1
 
     @cached_property
     def _has_several_wrappers(self) -> bool:

@@ -180,9 +180,9 @@ def _label_source(own: UploadState, table: UploadTable) -> None:
             placeholder="{label}_{rpm}.mat", width=280,
         )  # fmt: skip
         bound(
-            st.selectbox, "Take the labels from", key=f"{own.name}-labels", index=None,
+            st.selectbox, "Take the labels from", key=f"{own.name}-labels",
             value=table.label_level, options=list(titles), format_func=titles.get,
-            on_change=partial(_set, own, "label_level"), placeholder="automatic",
+            on_change=partial(_set, own, "label_level"),
             help="Any folders above the chosen ones give the condition. Labels that you typed, or "
             "that a manifest or the pattern gives, stay as they are.",
         )  # fmt: skip
