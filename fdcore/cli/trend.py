@@ -91,7 +91,7 @@ def _print(watched: Trend, show: str | None) -> None:
     print_facts(watched.summary())
     details = [alarm.summary() for alarm in findings.alarms if show or not is_plant]
     if show and is_plant:
-        details.insert(0, findings.summary() | {"Notes": " ".join(findings.notes)})
+        details = [findings.summary(), *({"Note": note} for note in findings.notes), *details]
     for facts in details + [failure.summary() for failure in watched.unused]:
         print()
         print_facts(facts)

@@ -166,7 +166,7 @@ SENTENCES = {
     "learning": "A change can be judged once there are {fewest} comparable recordings.",
     "limits too wide": "On {channel} it would take a rise of {margin:.0f} dB to be noticed, since "
     "the baseline scatters widely or lacks this speed.",
-    "all clear": "Nothing has risen above the baseline, and no fault shows.",
+    "all clear": "Nothing has risen above the baseline.",
     # A trend: whether its data can be trusted
     "sensor flat": "The signal on {channel} is flat or frozen.",
     "sensor clipped": "The signal on {channel} is clipped.",
@@ -185,6 +185,7 @@ SENTENCES = {
     "not growing": "The {indicator} is not clearly growing any further",
     "growth unknown": "It takes {fewest} recordings since the change began to tell how fast the "
     "{indicator} grows",
+    "no speed": "Without the speed, a fault that was there from the start would be missed.",
     "no times": "No times were found, so the recordings are in the order of their names.",
     "some untrusted": "A channel could not be trusted in {count:,} of the recordings. The table "
     "says which, and why.",

@@ -88,14 +88,16 @@ class _Examined(dict[int, Evidence | None]):
     """Each recording's evidence, measured when it is first asked for."""
 
     def __init__(self, history: History, plan: Plan) -> None:
-        self.points, self.machine_class = history.points, plan.machine_class
+        self.points, self.plan = history.points, plan
 
     def __missing__(self, index: int) -> Evidence | None:
         check_cancelled()
         self[index] = None
         with suppress(InputError):  # A check that cannot be made names nothing.
             evidence = self.points[index].ask(("evidence", list(SIGNATURES)), measure_evidence)
-            self[index] = replace(evidence, machine_class=self.machine_class)
+            if self.plan.limit and self.plan.limit_on == "velocity":  # It outranks the standard's.
+                evidence = replace(evidence, severities={})
+            self[index] = replace(evidence, machine_class=self.plan.machine_class)
         return self[index]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fdcore.condition.verdict import Reason
-from fdcore.core.checks import Floats, Ints, check_choice
+from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import listed
 from fdcore.data.times import time_text
 from fdcore.machinery.severity import ZONES, Zone
@@ -34,7 +34,10 @@ class Findings:
         self.faults = follow_faults(history, plan, self.scores)
         # Each indicator, and the ISO zone, as (recordings, channels).
         self.levels, self.zones = self._levels(), self._zones()
-        check_choice("limit_on", plan.limit_on, self.levels)
+        unmeasured = Reason("limit unmeasured", indicator=title(plan.limit_on))
+        if plan.limit_on not in self.levels:  # Other machines of the plant may have that line.
+            doubts, self.plan = [*doubts, unmeasured], plan._replace(limit=None, limit_on="rms")
+            plan = self.plan
         past_limit = decibels(self.levels[plan.limit_on] / (plan.limit or np.nan))
         past_zone = np.where(self.zones == Zone("D"), 1, -1) * self.levels["velocity"]
         past = {"zone": past_zone, "limit": past_limit}
@@ -48,7 +51,7 @@ class Findings:
         self.doubts = [*doubts, *sensor_problems(history, self.scores, period)]
         self.doubts += lost_alarm(history, plan, self.alarms)
         if plan.limit and not self.doubts and self.latest and np.isnan(past_limit[first:]).all():
-            self.doubts.append(Reason("limit unmeasured", indicator=title(plan.limit_on)))
+            self.doubts.append(unmeasured)
         self.state, self.reasons = decide(self)
         self.notes = [*notes, *map(str, caveats(self))]
 

@@ -61,7 +61,7 @@ def plan_for(
     own = {name: fact for layer in layers for name, fact in layer.items() if fact is not None}
     settings, names, day_first = {**shared, **own}, history.names, shared["day_first"]
     repairs = {when for layer in (shared, *layers) for when in _listed(layer.get("repaired"))}
-    if others and any(when not in (*others, *names) for when in _listed(shared["repaired"])):
+    if others and set(_listed(shared["repaired"])).difference(others, names):
         raise _for_which_machine("repaired")
     cuts = {
         names.index(when) if when in names else _around(history, "repaired", when, day_first).stop

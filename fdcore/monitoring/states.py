@@ -49,12 +49,12 @@ def decide(findings: Findings) -> tuple[State, list[Reason]]:
 
 
 def _bad_now(findings: Findings) -> Iterator[Reason]:
-    zone, velocity = findings.zone, findings.velocity()
+    plan, zone, velocity = findings.plan, findings.zone, findings.velocity()
     if past := findings.past_limit():
-        yield Reason("past limit", indicator=title(findings.plan.limit_on), channels=past)
+        yield Reason("past limit", indicator=title(plan.limit_on), channels=past)
     if zone and velocity and zone.letter in "CD":
         yield Reason(f"zone {zone.letter}", zone=zone, velocity=velocity[0], channel=velocity[1])
-    elif not findings.plan.machine_class and (at := findings.highest("velocity")):
+    elif not (plan.machine_class or plan.limit) and (at := findings.highest("velocity")):
         severity = findings.history.by_channel("severities")[at]
         if velocity and severity.in_scope and severity.velocity > policy.VELOCITY_LIMIT:
             yield Reason("high velocity", velocity=velocity[0], channel=velocity[1])
@@ -93,6 +93,8 @@ def caveats(findings: Findings) -> Iterator[Reason]:
             yield Reason(kind, count=int(marked.any(axis=1).sum()))
     if findings.plan.machine_class and latest and not (findings.zone or findings.doubts):
         yield Reason("no zone")
+    if findings.state in ("normal", "learning") and latest and np.isnan(history.fact("rpm")[-1]):
+        yield Reason("no speed")
     suspects = {line.title for at in latest for line in findings.faults.suspects(*at)}
     if suspects and not findings.fault:
         yield Reason("lines suspected", parts=sorted(suspects))

@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fdcore.condition.verdict import Reason
 from fdcore.core.checks import check_choice
 from fdcore.core.display import Displayable, facts_html, listed
 from fdcore.core.errors import InputError
+from fdcore.core.progress import collect
 from fdcore.data.batch import Failure, Recordings
 from fdcore.data.catalog import Catalog, scan
 from fdcore.data.metadata import COLUMNS, OPTIONS, WATCHING, given_options
 from fdcore.data.simulation.run import simulated
 from fdcore.data.timelines import Timeline, timelines
-from fdcore.machinery.severity import MachineClass
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.findings import Findings
-from fdcore.monitoring.history import History, line_up
+from fdcore.monitoring.history import line_up
 from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
 from fdcore.monitoring.readings import measure_all
 from fdcore.monitoring.states import STATES, State
@@ -201,21 +202,17 @@ def trend(
         check_choice("An asset", name, [timeline.asset for timeline in plant])
     shared = {"baseline": baseline, "limit": limit, "limit_on": limit_on, "repaired": repaired}
     shared |= {"day_first": day_first}
-    grading = {"iso_class": (group or mounting) and MachineClass(group, mounting)}  # type: ignore[arg-type]
-    judged, names = [], {member.name for timeline in plant for member in timeline.members}
-    for timeline, misdated, leaps in clocks:
-        own = assets.get(timeline.asset, {})
-        history, repeats = _measured(timeline, own)
-        unused += [
-            *(point.failure for point in history.points if point.failure),
-            *misdated,
-            *repeats,
-        ]
-        plan = plan_for(timeline, history, shared | grading, own, names.difference(history.names))
-        judged.append(Findings(history, plan, [*leaps, *silence(timeline, plant)], timeline.notes))
+    has_class = group is not None or mounting is not None
+    defaults = shared | {"iso_class": f"{group} {mounting}" if has_class else None}
+    machines = (_watched(*clock, plant, defaults, assets) for clock in clocks)
+    judged = []
+    for findings, failures in collect("Machines", machines, len(plant)):
+        judged.append(findings)
+        unused += failures
     if not any(findings.history.channels for findings in judged):
         first = min(unused, key=lambda failure: failure.passed_over)
         raise InputError("No recording could be used. ", f"{first.name}: ", *first.cause.args)
+    check_choice("limit_on", limit_on, dict.fromkeys(name for own in judged for name in own.levels))
     settings = options | shared | {"group": group, "mounting": mounting, "assets": assets or None}
     settings |= {"same_machine": same_machine, "pattern": pattern}
     settings["limit_on"] = None if limit_on == "rms" else limit_on
@@ -228,18 +225,29 @@ def trend(
     )
 
 
-def _measured(timeline: Timeline, own: Mapping[str, Any]) -> tuple[History, list[Failure]]:
-    """Measure a machine's recordings. How it is watched is no part of their keys in the cache."""
+def _watched(
+    timeline: Timeline,
+    misdated: list[Failure],
+    leaps: list[Reason],
+    plant: list[Timeline],
+    defaults: Mapping[str, Any],
+    assets: Mapping[str, Mapping[str, Any]],
+) -> tuple[Findings, list[Failure]]:
+    """Measure and judge one machine. How it is watched is no part of its keys in the cache."""
+    own = assets.get(timeline.asset, {})
     for name in own:
         check_choice("A machine's setting", name, [*WATCHING, *OPTIONS])
     facts = given_options({name: value for name, value in own.items() if name in OPTIONS})
     roles = {column.role for column in COLUMNS.values()} - {"watching"}
     members = [
-        replace(member, given=member.given.only(*roles).overlaid(facts))
-        for member in timeline.members
+        replace(row, given=row.given.only(*roles).overlaid(facts)) for row in timeline.members
     ]
     points, times, repeats = without_repeats(measure_all(members), timeline.times)
-    return line_up(timeline.asset, points, times), repeats
+    history = line_up(timeline.asset, points, times)
+    others = {row.name for other in plant if other is not timeline for row in other.members}
+    plan = plan_for(timeline, history, defaults, own, others)
+    findings = Findings(history, plan, [*leaps, *silence(timeline, plant)], timeline.notes)
+    return findings, [*(point.failure for point in points if point.failure), *misdated, *repeats]
 
 
 def _urgency(findings: Findings) -> tuple[int, bool, float]:
