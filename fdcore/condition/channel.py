@@ -168,7 +168,9 @@ def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> Ch
         up_to=1.1 * highest,
         narrowest=BAND_MARGIN * highest,
     )
-    envelope = envelope.without(shafts).without(MAINS_LINES, only_if_seen=True)
+    # Evening out a run-up smears the mains, so a line in their place is something else.
+    mains = () if speed.run_up else MAINS_LINES
+    envelope = envelope.without(shafts).without(mains, only_if_seen=True)
     measured = measured_in(envelope, "envelope") | measured
     evidence = ChannelEvidence(
         speed, expected, envelope.spectrum(0, marks), (), measured,

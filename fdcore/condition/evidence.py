@@ -48,9 +48,12 @@ class Evidence(Finding, HasMetadata):
     stopped: bool
     severities: dict[str, Severity] = field(default_factory=dict)
     """The velocity of each channel whose unit allows one."""
-    run_up: SpeedTrack | None = None
     references: tuple[Evidence, ...] | None = None
     machine_class: MachineClass | None = None
+
+    @property
+    def run_up(self) -> SpeedTrack | None:
+        return self.bearing_check.speed.run_up if self.bearing_check else None
 
     @cached_property
     def rotor(self) -> RotorCheck:
@@ -204,19 +207,15 @@ def measure_evidence(recording: Recording) -> Evidence:
     stopped = is_stopped(signals, sample_rate=rate, rpm=machine.rpm)
     if stopped:  # Its tachometer has no pulses.
         recording = replace(recording, tachometer=None)
-    channels, gears, run_up, rpm = {}, None, None, None
+    channels, gears, rpm = {}, None, None
     span = machine.rpm_range if recording.tachometer is None else None
     if given := span or recording_rpm(recording):
-        by_pulses = recording.speed if recording.tachometer else None
         runs = steady(signals, rate, given, recording.tachometer)
         for name, run in zip(recording.channel_names, runs, strict=True):
             channels[name] = examine_channel(run, machine, stopped=stopped)
             if machine.gears and not gears:
                 gears = examine_gears(run, machine.gears, channels[name])
-        rpm, track = run.speed.rpm, by_pulses or run.speed.track
-        run_up = track if track and track.is_run_up else None
-    severities = measure_severities(recording, rpm)
+        rpm = run.speed.rpm
+    severities = {} if stopped else measure_severities(recording, rpm)
     channels = locate_faults(channels)
-    return Evidence(
-        recording.name, recording.metadata, channels, gears, stopped, severities, run_up
-    )
+    return Evidence(recording.name, recording.metadata, channels, gears, stopped, severities)

@@ -72,7 +72,7 @@ def measure_severities(recording: Recording, rpm: float | None) -> dict[str, Sev
     for name, signal, unit in zip(
         recording.channel_names, recording.signals, recording.units, strict=True
     ):
-        if unit and segment > 1:
+        if unit and signal.min() < signal.max():
             power, (quantity, size, _) = welch(signal, segment, detrend=True), UNITS[unit]
             severity = measure_severity(
                 power, rate / segment, quantity=quantity, size=size, rpm=rpm
@@ -93,8 +93,6 @@ def judge_rotor(evidence: Evidence) -> RotorCheck:
     names = [reference.name for reference in references]
     check = RotorCheck(None, graded, _zone(graded and graded[1], machine_class), names, panels)
 
-    if evidence.stopped:
-        return check
     sound = [levels for levels in map(sound_levels, references) if levels is not None]
     verdict = judge_rise(evidence, sound)
     if graded is None or not graded[1].in_scope or graded[1].velocity <= limit:

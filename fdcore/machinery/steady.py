@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from fdcore.core.checks import Floats
-from fdcore.core.errors import InputError
 from fdcore.machinery.lines import SEEN, SEGMENT_TURNS, LineSpectra, signal_lines
-from fdcore.machinery.machine import FASTEST, SLOWEST, SpeedRange, Tachometer
+from fdcore.machinery.machine import FASTEST, SLOWEST, Machine, SpeedRange, Tachometer
 from fdcore.machinery.orders import track_orders, turn_lengths
-from fdcore.machinery.speed import refine_rpm, shaft_turns
+from fdcore.machinery.speed import refine_rpm, shaft_turns, speed_of
 from fdcore.machinery.tracking import SpeedTrack, track_speed
 from fdcore.signal.framing import LONGEST_WHOLE, split_blocks
 
@@ -32,8 +31,12 @@ class Speed(NamedTuple):
         "given", "shaft line", "harmonics", "mesh lines", "tachometer", "run-up", "doubt"
     ]
     track: SpeedTrack | None = None
-    """The search of a range of speeds, if there was one. With "doubt", it is unsure, or it
-    contradicts the given speed."""
+    """The speed through time, if it was followed. With "doubt", that is unsure, or contradicts the
+    given speed."""
+
+    @property
+    def run_up(self) -> SpeedTrack | None:
+        return self.track if self.track and self.track.is_run_up else None
 
     @property
     def hertz(self) -> float:
@@ -87,13 +90,9 @@ def steady(
             return [SteadySignal(signal, sample_rate, speed) for signal in signals]
         turns = speed.track.turns(signals.shape[-1], sample_rate)
         return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
-    turns = shaft_turns(tachometer)
-    if turns.size != signals.shape[-1]:
-        raise InputError(
-            f"The tachometer has {turns.size} samples and x has {signals.shape[-1]}. "
-            "Give the same stretch of both."
-        )
-    speed = Speed(60 * float(turns[-1] - turns[0]) / (turns.size - 1) * sample_rate, "tachometer")
+    track, turns = speed_of(signals, sample_rate, Machine(), tachometer), shaft_turns(tachometer)
+    rpm = 60 * float(turns[-1] - turns[0]) / (turns.size - 1) * sample_rate
+    speed = Speed(rpm, "tachometer", track)
     return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
 
 

@@ -62,6 +62,11 @@ def with_assumptions(recording: Recording, card: ModelCard) -> tuple[Recording, 
     if extractor.uses("speed") and known.rpm is None and recording.tachometer is None:
         known = known.overlaid(Metadata.of("training", rpm=_training_speed(card)))
         notes.append(f"No speed was given, so the model took its own, {known.rpm:.0f} rpm.")
+    if extractor.uses("bearing") and known.bearing and not known.machine.bearing:
+        raise InputError(
+            f"This model needs the geometry of the bearing {known.text('bearing')}, which is not "
+            "in the catalogue. Give that, or its fault orders."
+        )
     if extractor.uses("bearing") and known.bearing is None:
         raise InputError("This model was trained on several bearing types. Give the bearing.")
     if extractor.uses("teeth") and known.teeth is None:

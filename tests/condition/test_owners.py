@@ -81,6 +81,16 @@ def test_a_fault_is_named_in_a_run_up(run_up):
     assert found.run_up.rpm[-1] == pytest.approx(1500 * run_up, rel=0.04)
 
 
+def test_the_mains_hide_no_fault_in_a_run_up():
+    # At the mean speed, the outer race's line lies at 100 Hz.
+    rig = fdcore.simulate("bearing", rpm=1116, run_up=2, states="outer", specimens=1, seconds=5)
+    assert fdcore.check(rig).found[0].fault == "outer"
+
+
+def test_a_dead_sensor_has_no_zone():
+    assert not checked(np.zeros(RATE), unit="g").rotor.zone
+
+
 @pytest.mark.parametrize("shaft_line", [0, 0.5])
 @pytest.mark.parametrize("known", ["6205", None])
 def test_vanes_at_a_nameplate_speed_are_no_bearing_fault(shaft_line, known):
