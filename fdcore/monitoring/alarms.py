@@ -133,19 +133,20 @@ def watch(
     signs += [*(Sign("fault", line) for line in faults.lines), *map(Sign, past)]
     absolute = np.stack(list(past.values()), axis=2)
     excess = scores.rise - scores.margin
-    lines = np.where(faults.shown, 0, np.where(np.isnan(faults.amplitudes), np.nan, -1))
-    grave = np.concatenate([excess - policy.GRAVE_DB, lines, absolute], axis=2)
-    steps = np.where(grave >= 0, GRAVE_STEP, np.where(grave < 0, NORMAL_STEP, 0))
-    steps[..., : len(INDICATORS)][(excess >= 0) & (excess < policy.GRAVE_DB)] = HIGH_STEP
-    # What cannot be trusted never counts towards clearing an alarm, and a copy not at all.
-    steps[~scores.trusted] = np.maximum(steps[~scores.trusted], 0)
-    steps[(scores.flaws == "copy") | scores.stopped[:, None]] = 0
-    # The last recording is examined only because it is last, so its lines decide no alarm.
-    counted, of_lines = steps.copy(), slice(len(INDICATORS), -len(past))
-    unexamined = np.where(faults.quiet[:, None] & scores.trusted, NORMAL_STEP, 0)
-    counted[~faults.scheduled, :, of_lines] = unexamined[~faults.scheduled, :, None]
+    rises = np.where(excess >= 0, np.where(excess < policy.GRAVE_DB, HIGH_STEP, GRAVE_STEP), excess)
+
+    is_new = (history.rows >= 0) & (scores.flaws != "copy") & ~scores.stopped[:, None]
+
+    def steps_with(shown: Floats) -> Floats:
+        grave = np.concatenate([np.where(shown == 0, -1, shown), absolute], axis=2)
+        steps = np.concatenate([rises, np.where(grave >= 0, GRAVE_STEP, grave)], axis=2)
+        # What cannot be trusted never counts towards clearing an alarm, and a copy not at all.
+        steps = np.where(steps < 0, NORMAL_STEP * scores.trusted[..., None], np.nan_to_num(steps))
+        return steps * is_new[..., None]
+
+    steps, counted = steps_with(faults.shown), steps_with(faults.counted)
     # A neighbour hears a fault more faintly, so the largest of these tells the likely place.
-    sizes = np.nan_to_num(np.concatenate([scores.rise, lines, absolute], axis=2))
+    sizes = np.nan_to_num(np.concatenate([scores.rise, faults.shown, absolute], axis=2))
 
     alarms, in_alarm = list[Alarm](), np.zeros(history.rows.shape, bool)
     for period in periods:

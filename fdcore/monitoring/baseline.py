@@ -82,7 +82,8 @@ class Baseline:
         moved = np.where(other_speed, _moved(self.levels[nearest], gaps), np.nan)
 
         def against(reference: Reference, at: Floats, known: Floats) -> tuple[Floats, Floats]:
-            margin = margins(reference, at, policy.HEALTHY_CHANCE / len(INDICATORS))
+            multiple = -special.stdtrit(reference.freedom, policy.HEALTHY_CHANCE / len(INDICATORS))
+            margin = np.maximum(policy.LEAST_RISE_DB, multiple * reference.uncertainty(at))
             for_tones = moved - reference.expected(known[nearest])
             margin = np.fmax(np.hypot(margin, for_gap), margin + for_tones)
             return levels - reference.expected(at), margin
@@ -148,12 +149,6 @@ def creep(levels: Floats, speeds: Floats) -> Floats:
         return np.zeros(levels.shape[1])
     start = np.quantile(levels[first], 0.5, axis=0, method="lower")
     return np.nan_to_num(levels[latest].min(axis=0) - start)
-
-
-def margins(reference: Reference, conditions: Floats, chance: float) -> Floats:
-    """Return the rise that a healthy recording passes with at most that chance, by Student's t."""
-    multiple = -special.stdtrit(reference.freedom, chance)
-    return np.maximum(policy.LEAST_RISE_DB, multiple * reference.uncertainty(conditions))
 
 
 def decibels(amplitudes: NDArray[np.floating] | float) -> Floats:

@@ -1,25 +1,24 @@
 """The lines of each fault over time, from the evidence that `check` answers from."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import compress
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fdcore.condition import policy
-from fdcore.condition.evidence import Evidence, measure_evidence
-from fdcore.condition.reference import Reference, Slope
-from fdcore.condition.verdict import Reason
+from fdcore.condition.batches import examine_all
+from fdcore.condition.channel import ChannelEvidence
+from fdcore.condition.evidence import Evidence
+from fdcore.condition.reference import Reference
 from fdcore.core.checks import Floats, Ints
-from fdcore.core.errors import InputError
-from fdcore.core.progress import check_cancelled
+from fdcore.core.progress import quietly
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.monitoring.baseline import Mask, decibels, margins
+from fdcore.monitoring.baseline import Mask, decibels
 from fdcore.monitoring.history import History
-from fdcore.monitoring.indicators import BANDS, INDICATORS
+from fdcore.monitoring.indicators import INDICATORS
 from fdcore.monitoring.plans import Plan
 from fdcore.monitoring.scores import Scores
 
@@ -52,166 +51,117 @@ class Line(NamedTuple):
         return SIGNATURES[self.fault].shows_in == "spectrum"
 
 
-class Sighting(NamedTuple):
-    """A line in one recording. One that is only `seen` names its fault once it has risen."""
-
-    amplitude: float
-    seen: bool
-    named: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Faults:
-    """The arrays are (recordings, channels, lines), with NaN where a line was not measured."""
+class Faults(NamedTuple):
+    """The arrays of floats are (recordings, channels, lines), with NaN where nothing is known."""
 
     lines: list[Line]
     amplitudes: Floats
-    excess: Floats
-    """The dB by which a line is past its limit."""
-    seen: Mask
-    shown: Mask
-    """Where a line names its fault."""
-    scheduled: Mask
-    """The recordings that were examined for a reason that later ones can neither give nor take."""
-    quiet: Mask
-    """The recordings in which nothing stood out, nor had of late."""
-    rivals: dict[str, list[Reason]]
-    """What else the lines of a rotor's fault fit."""
-
-    def suspects(self, index: int, channel: int) -> list[Line]:
-        """Return the lines that `check` would suspect in one recording."""
-        lines = compress(self.lines, self.seen[index, channel])
-        return [line for line in lines if not SIGNATURES[line.fault].in_healthy]
-
-
-class _Examined(dict[int, Evidence | None]):
-    """Each recording's evidence, measured when it is first asked for."""
-
-    def __init__(self, history: History, plan: Plan) -> None:
-        self.points, self.plan = history.points, plan
-
-    def __missing__(self, index: int) -> Evidence | None:
-        check_cancelled()
-        self[index] = None
-        with suppress(InputError):  # A check that cannot be made names nothing.
-            evidence = self.points[index].ask(("evidence", list(SIGNATURES)), measure_evidence)
-            if self.plan.limit and self.plan.limit_on == "velocity":  # It outranks the standard's.
-                evidence = replace(evidence, severities={})
-            self[index] = replace(evidence, machine_class=self.plan.machine_class)
-        return self[index]
+    shown: Floats
+    """1 where a line names its fault, and 0 where it does not."""
+    counted: Floats
+    """The same for the test, to which it is 0 in a quiet recording that was not due for a look."""
+    last: Evidence | None
 
 
 def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
-    """Examine the recordings that matter, and tell in which a fault shows."""
+    """Examine the recordings that are due, in order, and tell in which a fault shows.
+
+    After a fault has shown, every recording is due until it shows again or has stayed away. The
+    last is examined even if it is not due, for the state, but then decides no alarm.
+    """
+
+    @cache
+    def examined(index: int) -> Evidence | None:
+        with quietly():
+            [evidence] = examine_all([history.points[index].member])
+        if not isinstance(evidence, Evidence):
+            return None
+        if plan.limit and plan.limit_on == "velocity":  # It outranks the standard's limit.
+            evidence = replace(evidence, severities={})
+        return replace(evidence, machine_class=plan.machine_class)
+
     is_fresh = (history.rows >= 0) & ~np.isin(scores.flaws, ["flat", "copy"])
     usable = np.flatnonzero(is_fresh.any(axis=1) & ~scores.stopped & (history.fact("rpm") > 0))
-    is_high, examined = (scores.joint >= 1) & scores.trusted, _Examined(history, plan)
-    is_odd = np.any(is_high | is_fresh & ~scores.trusted, axis=1)
-    scheduled, quiet = _schedule(history, plan, scores, usable, is_odd, examined)
+    is_odd = np.any((scores.joint >= 1) | is_fresh & ~scores.trusted, axis=1)
+    due, quiet = _routine(history, scores, usable), np.zeros(len(history.points), bool)
+    sightings, streak, n_missed, evidence = [], 0, policy.SUSTAINED, None
+    for index in usable.tolist():
+        quiet[index] = not is_odd[index] and n_missed >= policy.SUSTAINED
+        streak = 0 if quiet[index] else streak + 1
+        is_due = streak and (streak <= policy.SUSTAINED or streak % LASTING_INTERVAL == 0)
+        due[index] |= is_due or 0 < n_missed < policy.SUSTAINED or plan.limit_on not in INDICATORS
+        if (due[index] or index == usable[-1]) and (evidence := examined(index)):
+            sound = tuple(filter(None, map(examined, _healthy_before(index, scores, usable))))
+            evidence = replace(evidence, references=sound or None)
+            n_missed += 1
+            for row, (name, own) in enumerate(evidence.channels.items()):
+                channel, named = history.rows[index].tolist().index(row), _named(evidence, name)
+                n_missed *= named is None
+                for line, amplitude in _amplitudes(own).items():
+                    level = amplitude * (history.scales[index, channel] if line.has_unit else 1)
+                    sightings.append((index, channel, line, level, line == named))
 
-    tracks, references = [], dict[int, tuple[Evidence, ...]]()
-    for channel, baselines in enumerate(scores.baselines.T):
-        for baseline in np.unique(baselines[is_high[:, channel]]):
-            own = usable[(baselines[usable] == baseline) & ~scores.unlike[usable, channel]]
-            healthy = own[scores.joined[own, channel]][:HEALTHY_EXAMINED]
-            if len(healthy) == HEALTHY_EXAMINED:
-                later = own[own > healthy[-1]]
-                tracks.append((channel, healthy, later))
-                sound = tuple(filter(None, (examined[index] for index in healthy.tolist())))
-                changed = (index for index in later.tolist() if is_high[index, channel])
-                references |= {i: sound for i in changed if not scores.rose_alike((i, channel))}
-
-    sightings, rivals = [], {}
-    for index, alone in sorted((index, own) for index, own in examined.items() if own):
-        evidence = replace(alone, references=references.get(index))
-        rows = history.rows[index].tolist()
-        sightings += [
-            (index, rows.index(row), line, own) for row, line, own in _sightings(evidence)
-        ]
-        if (rotor := evidence.rotor.verdict) and rotor.label:
-            rivals[rotor.label] = [reason for reason in rotor.reasons if reason.kind == "fits too"]
-    lines = list(dict.fromkeys(line for _, _, line, _ in sightings))
-    table = np.full((3, *history.rows.shape, len(lines)), np.nan)
-    for index, channel, line, sighting in sightings:
-        table[:, index, channel, lines.index(line)] = sighting
-    table[:, ~is_fresh] = np.nan
-    amplitudes, seen, named = table[0], table[1] > 0, table[2] > 0
-    has_unit = np.array([line.has_unit for line in lines], bool)
-    amplitudes[..., has_unit] *= history.scales[..., None]
-    excess = _excess(history, decibels(amplitudes), has_unit, tracks if lines else [])
-    # A fault stirs the lines of others, so only the one that has risen most is named.
-    may_name = seen & (is_high & ~named.any(axis=2))[..., None]
-    risen = np.where(may_name & (excess >= 0), excess, -1)
-    shown = named | (risen >= 0) & (risen == risen.max(axis=2, keepdims=True, initial=0))
-    return Faults(lines, amplitudes, excess, seen, shown, scheduled, quiet, rivals)
+    lines = list(dict.fromkeys(sighting[2] for sighting in sightings))
+    amplitudes, shown = np.full((2, *history.rows.shape, len(lines)), np.nan)
+    for index, channel, line, level, shows in sightings:
+        at = index, channel, lines.index(line)
+        amplitudes[at], shown[at] = level, shows
+    counted = np.where(due[:, None, None], shown, np.where(quiet, 0, np.nan)[:, None, None])
+    return Faults(lines, amplitudes, shown, counted, evidence)
 
 
-def _schedule(
-    history: History, plan: Plan, scores: Scores, usable: Ints, is_odd: Mask, examined: _Examined
-) -> tuple[Mask, Mask]:
-    """Examine recordings in order, and return `Faults.scheduled` and `Faults.quiet`.
-
-    After a fault has been named, every recording is examined until it is named again or has stayed
-    away, since it may show in only some. The last is always examined, as the state rests on it.
-    """
+def _routine(history: History, scores: Scores, usable: Ints) -> Mask:
+    """Mark the recordings that are due although nothing stands out."""
     line, whole = (history.values[..., INDICATORS.index(n)] for n in ("envelope line", "envelope"))
     n_first = np.where(
         (line > PROMINENT_LINE * whole).any(axis=1), policy.SUSTAINED, FIRST_EXAMINED
     )
-    scheduled, quiet = np.zeros((2, len(history.points)), bool)
-    streak, n_missed, n_seen = 0, policy.SUSTAINED, Counter[int]()
-    for position, index in enumerate(usable.tolist()):
-        quiet[index] = not is_odd[index] and n_missed >= policy.SUSTAINED
-        streak = 0 if quiet[index] else streak + 1
-        n_seen[scores.baselines[index].max()] += 1
-        interval = LASTING_INTERVAL if streak else QUIET_INTERVAL
-        scheduled[index] = (
-            n_seen[scores.baselines[index].max()] <= n_first[index]
-            or 0 < streak <= policy.SUSTAINED
-            or 0 < n_missed < policy.SUSTAINED
-            or position % interval == 0
-            or plan.limit_on not in INDICATORS
-        )
-        if (scheduled[index] or index == usable[-1]) and (evidence := examined[index]):
-            n_missed = 0 if evidence.fault else n_missed + 1
-    return scheduled, quiet
+    due, n_seen = np.zeros(len(history.points), bool), Counter[int]()
+    for index, baseline in zip(
+        usable, scores.baselines.max(axis=1, initial=-1)[usable], strict=True
+    ):
+        due[index] = n_seen[baseline] < n_first[index] or n_seen[baseline] % QUIET_INTERVAL == 0
+        n_seen[baseline] += 1
+    return due
 
 
-def _sightings(evidence: Evidence) -> Iterator[tuple[int, Line, Sighting]]:
-    """Yield each line with the row of its channel. A rotor's fault is named as `check` names it."""
-    rotor = evidence.rotor.verdict
-    for row, (name, channel) in enumerate(evidence.channels.items()):
-        on_rotor = rotor.label if rotor and rotor.reasons[0].facts["channel"] == name else None
-        for fault, families in channel.measured.items():
-            signature = SIGNATURES[fault]
-            may_rise = signature.in_healthy and not (signature.lead or channel.suspected)
-            may_rise = (may_rise or fault == channel.suspected) and channel.speed.source != "doubt"
-            strongest = max(families, key=lambda family: (family.margin, family.amplitude))
-            for family in families:
-                seen = may_rise and family.strength in ("moderate", "clear")
-                named = family is strongest and fault == (channel.fault or on_rotor)
-                yield row, Line(fault, family.comb.place), Sighting(family.amplitude, seen, named)
+def _healthy_before(index: int, scores: Scores, usable: Ints) -> list[int]:
+    """Return some of the baseline of a recording that has risen, unless a load explains that."""
+    for channel in np.flatnonzero((scores.joint[index] >= 1) & scores.trusted[index]).tolist():
+        if not (scores.rose_alike((index, channel)) or scores.unlike[index, channel]):
+            own = scores.baselines[usable, channel] == scores.baselines[index, channel]
+            healthy = usable[own & scores.joined[usable, channel] & (usable < index)]
+            return list(healthy[:HEALTHY_EXAMINED].tolist())
+    return []
 
 
-def _excess(
-    history: History, levels: Floats, has_unit: Mask, tracks: list[tuple[int, Ints, Ints]]
-) -> Floats:
-    """Return the dB by which each line is past its limit, both in itself and against the bands.
+def _amplitudes(channel: ChannelEvidence) -> dict[Line, float]:
+    return {
+        Line(fault, family.comb.place): family.amplitude
+        for fault, families in channel.measured.items()
+        for family in families
+    }
 
-    A load could raise either alone. A track is a channel, its healthy recordings, and later ones.
-    """
-    bands = np.ma.masked_invalid(decibels(history.values[..., -len(BANDS) :])).mean(axis=2)
-    both = np.concatenate([levels, levels - has_unit * bands.filled(0)[..., None]], axis=2)
-    speeds, excess = decibels(history.fact("rpm"))[:, None], np.full(levels.shape, np.nan)
-    for channel, healthy, later in tracks:
-        reference = Reference.fit(
-            both[healthy, channel],
-            speeds[healthy],
-            slopes=[Slope(0, policy.SPEED_DOUBT)],
-            typical_scatter=policy.TYPICAL_SCATTER_DB,
-            winsorised=policy.WINSORISED,
-        )
-        past = both[later, channel] - reference.expected(speeds[later])
-        past -= margins(reference, speeds[later], policy.HEALTHY_CHANCE / len(SIGNATURES))
-        excess[later, channel] = np.minimum(*np.split(past, 2, axis=1))
-    return excess
+
+def _named(evidence: Evidence, name: str) -> Line | None:
+    """Return the fault that `check` names on a channel, or else the weaker line that rose most."""
+    channel, rotor, rises = evidence.channels[name], evidence.rotor.verdict, {}
+    is_here = rotor and rotor.reasons[0].facts["channel"] == name
+    if fault := channel.fault or (rotor and is_here and rotor.label):
+        strongest = max(channel.measured[fault], key=lambda own: (own.margin, own.amplitude))
+        return Line(fault, strongest.comb.place)
+    sound = [own.channels[name] for own in evidence.references or () if name in own.channels]
+    for fault, families in channel.measured.items():
+        is_gear = SIGNATURES[fault].in_healthy and not SIGNATURES[fault].lead
+        if sound and (fault == channel.suspected or (is_gear and not channel.suspected)):
+            for family in (own for own in families if own.strength in ("moderate", "clear")):
+                line = Line(fault, family.comb.place)
+                rises[line] = _rise(line, family.amplitude, sound)
+    return max((line for line in rises if rises[line] >= 3), key=rises.__getitem__, default=None)
+
+
+def _rise(line: Line, amplitude: float, sound: Sequence[ChannelEvidence]) -> float:
+    """Return how many scatters a line lies above the healthy machine's."""
+    usual = decibels(np.array([[_amplitudes(own).get(line, np.nan)] for own in sound]))
+    reference = Reference.fit(usual, least_scatter=policy.RISEN_DB / 3)
+    return float(reference.deviations(decibels(amplitude))[0])

@@ -135,9 +135,8 @@ class Findings:
 
     def limits(self, channel: int, indicator: str) -> Floats:
         """Return the level at which each recording's indicator counts as high, in its own unit."""
-        names = [*INDICATORS, *(line.indicator for line in self.faults.lines)]
-        excess = np.concatenate([self.scores.rise - self.scores.margin, self.faults.excess], axis=2)
-        past = excess[:, channel, names.index(indicator)]
+        excess = (self.scores.rise - self.scores.margin)[:, channel]
+        past = dict(zip(INDICATORS, excess.T, strict=True)).get(indicator, np.nan)
         return self.levels[indicator][:, channel] / 10 ** (past / 20)
 
     def unit_of(self, channel: int, indicator: str) -> str:

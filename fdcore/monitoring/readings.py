@@ -1,20 +1,16 @@
 """Measuring each of a machine's recordings only once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TypeVar
 
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import Cancelled, explained
 from fdcore.core.progress import collect
 from fdcore.core.workers import thread_map
 from fdcore.data.batch import Failure, Member
-from fdcore.data.recording import Recording
 from fdcore.data.sensors import check_all_sensors
 from fdcore.monitoring.indicators import Reading, measure
-
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,10 +21,6 @@ class Point:
     key: str | None
     reading: Reading
     failure: Failure | None = None
-
-    def ask(self, question: object, answer: Callable[[Recording], Answer]) -> Answer:
-        """Read the recording again for a question, unless the cache has the answer."""
-        return cached(self.key and digest(question, self.key), lambda: answer(self.member.read()))
 
 
 def measure_all(members: Sequence[Member]) -> list[Point]:

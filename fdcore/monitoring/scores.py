@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from fdcore.condition import policy
 from fdcore.condition.standstill import is_stopped
+from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats, Ints
-from fdcore.data.recording import Recording
 from fdcore.data.spelling import folded
 from fdcore.monitoring.baseline import Baseline, Mask, creep, decibels, learn
 from fdcore.monitoring.history import History
@@ -157,11 +157,11 @@ def _stands(history: History, index: int, levels: Floats, is_alive: Mask) -> boo
     point = history.points[index]
     rows, levels = history.rows[index, is_alive], (levels / history.scales[index])[is_alive]
 
-    def answer(recording: Recording) -> bool:
+    def stands() -> bool:
         rate, rpm = point.reading.sample_rate, point.reading.rpm
         return all(
             is_stopped(signal, sample_rate=rate, rpm=rpm, running_rms=level or None)
-            for signal, level in zip(recording.signals[rows], levels, strict=True)
+            for signal, level in zip(point.member.read().signals[rows], levels, strict=True)
         )
 
-    return point.ask(("stopped", rows, levels), answer)
+    return cached(point.key and digest("stopped", point.key, rows, levels), stands)

@@ -62,7 +62,10 @@ def _bad_now(findings: Findings) -> Iterator[Reason]:
         yield Reason(
             "lines show", part=line.title, channel=channel, advice=SIGNATURES[line.fault].advice
         )
-        yield from findings.faults.rivals.get(line.fault, ())
+        if (
+            rotor := findings.faults.last and findings.faults.last.rotor.verdict
+        ) and rotor.label == line.fault:
+            yield from (reason for reason in rotor.reasons if reason.kind == "fits too")
 
 
 def _changes(findings: Findings) -> Iterator[Reason]:
@@ -95,9 +98,8 @@ def caveats(findings: Findings) -> Iterator[Reason]:
         yield Reason("no zone")
     if findings.state in ("normal", "learning") and latest and np.isnan(history.fact("rpm")[-1]):
         yield Reason("no speed")
-    suspects = {line.title for at in latest for line in findings.faults.suspects(*at)}
-    if suspects and not findings.fault:
-        yield Reason("lines suspected", parts=sorted(suspects))
+    if latest and not findings.fault and (last := findings.faults.last) and last.suspected:
+        yield Reason("lines suspected", parts=SIGNATURES[last.suspected].title)
     if findings.standing and not findings.fault:
         reading = history.points[findings.last_running(findings.channel)].reading
         given = {"the speed": reading.rpm, "the bearing or teeth": reading.has_geometry}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
@@ -141,14 +142,15 @@ class Trend(Displayable):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the findings as JSON can hold them."""
-        return {
+        findings = {
             "state": self.state,
             "alarm_stands": bool(self.standing),
             "simulated": self.simulated,
-            "assets": [_plain(as_dict(findings)) for findings in self.ranked],
-            "alarms": [_plain(asdict(alarm)) | {"stands": alarm.stands} for alarm in self.alarms],
+            "assets": [as_dict(findings) for findings in self.ranked],
+            "alarms": [asdict(alarm) | {"stands": alarm.stands} for alarm in self.alarms],
             "failures": [failure.record() for failure in self.unused],
         }
+        return dict(json.loads(json.dumps(findings, default=_iso_text)))
 
     def _repr_html_(self) -> str:
         return facts_html(self.summary(), self.fleet().to_html(index=False, na_rep=""))
@@ -257,11 +259,5 @@ def _urgency(findings: Findings) -> tuple[int, bool, float]:
     return STATES.index(findings.state), not must_stop, -highest * (findings.state != "normal")
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, tuple):
-        return list(map(_plain, value))
-    if isinstance(value, datetime | timedelta):
-        return value.isoformat() if isinstance(value, datetime) else str(value)
-    return value
+def _iso_text(time: datetime | timedelta) -> str:
+    return time.isoformat() if isinstance(time, datetime) else str(time)

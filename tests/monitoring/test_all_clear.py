@@ -235,6 +235,12 @@ def test_a_channel_that_vanishes_is_missed_but_not_one_that_takes_turns():
     assert judged([recording(i, channels="ab"[i % 2]) for i in range(12)])[0] == "normal"
 
 
+def test_a_channel_that_vanishes_keeps_its_alarm():
+    both = [np.r_[rig(i).signals, rig(50 + i, 2).signals] for i in range(4)]
+    made = [recording(i, x, rate=12_000, rpm=1480, bearing="6205") for i, x in enumerate(both)]
+    assert judged(made + [rig(i, bearing="6205") for i in range(4, 30)])[0] == "alarm"
+
+
 def test_unreadable_files_matter_when_they_are_the_newest(tmp_path):
     names = daily(8) + daily(3, "fan")
     write(tmp_path, names)
