@@ -50,10 +50,13 @@ def other_reading(
         return None
     line = family.frequency
     facts = {"part": SIGNATURES[fault].title, "frequency": line, "rpm": speed.rpm}
+    has_geometry = family.comb in SIGNATURES[fault].combs(machine)
     if speed.source in ("given", "doubt"):
         blades = max(1, int(line / speed.hertz / SLOWEST))
         is_tone = seen_heights(signal, np.array(line)) > policy.TONE_SHARE * signal.level
-        if is_tone and line / blades < FASTEST * speed.hertz:
+        # Without geometry, only sidebands tell a bearing from blades below a nameplate's speed.
+        is_unproven = not has_geometry and fault != "inner" and line / blades < speed.hertz
+        if is_unproven or (is_tone and line / blades < FASTEST * speed.hertz):
             return Reason("blade lines", blades=blades, other_rpm=60 * line / blades, **facts)
     if not speed.exact and (spacing := _slower_row(envelope, family)):
         return Reason("slower row", spacing=spacing, **facts)
@@ -70,7 +73,7 @@ def other_reading(
         # A shaft line that is faint but there, and a known bearing's lines, confirm each other.
         is_faint = speed.track and speed.track.unsure and not speed.track.rival
         shows = seen_heights(signal, np.array([speed.hertz, 2 * speed.hertz])).any()
-        if not (is_faint and shows and family.comb in SIGNATURES[fault].combs(machine)):
+        if not (is_faint and shows and has_geometry):
             return Reason("needs the speed", **facts)
     return None
 

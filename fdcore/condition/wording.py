@@ -66,8 +66,8 @@ SENTENCES = {
     "the bearings healthy.",
     # A speed in doubt
     "needs the speed": _FIT + " at {rpm:.0f} rpm, but that speed is in doubt.",
-    "blade lines": _FIT + ", but they are also a strong tone, as {blades} blades or vanes "
-    "would give at {other_rpm:.0f} rpm.",
+    "blade lines": _FIT
+    + ", but so would those of {blades} blades or vanes at {other_rpm:.0f} rpm.",
     "two speeds": "The range allows two readings of the speed, {rpm:.0f} and {rival:.0f} rpm.",
     "faint shaft": "The shaft's lines are too faint to be sure of {rpm:.0f} rpm.",
     "contradicted speed": "The vibration suggests {tracked:.0f} rpm, not the {rpm:.0f} given.",

@@ -12,9 +12,11 @@ from fdcore.core.checks import Floats, check_choice, check_positive
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
 from fdcore.machinery.bands import filter_banks, one_channel
-from fdcore.machinery.bearings import FAULT_TITLES, Bearing, as_bearing
+from fdcore.machinery.bearings import Bearing, as_bearing
 from fdcore.machinery.envelope import Band, check_band, envelope_spectrum, prewhiten
 from fdcore.machinery.kurtogram import kurtogram_of
+from fdcore.machinery.machine import Machine
+from fdcore.machinery.signatures import marked_orders
 from fdcore.signal.framing import split_blocks
 
 if TYPE_CHECKING:
@@ -94,7 +96,10 @@ def demodulate(
     signal, sample_rate = one_channel(x), check_positive("sample_rate", sample_rate)
     if bearing is not None and rpm is None:
         raise InputError("A bearing's fault frequencies follow from the speed. Give rpm too.")
-    marks = {} if rpm is None else speed_marks(rpm, bearing)
+    marks = {}
+    if rpm is not None:
+        orders = marked_orders(Machine(bearing=None if bearing is None else as_bearing(bearing)))
+        marks = {name: order * check_positive("rpm", rpm) / 60 for name, order in orders.items()}
     if isinstance(band, str):
         check_choice("band, if not two frequencies,", band, ["kurtogram"])
         blocks = (prewhiten(block) if whiten else block for block in split_blocks(signal))
@@ -108,10 +113,3 @@ def demodulate(
     shown = frequencies <= max(band[1] - band[0], frequencies[1])
     unit = "Envelope amplitude" + (" (whitened)" if whiten else " (signal units)")
     return EnvelopeSpectrum(frequencies[shown], amplitudes[shown], band, whiten, marks, unit)
-
-
-def speed_marks(rpm: float, bearing: Bearing | str | None) -> dict[str, float]:
-    """Return the Hz of each of a bearing's faults, if there is a bearing, and of the shaft."""
-    faults = {} if bearing is None else as_bearing(bearing).frequencies(rpm)
-    marks = {FAULT_TITLES[fault]: frequency for fault, frequency in faults.items()}
-    return marks | {"shaft": check_positive("rpm", rpm) / 60}

@@ -99,6 +99,11 @@ def test_vanes_at_a_nameplate_speed_are_no_bearing_fault(shaft_line, known):
     assert checked(x, bearing=known, rpm=1476 * 5 / 4.71).fault is None
 
 
+def test_without_geometry_knocking_vanes_need_a_confirmed_speed():
+    x = impacts(6 * SHAFT)
+    assert "6 blades or vanes at 1476 rpm" in checked(x + noise(x), rpm=1550).verdict.reason
+
+
 def test_a_speed_in_doubt_is_reported_and_names_nothing():
     wrong = checked(bearing(3.585), rpm=1200)
     assert wrong.fault is None
