@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +23,9 @@ from fdcore.monitoring.plans import Plan
 from fdcore.monitoring.scores import Scores
 
 # The evidence costs ten times what the indicators do, so it is measured only where it matters.
-# That is in a baseline's first recordings, and in more of them if a line is this share of the
+# That is in a baseline's first recording, and in its next ones if a line is this share of the
 # envelope; at intervals; and wherever something stands out, though less often once that lasts.
-FIRST_EXAMINED, PROMINENT_LINE = 2, 0.25
+PROMINENT_LINE = 0.25
 QUIET_INTERVAL, LASTING_INTERVAL = 53, 5
 # So many of a baseline's recordings tell how high the lines of the healthy machine are.
 HEALTHY_EXAMINED = 5
@@ -70,7 +70,7 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
     last is examined even if it is not due, for the state, but then decides no alarm.
     """
 
-    @cache
+    @lru_cache(maxsize=4 * HEALTHY_EXAMINED)
     def examined(index: int) -> Evidence | None:
         with quietly():
             [evidence] = examine_all([history.points[index].member])
@@ -83,6 +83,8 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
     is_fresh = (history.rows >= 0) & ~np.isin(scores.flaws, ["flat", "copy"])
     usable = np.flatnonzero(is_fresh.any(axis=1) & ~scores.stopped & (history.fact("rpm") > 0))
     is_odd = np.any((scores.joint >= 1) | is_fresh & ~scores.trusted, axis=1)
+    # A lone high recording is mostly chance, and not worth examining the baseline for.
+    n_odd = np.convolve(is_odd, np.ones(policy.SUSTAINED))
     due, quiet = _routine(history, scores, usable), np.zeros(len(history.points), bool)
     sightings, streak, n_missed, evidence = [], 0, policy.SUSTAINED, None
     for index in usable.tolist():
@@ -91,7 +93,8 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
         is_due = streak and (streak <= policy.SUSTAINED or streak % LASTING_INTERVAL == 0)
         due[index] |= is_due or 0 < n_missed < policy.SUSTAINED or plan.limit_on not in INDICATORS
         if (due[index] or index == usable[-1]) and (evidence := examined(index)):
-            sound = tuple(filter(None, map(examined, _healthy_before(index, scores, usable))))
+            healthy = _healthy_before(index, scores, usable) if n_odd[index] > 1 else []
+            sound = tuple(filter(None, map(examined, healthy)))
             evidence = replace(evidence, references=sound or None)
             n_missed += 1
             for row, (name, own) in enumerate(evidence.channels.items()):
@@ -113,9 +116,7 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
 def _routine(history: History, scores: Scores, usable: Ints) -> Mask:
     """Mark the recordings that are due although nothing stands out."""
     line, whole = (history.values[..., INDICATORS.index(n)] for n in ("envelope line", "envelope"))
-    n_first = np.where(
-        (line > PROMINENT_LINE * whole).any(axis=1), policy.SUSTAINED, FIRST_EXAMINED
-    )
+    n_first = np.where((line > PROMINENT_LINE * whole).any(axis=1), policy.SUSTAINED, 0)
     due, n_seen = np.zeros(len(history.points), bool), Counter[int]()
     for index, baseline in zip(
         usable, scores.baselines.max(axis=1, initial=-1)[usable], strict=True
