@@ -8,6 +8,8 @@ from fdcore.condition.wording import ADVICE, SENTENCES, filled
 Status = Literal[
     "fault", "abnormal", "watch", "unknown", "stopped", "classified", "no lines", "healthy"
 ]
+# A machine's states over time, the worst first.
+State = Literal["alarm", "unreliable", "watch", "learning", "stopped", "normal"]
 
 
 @dataclass(frozen=True, init=False)
@@ -32,7 +34,7 @@ class Reason:
 class Verdict:
     """`label` is the class or the fault that is named, or None where none is."""
 
-    status: Status
+    status: Status | State
     answer: Reason
     reasons: tuple[Reason, ...] = ()
     label: str | None = None

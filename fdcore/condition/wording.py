@@ -180,6 +180,8 @@ SENTENCES = {
     "alarm lost": "An alarm stood on these recordings, but its baseline's files are gone.",
     "limit unmeasured": "Your limit is on the {indicator}, which these recordings do not give.",
     # A trend: its summary and notes
+    "alarm on": "Alarm on {places}",
+    "state": "{state}",
     "velocity": "{velocity:.3g} mm/s RMS on {channel}, from {band[0]:.0f} to {band[1]:,.0f} Hz",
     "doubles": "The {indicator} doubles every {time}",
     "not growing": "The {indicator} is not clearly growing any further",

@@ -6,9 +6,8 @@ from dataclasses import asdict
 import numpy as np
 from numpy.typing import NDArray
 
-from fdcore.condition.verdict import Reason
+from fdcore.condition.verdict import Reason, Verdict
 from fdcore.core.checks import Floats, Ints
-from fdcore.core.display import listed
 from fdcore.data.times import time_text
 from fdcore.machinery.severity import ZONES, Zone
 from fdcore.monitoring.alarms import HIGH_STEP, Sign, watch
@@ -53,15 +52,11 @@ class Findings:
         if plan.limit and not self.doubts and self.latest and np.isnan(past_limit[first:]).all():
             self.doubts.append(unmeasured)
         self.state, self.reasons = decide(self)
+        places = [f"{a.channel} ({a.fault_title})" if a.fault else a.channel for a in self.standing]
+        answer = Reason("alarm on" if places else "state", places=places, state=self.state.title())
+        self.verdict = Verdict(self.state, answer, tuple(self.reasons), self.fault)
+        self.reason, self.advice = self.verdict.reason, self.verdict.advice
         self.notes = [*notes, *map(str, caveats(self))]
-
-    @property
-    def reason(self) -> str:
-        return " ".join(map(str, self.reasons))
-
-    @property
-    def advice(self) -> str:
-        return " ".join(dict.fromkeys(filter(None, (reason.advice for reason in self.reasons))))
 
     @property
     def fault(self) -> str | None:
@@ -150,14 +145,13 @@ class Findings:
 
     def summary(self) -> dict[str, str]:
         history, zone, (*_, limit, name) = self.history, self.zone, self.plan
-        places = [f"{a.channel} ({a.fault_title})" if a.fault else a.channel for a in self.standing]
         first, last = time_text(history.times[0]), time_text(history.times[-1])
         recordings = f"{len(history.points):,}" + (f", from {first} to {last}" if first else "")
         if n_stopped := self.scores.stopped.sum():
             recordings += f"; {n_stopped:,} with the machine stopped"
         n_joined = self.scores.joined[self.plan.periods[-1].span].any(axis=1).sum()
         facts = {
-            "State": f"Alarm on {listed(places)}" if places else self.state.capitalize(),
+            "State": self.verdict.text,
             "Why": self.reason,
             "Recordings": recordings,
             "Baseline": f"{n_joined:,} recordings",

@@ -6,12 +6,12 @@ Is it bad now? Has it changed? Can its data be trusted? It is normal only if all
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from fdcore.condition import policy
-from fdcore.condition.verdict import Reason
+from fdcore.condition.verdict import Reason, State
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.baseline import ENERGIES
 from fdcore.monitoring.indicators import INDICATORS, title
@@ -19,8 +19,7 @@ from fdcore.monitoring.indicators import INDICATORS, title
 if TYPE_CHECKING:
     from fdcore.monitoring.findings import Findings
 
-State = Literal["alarm", "unreliable", "watch", "learning", "stopped", "normal"]
-STATES: tuple[State, ...] = get_args(State)  # The worst first.
+STATES: tuple[State, ...] = get_args(State)
 
 
 def decide(findings: Findings) -> tuple[State, list[Reason]]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fdcore.condition.verdict import Reason
+from fdcore.condition.verdict import Reason, State
 from fdcore.core.checks import check_choice
 from fdcore.core.display import Displayable, facts_html, listed
 from fdcore.core.errors import InputError
@@ -27,7 +27,7 @@ from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.history import line_up
 from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
 from fdcore.monitoring.readings import measure_all
-from fdcore.monitoring.states import STATES, State
+from fdcore.monitoring.states import STATES
 from fdcore.monitoring.tables import UNNAMED, as_dict, fleet_row, fleet_text, recordings_table
 from fdcore.monitoring.trust import silence, with_sound_clock, without_repeats
 
