@@ -11,7 +11,7 @@ DEFAULT = (
     "vmd", "features", "optimizers", "svm_tuning", "paper_workload", "reading", "accuracy",
     "bearing_check", "unfamiliar", "scale", "waits", "slider", "visitors", "networks",
     "decompositions", "decomposition_table", "time_frequency", "adaptation", "verdicts", "trend",
-    "previews", "owners",
+    "previews", "owners", "thresholds",
 )  # fmt: skip
 
 names = sys.argv[1:] or DEFAULT

@@ -1,6 +1,6 @@
 """Window accuracy on a new load, speed or bearing and in noise, against MiniRocket.
 
-    python -m benchmarks.accuracy [--further | --defaults] [method ...]
+    python -m benchmarks.accuracy [--further | --noise | --defaults] [method ...]
 
 Every method gets the same splits, working rate, band limit, added noise and windows.
 A recipe's time is all of `fdcore.evaluate` on recordings in memory and an empty
@@ -23,7 +23,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.harness import Figure, run_peer
-from benchmarks.tasks import Task, default_tasks, further_tasks, six_tasks
+from benchmarks.tasks import Task, default_tasks, further_tasks, noise_tasks, six_tasks
 from fdcore.core.workers import thread_count
 from fdcore.data.dataset import Dataset
 from fdcore.experiments.engine import run_trials
@@ -64,6 +64,7 @@ def main() -> None:
     choice = parser.add_mutually_exclusive_group()
     for flag, listed, text in (
         ("--further", further_tasks, "other sensors and rigs"),
+        ("--noise", noise_tasks, "noise, with and without training for it"),
         ("--defaults", default_tasks, "whole manifests with default settings"),
     ):
         choice.add_argument(flag, dest="tasks", action="store_const", const=listed, help=text)

@@ -23,12 +23,8 @@ MOTOR = APART | {"windows.sample_rate": 5250, "windows.length": 2048}
 GEARBOX = APART | {"windows.sample_rate": 66_666.67 / 4, "windows.length": 8192}
 SHORT = APART | {"windows.sample_rate": 12_000, "windows.length": 2048}
 SECOND = APART | {"windows.sample_rate": 12_000, "windows.length": 12_000}
-NOISE = {
-    "split.method": "time",
-    "noise.training_copies": 1,
-    "noise.training_snr_db": (-6, 10),
-    "noise.test_snr_db": -4,
-}
+NOISE = {"split.method": "time", "noise.test_snr_db": -4}
+NOISY_COPY = {"noise.training_copies": 1, "noise.training_snr_db": (-6, 10)}
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,13 @@ def six_tasks() -> Iterator[Task]:
     gears = _load("gearbox.csv")
     yield Task("Gear load", GEARBOX, [_between(gears, "30hz-high", "30hz-low")])
     yield Task("Gear speed", GEARBOX, [_between(gears, ["30hz-high", "50hz-high"], "40hz-high")])
+
+
+def noise_tasks() -> Iterator[Task]:
+    """No recipe trains with noise by default, so this shows what it gains when it does."""
+    pairs: list[Pair] = [(_load("cwru-loads.csv"), None)]
+    yield Task("Noise", SHORT | NOISE, pairs)
+    yield Task("Noise, trained with a noisy copy", SHORT | NOISE | NOISY_COPY, pairs)
 
 
 def further_tasks() -> Iterator[Task]:
