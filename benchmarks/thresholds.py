@@ -2,11 +2,13 @@
 
 For each rig, the candidate that does best on all the others is chosen, and scored on that rig. A
 threshold is sound if those choices lie near the value in use, and lose little against it. A right
-answer gains a point, and the mistakes cost as in `COSTS`.
+answer gains a point, and the mistakes cost as in `COSTS`. Silence makes no mistakes, so a candidate
+counts only if the known classes are still named as often as `LEAST_NAMED`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -25,6 +27,7 @@ from fdcore.condition import policy
 from fdcore.models.profiles import Profile, is_same_machine
 
 COSTS = {"wrong": 1, "false alarm": 3, "missed": 5}
+LEAST_NAMED = 0.7
 OF_THE_VOTE = {
     "LIKENESS_SHARE": (0.4, 0.5, 0.55, 0.6, 0.63, 0.66, 0.7, 0.8, 0.9),
     "DISSENT_COST": (0, 1, 2, 3, 5),
@@ -32,13 +35,22 @@ OF_THE_VOTE = {
     "ABNORMAL_RISE": (1.5, 2.0, 2.5, 3.0, 4.0, 6.0),
 }
 BEARING_RIGS = ("cwru-bearings", "cwru-fan-end", "hit", "mfpt", "rotor", "motor")
-Scorer = Callable[[], float]
+
+
+class Score(NamedTuple):
+    points: float
+    """For each recording."""
+    spare: float = 0.0
+    """How many more recordings were named than `LEAST_NAMED` asks for."""
+
+
+Scorer = Callable[[], Score]
 
 
 def measure() -> Iterator[Figure]:
     rigs = {name: _load(name) for name in (*REAL_RIGS, "rotor")}
     votes = {
-        name: _vote_scorer(judged([*held_out_conditions(rig), *left_out_faults(rig)]))
+        name: _vote_scorer(judged(held_out_conditions(rig)), judged(left_out_faults(rig)))
         for name, rig in rigs.items()
     }
     for name, candidates in OF_THE_VOTE.items():
@@ -55,7 +67,7 @@ def _load(name: str) -> fdcore.Dataset:
 
 
 def _left_out(name: str, candidates: Sequence[float], scorers: dict[str, Scorer]) -> Figure:
-    def scores_at(value: float) -> list[float]:
+    def scores_at(value: float) -> list[Score]:
         with patch.object(policy, name, value):
             return [scorer() for scorer in scorers.values()]
 
@@ -63,24 +75,28 @@ def _left_out(name: str, candidates: Sequence[float], scorers: dict[str, Scorer]
     scores = np.array([scores_at(candidate) for candidate in candidates])
     chosen, held_out = [], []
     for rig in range(len(scorers)):
-        totals = np.delete(scores, rig, axis=1).sum(axis=1)
+        points, spare = np.delete(scores, rig, axis=1).sum(axis=1).T
+        totals = np.where(spare >= min(0, spare.max()), points, -np.inf)
         best = np.flatnonzero(np.isclose(totals, totals.max()))
         middle = best[len(best) // 2]
         chosen.append(candidates[middle])
-        held_out.append(scores[middle, rig])
+        held_out.append(scores[middle, rig, 0])
+    points = np.mean([score.points for score in scores_at(in_use)])
     detail = (
         f"in use {in_use:g}; chosen {', '.join(f'{value:g}' for value in chosen)}; "
-        f"{np.mean(scores_at(in_use)):.3f} points a recording, and {np.mean(held_out):.3f} held out"
+        f"{points:.3f} points a recording, and {np.mean(held_out):.3f} held out"
     )
     return Figure(f"{name}: median choice", float(np.median(chosen)), "", detail=detail)
 
 
-def _vote_scorer(pairs: Judged) -> Scorer:
-    def score() -> float:
+def _vote_scorer(known: Judged, unknown: Judged) -> Scorer:
+    def score() -> Score:
         # A copy forgets its verdict, and decides again by the thresholds of the moment.
-        counts = tally([(truth, replace(diagnosis)) for truth, diagnosis in pairs])
+        counts = tally([(truth, replace(diagnosis)) for truth, diagnosis in known + unknown])
         gain = counts["right"] + counts["abnormal"] / 4
-        return (gain - sum(cost * counts[kind] for kind, cost in COSTS.items())) / len(pairs)
+        loss = sum(cost * counts[kind] for kind, cost in COSTS.items())
+        spare = counts["right"] - LEAST_NAMED * len(known)
+        return Score((gain - loss) / counts["recordings"], spare)
 
     return score
 
@@ -95,7 +111,7 @@ def _machine_scorer(rig: str, profiles: dict[str, Sequence[Profile]]) -> Scorer:
         mistaken = np.mean([is_same_machine(new, known) for known in others])
         return is_same_machine(new, rest) - COSTS["false alarm"] * float(mistaken)
 
-    return lambda: float(np.mean([points(profile) for profile in own]))
+    return lambda: Score(float(np.mean([points(profile) for profile in own])))
 
 
 def _line_scorer(rig: fdcore.Dataset) -> Scorer:
@@ -106,4 +122,9 @@ def _line_scorer(rig: fdcore.Dataset) -> Scorer:
         if entry.label != "bearing" and (fault := channel.fault or channel.suspected):
             points = 1 if fault == entry.label else -COSTS["false alarm"]
             strongest.append((channel.families[fault].margin * policy.CLEAR_DEPTH, points))
-    return lambda: sum(gain for depth, gain in strongest if depth >= policy.CLEAR_DEPTH) / len(rig)
+
+    def score() -> Score:
+        named = (points for depth, points in strongest if depth >= policy.CLEAR_DEPTH)
+        return Score(sum(named) / len(rig))
+
+    return score

@@ -107,8 +107,8 @@ TYPICAL_SCATTER_DB = 1.0
 SPEED_DOUBT, LOAD_DOUBT = 1.0, 0.3
 # Physical: the acceleration from an unbalance rises with up to the fourth power of the speed.
 STEEPEST_POWER = 4.0
-# Chosen: within the first share a speed is the same. Beyond the second, a baseline must learn it.
-SAME_SPEED, NEAR_SPEED = 0.03, 0.2
+# Chosen: a baseline must learn a speed that differs by more than this share.
+NEAR_SPEED = 0.2
 # Chosen: a machine is silent once it has missed so many readings, and so many days have passed.
 MISSED_READINGS, SILENT_DAYS = 3, 30
 # Chosen: no machine is watched at intervals of so many years.
@@ -136,17 +136,18 @@ MOVED_DB = 7.0
 SHAPE_MARGIN_DB = 2.0
 # Physical: a change of load stays within a factor of two in level, and a change of unit does not.
 SAME_LEVEL_DB = 6.0
-# Chosen: speeds within this share count as one.
+# Chosen: speeds within this share count as one, in a model and in a baseline.
 SAME_SPEED = 0.05
 # Measured: a recording must be like its class by this share of what is typical in training.
 LIKENESS_SHARE = 0.63
-# Measured: that typical likeness, for a model that has seen each class at one condition only.
+# Chosen: that typical likeness, for a model that has seen each class at one condition only.
+# The rigs that have several give 0.5 to 0.85.
 USUAL_LIKENESS = 0.6
 # Measured: the share of windows that chose otherwise is taken this many times from the likeness.
 DISSENT_COST = 2.0
 # Measured: load and speed lower some features as they raise others, but damage only adds. So a
 # healthy machine's greatest rise is at most the first of these times its greatest fall. From the
 # second, it is abnormal.
-HEALTHY_RISE, ABNORMAL_RISE = 1.8, 3.0
+HEALTHY_RISE, ABNORMAL_RISE = 1.8, 2.5
 # Chosen: chance alone gives a fall of this many scatters.
 CHANCE_FALL = 2.0

@@ -125,6 +125,8 @@ SENTENCES = {
     "show a fault at a speed that it was not trained at.",
     "feature risen": "The feature “{feature}” stands far above that of every training recording "
     "of {classes}, as with a fault that the model has never seen.",
+    "shaft line risen": "Its line at the shaft's speed is {rise:.0f} dB higher than in training, "
+    "as with an unbalance.",
     "nearer to another": "Its windows chose {guess}, but over all features it is nearest to a "
     "training recording of {nearest}.",
     "unlike its class": "Its windows chose {guess}, but its likeness to that class is "
@@ -244,6 +246,7 @@ ADVICE = {
     "robust recipe, which ignores the level.",
     "louder than healthy": _INSPECT,
     "feature risen": _INSPECT,
+    "shaft line risen": _INSPECT,
     "unlike healthy": _INSPECT,
     "health at new speed": _TRAIN_HERE,
     "nearer to another": _TRAIN_HERE,

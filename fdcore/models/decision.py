@@ -43,6 +43,8 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
             return Reason("health at new speed", guess=guess)
         if support.rise > policy.HEALTHY_RISE:
             return _risen(diagnosis)
+        if support.shaft_rise > policy.RISEN_DB:
+            return Reason("shaft line risen", rise=support.shaft_rise)
         if support.nearest_class != guess:
             return Reason("nearer to another", guess=guess, nearest=support.nearest_class)
     needed = policy.LIKENESS_SHARE * support.typical_likeness
@@ -86,6 +88,8 @@ def _sign_of_damage(diagnosis: Diagnosis) -> Reason | None:
         return None
     if support.rise > policy.ABNORMAL_RISE:
         return _risen(diagnosis)
+    if support.shaft_rise > 2 * policy.RISEN_DB:
+        return Reason("shaft line risen", rise=support.shaft_rise)
     has_votes = any(diagnosis.votes[name] for name in healthy)
     is_unlike = healthy and not has_votes and support.nearest_class not in healthy
     return Reason("unlike healthy") if is_unlike else None

@@ -38,7 +38,7 @@ from fdcore.models.intake import read_for_model, with_assumptions
 from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model_card import ModelCard
 from fdcore.models.model_file import pack_model, unpack_model
-from fdcore.models.profiles import differences, profile
+from fdcore.models.profiles import differences, profile, shaft_lines
 from fdcore.models.support import training_reference
 from fdcore.pipeline.speeds import recording_rpm
 
@@ -149,9 +149,11 @@ class Model(Summarised):
         del prepared  # The checks need its memory.
         new = replace(new, rpm=recording_rpm(assumed), features=tuple(np.ravel(mean.values)))
         foreign = why_foreign(assumed, new, card)
+        evidence = examine(recording if foreign else assumed)
+        new = replace(new, shaft_lines=shaft_lines(evidence, recording))
         diagnosis = replace(
             diagnosis,
-            evidence=examine(recording if foreign else assumed),
+            evidence=evidence,
             notes=(*notes, *assumptions),
             window_seconds=card.plan.seconds,
             window_starts=starts / self.sample_rate,

@@ -107,7 +107,7 @@ def _check_parts(card: ModelCard) -> None:
     """Refuse parts that do not fit together, as in a file that has been edited."""
     plan, bands = card.plan, (len(card.channel_names), N_BANDS)
     checks = [
-        card.profiles,
+        {profile.label for profile in card.profiles} == set(card.classes),
         sorted(card.classes) == sorted(card.fitted_classes),
         {*card.meanings.healthy, *card.meanings.faults} <= set(card.classes),
         min(plan.sample_rate, plan.length, plan.hop, card.temperature) > 0,
@@ -117,7 +117,8 @@ def _check_parts(card: ModelCard) -> None:
         checks += [
             len(profile.levels) == len(card.channel_names),
             np.shape(profile.shapes) == bands,
-            np.shape(profile.floors) in (bands, (0,)),  # Format 1 had none.
+            np.shape(profile.floors) == bands,
+            len(profile.shaft_lines) in (0, len(card.channel_names)),
             len(profile.features) == len(card.feature_scatter),
         ]
     if not all(checks):

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fdcore.condition import policy
+from fdcore.condition.evidence import Evidence
 from fdcore.condition.reference import likeness
 from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats
+from fdcore.data.recording import Recording
 from fdcore.pipeline.windows import WindowPlan
 from fdcore.signal.resampling import BAND_LIMIT, TRANSITION
 from fdcore.signal.spectra import power_spectrum
@@ -22,7 +24,8 @@ class Profile:
     """Each channel's level, and its bands about their mean, in dB.
 
     The errors say how far each may be off through averaging only so many windows. `floors` are
-    like `shapes`, but tones barely raise them. `features` are the means of the recipe's. A
+    like `shapes`, but tones barely raise them. `features` are the means of the recipe's, and
+    `shaft_lines` each channel's line at the shaft's speed against its RMS, if it was measured. A
     training recording also has its `label` and `condition`, and the `fault` that its lines
     pointed to, which is "" for none and None if they were not checked.
     """
@@ -34,6 +37,7 @@ class Profile:
     shape_error: float
     rpm: float | None = None
     features: tuple[float, ...] = ()
+    shaft_lines: tuple[float, ...] = ()
     label: str = ""
     condition: str | None = None
     fault: str | None = None
@@ -68,6 +72,14 @@ def profile(signals: Floats, plan: WindowPlan) -> Profile:
         level_error=float(levels.std(axis=0).max() / np.sqrt(independent)),
         shape_error=float(shape_scatter / np.sqrt(independent)),
     )
+
+
+def shaft_lines(evidence: Evidence, recording: Recording) -> tuple[float, ...]:
+    families = [channel.measured.get("unbalance") for channel in evidence.channels.values()]
+    amplitudes = np.array([own[0].amplitude for own in families if own])
+    if len(amplitudes) < len(recording.signals):
+        return ()
+    return tuple(_decibels(amplitudes**2 / recording.signals.var(axis=1)).tolist())
 
 
 def is_same_machine(new: Profile, known: Sequence[Profile]) -> bool:

@@ -6,6 +6,8 @@ scatter from window to window. The profile's bands are one more family of featur
 """
 
 from functools import lru_cache
+from itertools import compress
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +38,8 @@ class Support(NamedTuple):
     rise: float
     """The most that a feature tops every healthy recording, over its family's greatest fall."""
     risen_feature: str
+    shaft_rise: float
+    """The dB by which the shaft's line tops that of every healthy recording at this speed."""
     follows_speed: bool
     """Whether some features are taken at orders, and so hold at a new speed."""
 
@@ -95,6 +99,7 @@ class TrainingReference:
             guess if chosen[nearest] else str(self.labels[nearest]),
             float(excess.max()),
             str(self.names[excess.argmax()]),
+            _shaft_rise(new, list(compress(self.card.profiles, healthy))),
             self.follows_speed,
         )
 
@@ -125,6 +130,18 @@ class TrainingReference:
                 own, known = self.known[index, None], self.known[others]
                 best.append(np.mean([likeness(own[:, c], known[:, c]).max() for c in families]))
         return float(np.median(best)) if best else policy.USUAL_LIKENESS
+
+
+def _shaft_rise(new: Profile, healthy: list[Profile]) -> float:
+    """An unbalance raises that one line, and so much with the speed that only equals can tell."""
+    lines = [
+        known.shaft_lines
+        for known in healthy
+        if known.shaft_lines and isclose(known.rpm or 0, new.rpm or 0, rel_tol=policy.SAME_SPEED)
+    ]
+    return (
+        float(np.max(new.shaft_lines - np.max(lines, axis=0))) if lines and new.shaft_lines else 0
+    )
 
 
 training_reference = lru_cache(maxsize=4)(TrainingReference)

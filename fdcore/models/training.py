@@ -22,7 +22,7 @@ from fdcore.models.calibration import class_scores, fit_temperature
 from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model import Model
 from fdcore.models.model_card import ModelCard
-from fdcore.models.profiles import Profile, profile
+from fdcore.models.profiles import Profile, profile, shaft_lines
 from fdcore.models.support import summarise
 from fdcore.pipeline.chain import Pipeline
 from fdcore.pipeline.inner_folds import inner_folds
@@ -118,9 +118,10 @@ def _profile(plan: WindowPlan, entry: Entry) -> Profile:
         if not rpm:
             return summary
         n_samples = round(SEGMENT_TURNS * 60 / rpm * entry.sample_rate)
-        evidence = measure_evidence(_beginning(recording, n_samples))
+        beginning = _beginning(recording, n_samples)
+        evidence = measure_evidence(beginning)
         shown = evidence.fault or evidence.suspected or ""
-        return replace(summary, fault=shown) if evidence.bearing_check else summary
+        return replace(summary, fault=shown, shaft_lines=shaft_lines(evidence, beginning))
 
     key = digest("profile", entry.digest, entry.machine, entry.units, plan, list(SIGNATURES))
     return replace(cached(key, compute), label=entry.label, condition=entry.condition)
