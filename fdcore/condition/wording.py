@@ -105,7 +105,7 @@ SENTENCES = {
     "abnormal by lines": "Abnormal ({fault})",
     "abnormal with lines": "Abnormal ({fault}, closest to {closest})",
     "by lines alone": "The answer rests on those lines alone.",
-    "fits several": "That fits {classes} alike.",
+    "fits classes": "That fits {classes}.",
     "fits no class": "No class stands for that fault.",
     "other geometry": "It is from another machine: the model was trained with the {name} "
     "{trained}, and this one has {own}.",

@@ -71,7 +71,9 @@ def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
         fits = any(same_part(evidence.fault, fault) for fault in expected)
         # Of a faulty class that was never checked, any lines may be its own.
         fits |= expected == {None} and not _may_be_healthy(diagnosis)
-        return None if fits and guess not in meanings.healthy else Reason("vote against lines")
+        # A rough machine may be its owner's healthy one, but a damaged bearing may not.
+        fits &= guess not in meanings.healthy or SIGNATURES[evidence.fault].in_healthy
+        return None if fits else Reason("vote against lines")
     if evidence.suspected and evidence.bearing_check and _may_be_healthy(diagnosis):
         # Weak lines count only if they are new. Clear ones at a doubtful speed always do.
         family = evidence.bearing_check.families.get(evidence.suspected)
@@ -102,12 +104,15 @@ def _risen(diagnosis: Diagnosis) -> Reason:
 
 
 def _by_lines(diagnosis: Diagnosis, fault: str, doubt: Reason) -> Verdict:
-    """The lines mean the same on every machine, but say nothing of a flaw's size."""
+    """The lines mean the same on every machine, but say nothing of a flaw's size.
+
+    Those of a rotor often fit several causes, so they never choose a class.
+    """
     classes, physics = diagnosis.meanings.standing_for(fault), diagnosis.evidence.verdict
-    if len(classes) == 1:
+    if len(classes) == 1 and not SIGNATURES[fault].in_healthy:
         reasons = (*physics.reasons, Reason("by lines alone"), doubt)
         return Verdict("fault", Reason("named", names=classes[0]), reasons, label=classes[0])
-    fit = Reason("fits several", classes=classes) if classes else Reason("fits no class")
+    fit = Reason("fits classes", classes=classes) if classes else Reason("fits no class")
     answer = Reason("abnormal by lines", fault=physics.answer)
     if not diagnosis.foreign:
         answer = Reason("abnormal with lines", fault=physics.answer, closest=diagnosis.best_guess)

@@ -135,11 +135,20 @@ def test_features_in_hertz_vouch_for_no_health_at_a_new_speed():
     assert (found.best_guess, found.label) == ("normal", None)
 
 
-def test_a_louder_machine_is_not_healthy_where_the_unit_is_known(model):
-    in_g = fdcore.train(replace(rig(), entries=tuple(e.with_facts(unit="g") for e in rig())))
-    assert in_g.diagnose(samples("normal"), **MACHINE, unit="g").label == "normal"
-    assert in_g.diagnose(5 * samples("normal"), **MACHINE, unit="g").label is None
-    assert model.diagnose(5 * samples("normal"), **MACHINE).label == "normal"
+@pytest.mark.parametrize("unit", ["m/s2", "g"])  # In g, even the healthy rig runs roughly.
+def test_a_louder_machine_is_not_healthy_where_the_unit_is_known(model, unit):
+    known = fdcore.train(replace(rig(), entries=tuple(e.with_facts(unit=unit) for e in rig())))
+    assert known.diagnose(samples("normal"), **MACHINE, unit=unit).label == "normal"
+    assert known.diagnose(3 * samples("normal"), **MACHINE, unit=unit).label is None
+    assert model.diagnose(3 * samples("normal"), **MACHINE).label == "normal"
+
+
+@pytest.mark.parametrize(("gain", "status"), [(0, "healthy"), (0.5, "abnormal")])
+def test_a_risen_shaft_line_is_not_healthy(model, gain, status):
+    x = samples("normal")
+    rpm = fdcore.check_bearing(x, **MACHINE).rpm
+    unbalance = gain * np.sin(2 * np.pi * rpm / 60 * np.arange(x.size) / 12_000)
+    assert model.diagnose(x + unbalance, **MACHINE).verdict.status == status
 
 
 @pytest.mark.parametrize(
