@@ -164,7 +164,7 @@ def speed() -> Iterator[Figure]:
             write_files(few, FILES // 10, rows)
 
             def cache(name: str, scratch: str = scratch) -> mock._patch_dict:
-                return mock.patch.dict(os.environ, FDCORE_CACHE=f"{scratch}/{name}")
+                return mock.patch.dict(os.environ, FDCORE_CACHE=f"{scratch}/caches/{name}")
 
             with cache("warm"):
                 watch(few)
