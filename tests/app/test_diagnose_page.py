@@ -86,3 +86,14 @@ def test_on_a_phone_the_verdict_is_in_view(tab):
     tab.shows("states no sample rate").finished().fill("Sample rate (Hz)", RATE).finished()
     tab.main.evaluate("main => main.scrollTo(0, 0)")
     expect(tab.keyed("verdict")).to_be_in_viewport(ratio=1)
+
+
+def test_the_form_shows_the_guessed_meanings_and_a_change_counts_without_training(app):
+    app.go("Diagnose").finished()
+    trained = app.kept.jobs.get("train")
+    assert app.widgets()["Healthy class"].value == ["normal"]
+    assert app.widgets()["outer"].value == ["outer"]
+    app.set("Healthy class", ["inner"]).finished()
+    assert app.kept.jobs.get("train") is trained
+    assert "Healthy class: inner" in app.text
+    assert app.test.metric[0].value.startswith("Abnormal")

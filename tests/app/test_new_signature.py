@@ -8,7 +8,6 @@ import pytest
 import fdcore
 from fdcore.export.report import report_html
 from fdcore.machinery.signatures import SIGNATURES, Comb, Signature
-from tests.app.scripted import ScriptedTab
 from tests.machinery.impacts import impacts, noise
 
 ORDER, MACHINE = 1.63, {"rpm": 1740, "bearing": "6205"}
@@ -50,8 +49,8 @@ def test_a_trend_and_its_report_name_it():
     assert "belt joint" in report_html(trend)
 
 
-def test_the_page_names_it(tmp_path):
+def test_the_page_names_it(app, tmp_path):
     np.save(tmp_path / "fan.npy", recording(0, 1).signals[0])
     (tmp_path / "list.csv").write_text("path,sample_rate,rpm\nfan.npy,12000,1740\n")
-    tab = ScriptedTab().go("Diagnose", model_origin="None", **{"new-path": str(tmp_path)})
+    tab = app.go("Diagnose", model_origin="None", **{"new-path": str(tmp_path)})
     assert "belt joint fault" in tab.finished().text
