@@ -17,6 +17,7 @@ from fdcore.core.cache import cached, digest
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError
 from fdcore.data.metadata import HasMetadata, Metadata
+from fdcore.data.quality import sensor_flaw
 from fdcore.data.recording import Recording
 from fdcore.machinery.severity import MachineClass, Severity
 from fdcore.machinery.signatures import SIGNATURES
@@ -48,6 +49,8 @@ class Evidence(Finding, HasMetadata):
     stopped: bool
     severities: dict[str, Severity] = field(default_factory=dict)
     """The velocity of each channel whose unit allows one."""
+    flaws: tuple[Reason, ...] = ()
+    """Which channels are flat or clipped."""
     references: tuple[Evidence, ...] | None = None
     machine_class: MachineClass | None = None
 
@@ -123,13 +126,14 @@ class Evidence(Finding, HasMetadata):
 
     @property
     def cautions(self) -> list[str]:
-        overruled = [
+        cautions = [
             str(Reason("overruled", name=title, fact=self.metadata.describe(name)))
             for name, title in _FACTS.items()
             if name in self.metadata.overruled
         ]
         is_unmatched = self.references is not None and not (self.rotor.reference or self.stopped)
-        return overruled + ([str(Reason("no reference"))] if is_unmatched else [])
+        cautions += map(str, self.flaws)
+        return cautions + ([str(Reason("no reference"))] if is_unmatched else [])
 
     def sources(self) -> dict[str, str]:
         """Return the speed and the geometry that the checks used, and where each came from."""
@@ -218,4 +222,9 @@ def measure_evidence(recording: Recording) -> Evidence:
         rpm = run.speed.rpm
     severities = {} if stopped else measure_severities(recording, rpm)
     channels = locate_faults(channels)
-    return Evidence(recording.name, recording.metadata, channels, gears, stopped, severities)
+    flaws = tuple(
+        Reason(f"sensor {flaw[0]}", channel=name)
+        for name, signal in zip(recording.channel_names, signals, strict=True)
+        if not stopped and (flaw := sensor_flaw(signal))
+    )
+    return Evidence(recording.name, recording.metadata, channels, gears, stopped, severities, flaws)

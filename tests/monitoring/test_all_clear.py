@@ -9,6 +9,7 @@ import pytest
 from scipy import signal
 
 from fdcore import Metadata
+from fdcore.condition.evidence import examine
 from fdcore.data.simulation import bearing
 from fdcore.data.simulation.parts import RigRun, simulate_turns
 from fdcore.machinery.signatures import SIGNATURES, Comb, Signature
@@ -187,6 +188,11 @@ def test_a_bad_sensor_is_unreliable_and_clears_no_alarm(flaw):
     assert judged(run(np.ones(26)) + later) == ("unreliable", [kind])
     state, kinds = judged(run(tones=step(26, 22, 2)) + later)
     assert (state, kinds[-1]) == ("alarm", kind)
+
+
+def test_check_tells_of_a_bad_sensor_too():
+    signals = [vibration(0), np.clip(vibration(1), -1, 1)]
+    assert examine(recording(0, signals)).cautions == ["The signal on b is clipped."]
 
 
 def test_an_alarm_does_not_vanish_with_the_oldest_files(tmp_path):
