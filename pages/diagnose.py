@@ -10,7 +10,7 @@ from fdcore.data.batch import Failure
 from fdcore.export.report import report_html
 from fdcore.models.model import Model, load_model
 from fdcore.models.training import train
-from fdcore.ui.messages import literal, note
+from fdcore.ui.messages import explain, literal, note
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.storage.uploads import Dropped, check_unpacked
 from fdcore.ui.views.diagnose.batch import (
@@ -25,7 +25,7 @@ from fdcore.ui.views.diagnose.evidence import evidence_view
 from fdcore.ui.views.diagnose.meanings import meanings_form
 from fdcore.ui.views.diagnose.verdicts import overview, verdict_view
 from fdcore.ui.widgets.inputs import choose, view_picker
-from fdcore.ui.widgets.output import download, download_csv, facts, panels
+from fdcore.ui.widgets.output import chart, download, download_csv, facts, panels
 from fdcore.ui.widgets.uploader import uploader
 
 
@@ -94,6 +94,22 @@ def findings(batch: Batch, model: Model | None) -> None:
     with st.container(key="physical-evidence"):
         physical_evidence(
             outcome if isinstance(outcome, Evidence) else outcome.evidence, batch, model
+        )
+    if model is not None and not isinstance(outcome, Evidence) and outcome.best_guess:
+        with st.container(key="explanation"):
+            explanation_view(model, batch, name)
+
+
+def explanation_view(model: Model, batch: Batch, name: str) -> None:
+    st.subheader("What the vote rests on", anchor=False)
+    work = partial(model.explain_member, batch.members[name])
+    explanation = jobs.live_value("explanation", (name, batch, model), work, title="Explaining")
+    if explanation is not None:
+        facts(dict(list(explanation.summary().items())[1:]))
+        chart(explanation.plot(), key="band-importance")
+        explain(
+            "Each band in turn was replaced by plain noise. A bearing fault should rest on a "
+            "resonance. Distrust a vote that rests on the mains, or on a band that is empty."
         )
 
 

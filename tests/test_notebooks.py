@@ -123,6 +123,15 @@ def check_comparing_methods(v, printed):
     assert set(v["ablation"].tests()["verdict"]) == {"cannot tell"}
 
 
+def check_your_own_network(v, printed):
+    means = v["scores"]["mean of transfers"]
+    assert len(means) == 6
+    assert means["robust, adapted"] > means["robust"]
+    plain, centred = map(int, re.findall(r"robust.*: (\d+)%", printed))
+    assert centred < plain - 40
+    assert "It says faulty.\nIt rests on the mains." in printed
+
+
 def test_a_lessons_words_hold(reader):
     claims = globals().get("check_" + reader.lesson.path.stem.partition("-")[2].replace("-", "_"))
     if claims is not None:

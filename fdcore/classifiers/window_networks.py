@@ -248,7 +248,7 @@ class Network(WindowNetwork):
         return self.inputs if self.inputs in TRANSFORMS else None
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
-        if not callable(self.make) or hasattr(self.make, "state_dict"):
+        if not callable(self.make) or hasattr(type(self.make), "state_dict"):
             raise InputError(
                 "Network takes a function make(shape, n_classes) that builds a module."
             )

@@ -3,7 +3,6 @@
 import numpy as np
 import scipy
 
-from fdcore.classifiers.scores import class_scores as class_scores
 from fdcore.core.checks import Floats, Ints
 
 LOG_TEMPERATURE_RANGE = (-6.0, 6.0)

@@ -10,10 +10,11 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
+from fdcore.classifiers.scores import class_scores
 from fdcore.condition.checking import cross_checked
 from fdcore.condition.evidence import Evidence, examine
 from fdcore.condition.verdict import Reason
-from fdcore.core.checks import Floats, Ints
+from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
 from fdcore.core.folders import replacing
@@ -31,8 +32,9 @@ from fdcore.data.recording import Recording
 from fdcore.features.extract import FeatureTable
 from fdcore.machinery.bearings import CATALOGUE
 from fdcore.machinery.gears import GearTrain
-from fdcore.models.calibration import class_scores, probabilities
+from fdcore.models.calibration import probabilities
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
+from fdcore.models.explanation import N_BANDS, Explanation, clearest_stretch, explain
 from fdcore.models.familiarity import doubt_of_level, stands_still, why_foreign
 from fdcore.models.intake import read_for_model, with_assumptions
 from fdcore.models.meanings import Meanings, Names
@@ -131,6 +133,38 @@ class Model(Summarised):
                 for one, check in zip(outcomes, checks, strict=True)
             )
         )
+
+    def explain(
+        self, recording: RecordingLike, *, n_bands: int = N_BANDS, **options: Any
+    ) -> Explanation:
+        """Show which frequency bands the class with the most votes rests on.
+
+        Each band in turn is replaced by plain noise, in the stretch of the recording that is
+        surest of that class. This explains the classifier's vote, and not the verdict's checks.
+
+        Args:
+            recording: A `Recording`, a file or an array.
+            n_bands: How many bands, from 2 to 200. The mains' 50 and 60 Hz get two more.
+            **options: Those of `diagnose`, such as sample_rate and rpm.
+        """
+        member = as_member(recording, given_options(options))
+        return self.explain_member(member, check_count("n_bands", n_bands, least=2, most=200))
+
+    def explain_member(self, member: Member, n_bands: int = N_BANDS) -> Explanation:
+        card = self.card
+        recording, notes = read_for_model(member, card)
+        diagnosis = self._diagnose(recording, notes)
+        if not diagnosis.best_guess:
+            raise InputError("The machine stands still, so the model has no vote to explain.")
+        column = card.classes.index(diagnosis.best_guess)
+        assumed, _ = with_assumptions(recording, card)
+        stretch = clearest_stretch(assumed, card.plan, diagnosis.window_probabilities[:, column])
+
+        def probability_of(prepared: Floats) -> float:
+            _, scores, _ = self._classify(stretch, prepared)
+            return float(probabilities(scores, card.temperature)[:, column].mean())
+
+        return explain(stretch, card.plan, diagnosis.best_guess, probability_of, n_bands)
 
     def _diagnose(self, recording: Recording, notes: list[str]) -> Diagnosis:
         card = self.card

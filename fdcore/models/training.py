@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fdcore.classifiers.scores import class_scores
 from fdcore.condition.evidence import measure_evidence
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
@@ -18,7 +19,7 @@ from fdcore.data.loading import load_dataset
 from fdcore.data.recording import Recording
 from fdcore.machinery.lines import SEGMENT_TURNS
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.models.calibration import class_scores, fit_temperature
+from fdcore.models.calibration import fit_temperature
 from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model import Model
 from fdcore.models.model_card import ModelCard

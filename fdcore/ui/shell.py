@@ -34,7 +34,7 @@ PAGES = (
     PageInfo("Decompose", "Work", "airwave", ("vmd",)),
     PageInfo("Tune", "Work", "tune", ("optimizers",)),
     PageInfo("Features", "Work", "scatter_plot", ("first-diagnosis",)),
-    PageInfo("Compare", "Work", "leaderboard", ("leaks", "comparing-methods")),
+    PageInfo("Compare", "Work", "leaderboard", ("leaks", "comparing-methods", "your-own-network")),
     PageInfo("Diagnose", "Work", "stethoscope", ("bearing-faults", "rotor-faults")),
     PageInfo("Trend", "Work", "monitoring", ("watching-a-machine",), pickers=()),
     PageInfo("Machine", "Learn", "settings", ("bearing-faults", "rotor-faults"), ("recipe",)),

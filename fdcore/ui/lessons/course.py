@@ -29,6 +29,7 @@ COURSE = (
     "olgto-paper",
     "idbo-paper",
     "comparing-methods",
+    "your-own-network",
 )
 
 # As in `rpm = 1800  # @control Speed: 600 to 3600 by 100`, or with a list after the colon.
