@@ -95,7 +95,7 @@ def findings(batch: Batch, model: Model | None) -> None:
         physical_evidence(
             outcome if isinstance(outcome, Evidence) else outcome.evidence, batch, model
         )
-    if model is not None and not isinstance(outcome, Evidence) and outcome.best_guess:
+    if model is not None and not isinstance(outcome, Evidence) and outcome.vote_holds:
         with st.container(key="explanation"):
             explanation_view(model, batch, name)
 

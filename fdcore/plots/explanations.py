@@ -36,5 +36,5 @@ def plot_explanation(explanation: Explanation) -> go.Figure:
     top = 1.05 * max(importance.max(), 100 * LEAST_SPAN)
     axis = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
     axis |= {"title": "Fall in probability (points)", "range": [min(importance.min(), 0), top]}
-    figure.update_xaxes(type="log", range=np.log10([low, high]))
+    figure.update_xaxes(type="log", range=np.log10([low, high]), dtick=1)
     return figure.update_layout(yaxis2=axis, height=440, margin_r=60)

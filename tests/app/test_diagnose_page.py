@@ -11,7 +11,7 @@ from tests.app.samples import QUICK, RATE, class_files, tone_file, write_files
 def test_a_model_trained_in_the_app_names_a_new_specimens_fault_and_downloads(tab):
     tab.open("data").select("recipe", "robust").go("Diagnose")
     expect(tab.keyed("verdict")).to_contain_text("inner")
-    tab.shows("Fault: inner race").finished()
+    tab.shows("Fault: inner race").shows("without which the probability is").finished()
     _, saved = tab.download(tab.main.get_by_role("button", name="Save the model"))
     assert fdcore.load_model(BytesIO(saved)).classes == ("normal", "inner", "outer", "ball")
 
