@@ -37,6 +37,7 @@ CropLength = Annotated[
 BatchSize = Annotated[int, setting("Batch size", "Crops in each step.", ge=4)]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class WindowNetwork(NeuralClassifier):
     """Takes (windows, channels, samples), or (windows, samples) for one channel.
 
@@ -45,7 +46,13 @@ class WindowNetwork(NeuralClassifier):
     """
 
     takes_windows = True
-    crop_length: int | None
+
+    crop_length: CropLength = 2048
+    epochs: Epochs = 20
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 0.001
+    l2: WeightDecay = 0.0
+    random_state: int | None = 0
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
         check_arguments(type(self), vars(self))
@@ -121,7 +128,6 @@ class WindowNetwork(NeuralClassifier):
         return {}
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class WDCNN(WindowNetwork):
     """The deep convolutional network with wide first-layer kernels.
 
@@ -130,13 +136,6 @@ class WDCNN(WindowNetwork):
     """
 
     architecture = "WDCNN"
-
-    crop_length: CropLength = 2048
-    epochs: Epochs = 20
-    batch_size: BatchSize = 64
-    learning_rate: LearningRate = 0.001
-    l2: WeightDecay = 0.0
-    random_state: int | None = 0
 
     def _sizes(self) -> dict[str, int]:
         return {"samples": max(self._crop_samples, MIN_SAMPLES)}
@@ -156,12 +155,6 @@ class ResNet(WindowNetwork):
         int, setting("Filters", "Of the first stage; each next has double.", ge=1, le=128)
     ] = 8
     n_blocks: Annotated[int, setting("Blocks", "In each of four stages.", ge=1, le=8)] = 1
-    crop_length: CropLength = 2048
-    epochs: Epochs = 20
-    batch_size: BatchSize = 64
-    learning_rate: LearningRate = 0.001
-    l2: WeightDecay = 0.0
-    random_state: int | None = 0
 
     def _sizes(self) -> dict[str, int]:
         return {"filters": int(self.n_filters), "blocks": int(self.n_blocks)}
@@ -179,12 +172,7 @@ class ImageCNN(WindowNetwork):
     image: Annotated[
         str, setting("Image", "How the samples become an image."), Choices(TRANSFORMS)
     ] = "cwt"
-    crop_length: CropLength = 2048
-    epochs: Epochs = 20
-    batch_size: BatchSize = 64
     learning_rate: LearningRate = 0.003
-    l2: WeightDecay = 0.0
-    random_state: int | None = 0
 
     @property
     def _image(self) -> str:
@@ -228,11 +216,7 @@ class Network(WindowNetwork):
     ] = "windows"
     crop_length: Annotated[
         int | None, setting("Crop length", "By default, a whole window.", ge=MIN_SAMPLES)
-    ] = None
-    epochs: Epochs = 20
-    batch_size: BatchSize = 64
-    learning_rate: LearningRate = 0.001
-    l2: WeightDecay = 0.0
+    ] = None  # type: ignore[assignment]
     random_state: int | None = None
 
     @property

@@ -92,6 +92,12 @@ class Recording(HasMetadata, Displayable):
         )
         return replace(self, signals=self.signals[picked], metadata=metadata)
 
+    def cut(self, start: int, stop: int) -> Recording:
+        """Keep the samples from `start` up to `stop`, of the tachometer too."""
+        pulses = self.tachometer
+        pulses = pulses and replace(pulses, signal=pulses.signal[start:stop])
+        return replace(self, signals=self.signals[:, start:stop], tachometer=pulses)
+
     def described(self, given: Metadata) -> Recording:
         """Lay further facts over its own. A `channel` among them chooses channels."""
         kept = self.select(given.channel)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -81,10 +81,7 @@ def clearest_stretch(recording: Recording, plan: WindowPlan, probabilities: Floa
         return recording
     first = np.convolve(probabilities, np.ones(wanted), "valid").argmax()
     ends = np.array([first * plan.hop, (first + wanted - 1) * plan.hop + plan.length + 1])
-    part = slice(*np.ceil(ends * recording.sample_rate / plan.sample_rate).astype(int))
-    pulses = recording.tachometer
-    pulses = pulses and replace(pulses, signal=pulses.signal[part])
-    return replace(recording, signals=recording.signals[:, part], tachometer=pulses)
+    return recording.cut(*np.ceil(ends * recording.sample_rate / plan.sample_rate).astype(int))
 
 
 def explain(

@@ -16,7 +16,6 @@ from fdcore.core.progress import track
 from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.loading import load_dataset
-from fdcore.data.recording import Recording
 from fdcore.machinery.lines import SEGMENT_TURNS
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.models.calibration import fit_temperature
@@ -119,17 +118,11 @@ def _profile(plan: WindowPlan, entry: Entry) -> Profile:
         if not rpm:
             return summary
         n_samples = round(SEGMENT_TURNS * 60 / rpm * entry.sample_rate)
-        beginning = _beginning(recording, n_samples)
+        # Clear lines show within a few dozen turns, and more would double the time of training.
+        beginning = recording.cut(0, n_samples)
         evidence = measure_evidence(beginning)
         shown = evidence.fault or evidence.suspected or ""
         return replace(summary, fault=shown, shaft_lines=shaft_lines(evidence, beginning))
 
     key = digest("profile", entry.digest, entry.machine, entry.units, plan, list(SIGNATURES))
     return replace(cached(key, compute), label=entry.label, condition=entry.condition)
-
-
-def _beginning(recording: Recording, n_samples: int) -> Recording:
-    """Clear lines show within a few dozen turns, and more would double the time of training."""
-    pulses = recording.tachometer
-    pulses = pulses and replace(pulses, signal=pulses.signal[:n_samples])
-    return replace(recording, signals=recording.signals[:, :n_samples], tachometer=pulses)

@@ -1,7 +1,7 @@
 """Parts of recordings, which are what a pipeline is fitted and tested on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -32,12 +32,7 @@ class Segment:
     def load(self, window_seconds: float = np.inf) -> Recording:
         recording = self.entry.load()
         check_alive(recording, window_seconds)
-        part, tachometer = slice(self.start, self.stop), recording.tachometer
-        return replace(
-            recording,
-            signals=recording.signals[:, part],
-            tachometer=tachometer and replace(tachometer, signal=tachometer.signal[part]),
-        )
+        return recording.cut(self.start, self.stop)
 
 
 def whole(entries: Sequence[Entry], *, first_index: int = 0) -> tuple[Segment, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import fdcore
+from fdcore.classifiers.adaptation import ADAPTATIONS
 from fdcore.decomposition.table import DECOMPOSITIONS
 from fdcore.features.family import Context
 from fdcore.features.table import FEATURES
@@ -47,7 +48,7 @@ def data():
     return fdcore.Dataset.from_arrays(signals, ["low", "high"], sample_rate=RATE, **machine)
 
 
-@every(*TABLES)
+@every(*TABLES, ADAPTATIONS)
 def test_it_declares_its_settings(table, name):
     entry = table[name]
     assert entry.title
