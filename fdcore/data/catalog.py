@@ -98,7 +98,8 @@ def catalog_of(
         try:
             check_inside(file.path, inside)
             head = _head(file) if is_named or file.name.lower().endswith(_TEXTS) else b""
-            if is_manifest(head):
+            is_prose = is_document(file.name) and not file.name.lower().endswith(".csv")
+            if (is_named or not is_prose) and is_manifest(head):
                 manifests.append(_unless_overruled(read_manifest(file), pattern))
             elif is_named or not (is_document(file.name) or holds_findings(head)):
                 recordings.append(file)

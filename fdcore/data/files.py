@@ -152,7 +152,9 @@ def zipped_files(archive: File) -> list[File]:
     if not files:
         raise InputError("It holds no recordings.")
     recordings = [file.name for file in files if not is_document(file.name)]
-    is_export = any(_PHONE_NOTES.search(file.name) for file in files)
+    notes = [file.read(200) for file in files if _PHONE_NOTES.search(file.name)]
+    # A metadata.csv that names files is a manifest.
+    is_export = any(not re.search(rb"path|file", head, re.I) for head in notes)
     # The name of a lone file may be all that tells its date or number.
     is_lone = len(files) == 1 and (_has_digit(archive.name) or not _has_digit(files[0].name))
     if (is_export or is_lone) and not any("/" in name for name in recordings):

@@ -148,7 +148,7 @@ def _series(takes: Sequence[Take]) -> list[_Series]:
         series.words |= _words(stem)
     for series in found.values():
         dates: list[Any] = [take.time for take in series.takes if take.is_dated]
-        series.places = sorted(dates or {take.counter for take in series.takes} - {None})  # type: ignore[type-var]
+        series.places = sorted(dates or {take.counter for take in series.takes} - {None})
         if len(found) > 1 and not series.is_stated:
             series.folders = series.folders[shared:]
     return sorted(found.values(), key=lambda one: (not one.is_stated, one.kind, one.places[:1]))

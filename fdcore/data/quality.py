@@ -148,7 +148,7 @@ def _is_plainly_sound(signal: Floats) -> bool:
     low, high = signal.min(), signal.max()
     rounding = 1e-9 * (high - low)
     at_limits = (signal <= low + rounding, signal >= high - rounding)
-    return (
+    return bool(
         max(map(np.count_nonzero, at_limits)) < MIN_CLIPPED
         and np.count_nonzero(signal[1:] == signal[:-1]) + 1 < DROPOUT_SHARE * len(signal)
         and len(set(signal[:MIN_DROPOUT].tolist())) >= MIN_LEVELS

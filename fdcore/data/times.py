@@ -1,6 +1,7 @@
 """When recordings were made. This is the one place that turns text into a date or a time."""
 
 import calendar
+import functools
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -168,11 +169,15 @@ def _months_in(names: Sequence[str]) -> list[datetime | None]:
     return months
 
 
+@functools.lru_cache(maxsize=4096)
+def _find_date(text: str) -> re.Match[str] | None:
+    """A file's own date goes before its folder's."""
+    matches = (match for pattern in _DATES for match in pattern.finditer(text))
+    return min(matches, key=lambda date: (text.count("/", date.end()), date.start()), default=None)
+
+
 def _date_in(text: str, day_first: bool) -> datetime | None:
-    matches = [match for pattern in _DATES for match in pattern.finditer(text)]
-    if matches:
-        # A file's own date goes before its folder's.
-        match = min(matches, key=lambda one: (text.count("/", one.end()), one.start()))
+    if match := _find_date(text):
         with suppress(ValueError):
             return _dated(match.groupdict(""), day_first)
     unix = _UNIX.search(text)

@@ -86,3 +86,14 @@ def test_several_sources_keep_apart_files_of_one_name(tmp_path):
         ("b/x.csv", 5),
         ("ignal 3", 5),
     ]
+
+
+def test_a_manifest_may_be_named_metadata_and_a_readme_may_quote_one(tmp_path):
+    files = {
+        "1.csv": csv_bytes(0),
+        "2.csv": csv_bytes(1),
+        "README.txt": "Like:\npath,label\nx.csv,y",
+    }
+    files["metadata.csv"] = "file,label\n1.csv,good\n2.csv,worn"
+    data = fdcore.load_dataset(one_file(tmp_path, zip_bytes(files), "rig.zip"), sample_rate=1000)
+    assert data.classes == ("good", "worn")

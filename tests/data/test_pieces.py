@@ -13,7 +13,6 @@ HEAD = ["A title", "", "x,y"]
 @pytest.fixture
 def read(tmp_path, monkeypatch):
     monkeypatch.setattr(body, "PIECE_BYTES", 40)
-    monkeypatch.setattr(body, "SMALL_BYTES", 0)
 
     def read_with(changed, newline="\n", encoding="utf-8"):
         rows = [changed.get(index, f"{x},{y}") for index, (x, y) in enumerate(SAMPLES)]

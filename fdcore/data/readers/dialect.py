@@ -73,9 +73,4 @@ def _commas_part_cells(lines: list[str], body: list[str]) -> bool:
         return False
     if words := lines[: lines.index(rows[0])]:
         return "," in words[-1]
-    firsts = [row.partition(",")[0].strip() for row in rows]
-    if firsts in ([str(first + i) for i in range(len(rows))] for first in (0, 1)):
-        return True
-    if set(firsts) == {"0"} or not all("," in row for row in rows[1:-1]):
-        return False
     raise InputError(f"{rows[0]!r} could be two whole numbers or one with a decimal comma.", *_ASK)

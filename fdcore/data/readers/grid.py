@@ -138,7 +138,7 @@ def _read_series(
         kept.append(replace(column, values=column.values[:length]))
     contents = sort_columns(kept, stated.within(outer), place)
     # Some loggers end their first row with settings. Elsewhere, a cell has slipped in.
-    if surplus and (max(surplus) or not contents.has_axis):
+    if any(surplus) or (surplus and not contents.has_axis):
         raise more_cells_error(place(max(surplus)))
     if surplus:
         contents.notes.append(f"The extra cells at the end of {place(0)} were left out.")

@@ -243,10 +243,10 @@ class UploadTable:
         cells: Cells = {"path": member.name, SIDE: member.side} | given.cells()
         cells |= {name: fact for name, fact in given.facts.items() if name in NUMBER_COLUMNS}
         cells[USE] = not (member.left_out or member.problem)
-        is_named = given.origins.get("label") == "manifest" or (self.pattern and given.label)
+        is_stated = given.label and (self.pattern or given.origins["label"] == "manifest")
         # File names stand in for the folders only where those do not tell classes apart.
-        is_named = is_named or (self.label_level == FILE_NAME and given.label and self._has_classes)
-        if self.label_level != AUTOMATIC and not is_named:
+        is_sorted = given.label and self.label_level == FILE_NAME and self._has_classes
+        if self.label_level != AUTOMATIC and not (is_stated or is_sorted):
             cells |= self._named_at(file, self.label_level)
         for earlier in replaced:  # What made a broken file readable need not suit its repair.
             edits = self.edits.get((earlier, nth), {})
@@ -288,4 +288,4 @@ def check_cells(cells: Mapping[str, Any]) -> None:
 
 
 def _layout(cells: Cells) -> Metadata:
-    return Metadata(**{name: cells.get(name) for name in (*LAYOUT, "sample_rate")})
+    return Metadata.of("options", **{name: cells.get(name) for name in (*LAYOUT, "sample_rate")})

@@ -119,7 +119,8 @@ class Upload:
             if position in self.choices or ((broken or in_place) and is_readable(position)):
                 is_plain = len(in_place) == 1 and in_place[0] in broken
                 replaced = self.choices.get(position, in_place[0] if is_plain else None)
-                yield position, sorted({*broken, *in_place, replaced} - {None}), replaced  # type: ignore[type-var, misc]
+                offered = [old for old in olds if old in (*broken, *in_place, replaced)]
+                yield position, offered, replaced
                 if replaced in earlier:
                     earlier.remove(replaced)
             earlier.append(position)

@@ -39,7 +39,7 @@ def uploader(
 
 def show_left_out(members: Sequence[Member | Failure]) -> None:
     """List the files that are not used, each with its reason."""
-    faults, others = [], []
+    faults, others = list[str](), list[str]()
     for member in members:
         cause = member.cause if isinstance(member, Failure) else member.problem
         reason = describe_error(cause) if cause else ""

@@ -105,7 +105,7 @@ def upload_editor(*, as_test: bool) -> None:
     if table.rows:
         _grid(own, table)
         _label_source(own, table)
-    if table.all_rows and remembered(
+    if len(table.all_rows) > 0 and remembered(
         st.toggle, "Show how a file is read", key=f"{own.name}-reading", default=False
     ):
         with st.container(border=True):
