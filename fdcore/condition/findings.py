@@ -61,8 +61,10 @@ class Findings(Displayable, Generic[Found]):
 
     def summary(self) -> dict[str, str]:
         counts = Counter(finding.verdict.text for finding in self.found)
+        n_others = len(self.unused) - len(self.failures)
+        others = f", {n_others} not used" if n_others else ""
         return {
-            "Files": f"{len(self.found)} {self.done}, {len(self.failures)} failed",
+            "Files": f"{len(self.found)} {self.done}, {len(self.failures)} failed{others}",
             "Verdicts": ", ".join(f"{text} ({n})" for text, n in counts.most_common()) or "none",
         }
 

@@ -160,7 +160,7 @@ def _among(manifest: Manifest, files: Sequence[File]) -> Finder:
                 return min(index[key], key=lambda file: _distance(file, written, at))
         raise InputError(
             f"{at.name} lists it, but it is not here{' as it was' * bool(row.checksum)}. "
-            "A manifest cannot name files outside its zip or upload."
+            "A manifest can name nothing outside the uploaded files or its zip."
         )
 
     return find

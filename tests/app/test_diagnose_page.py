@@ -30,7 +30,7 @@ def test_an_opened_model_labels_a_batch_and_names_the_bad_file(tab, tmp_path):
     rows = rows.set_index("recording").sort_index()
     assert rows["verdict"].tolist() == ["worn", "", "healthy", "", "", "Cannot tell"]
     assert [bool(error) for error in rows["error"]] == [False, True, False, True, True, False]
-    tab.shows("3 diagnosed, 3 failed").select("diagnosed", "f.csv")
+    tab.shows("3 diagnosed, 2 failed, 1 not used").select("diagnosed", "f.csv")
     expect(tab.keyed("verdict")).to_contain_text("Cannot tell")
     expect(tab.shows("What would help").main.get_by_text("Probability", exact=True)).to_have_count(
         0
@@ -49,7 +49,8 @@ def test_an_uploaded_manifest_describes_its_files_and_names_no_others(tab, tmp_p
     expect(tab.keyed("verdict")).to_contain_text("worn")
     outside = f"path,sample_rate\n{tmp_path}/worn/1.csv,{RATE}".encode()
     tab.upload(tab.keyed("drop-new"), {"list.csv": outside})
-    tab.shows("outside its zip or upload")
+    tab.shows("1 diagnosed, 1 failed").finished().select("diagnosed", "1.csv")
+    tab.shows("outside the uploaded files")
 
 
 def test_the_evidence_needs_no_model(tab):
