@@ -5,7 +5,7 @@ judges the same rig at other loads or speeds, other rigs with their speed and be
 that are no bearing rig at all, with and without a speed and a bearing.
 
 Other models use `robust` as it is, on real and simulated rigs. They judge a fault that was left out
-of their training, and a condition that was.
+of their training, and a condition that was. `check` alone judges the rotor rig's bearings.
 """
 
 import zipfile
@@ -18,9 +18,10 @@ import numpy as np
 from scipy import fft
 
 import fdcore
-from benchmarks.harness import Figure, real_data
+from benchmarks.harness import Figure, real_data, seconds
 from fdcore.data.dataset import Entry
 from fdcore.data.recording import Recording
+from fdcore.machinery.bearings import FAULT_TITLES
 from fdcore.models.diagnosis import Diagnosis
 
 RATE, SECONDS = 12_000, 5
@@ -38,12 +39,32 @@ Judged = list[tuple[str, Diagnosis]]  # With each recording's true class.
 
 
 def measure() -> Iterator[Figure]:
+    yield from _check_figures()
     yield from _bearing_figures()
     real = {name: fdcore.load_dataset(real_data() / f"{name}.csv") for name in REAL_RIGS}
     yield from _open_set_figures("five real rigs", real)
     yield from _open_set_figures("rotor", {"rotor": fdcore.load_dataset(real_data() / "rotor.csv")})
     simulated = {name: fdcore.simulate(name) for name in ("gearbox", "motor", "bearing")}
     yield from _open_set_figures("simulated", simulated)
+
+
+def _check_figures() -> Iterator[Figure]:
+    """The cache must not hold these files yet."""
+    manifest = real_data() / "rotor.csv"
+    fdcore.check(real_data() / "mfpt.csv")  # Imports are in neither time.
+    first, again = (seconds(lambda: fdcore.check(manifest).table(), repeats=n) for n in (1, 3))
+    detail = f"{first:.2f} s, then {again:.3f} s"
+    yield Figure("check again on unchanged files", first / again, at_least=10, detail=detail)
+    truths = [entry.label for entry in fdcore.load_dataset(manifest)]
+    pairs = list(zip(truths, (each.fault for each in fdcore.check(manifest).found), strict=True))
+    races = [fault == truth for truth, fault in pairs if truth in ("inner", "outer")]
+    yield Figure("Rotor rig: races named", sum(races), "", at_least=15, detail=f"of {len(races)}")
+    sound = [bool(fault) for truth, fault in pairs if truth not in FAULT_TITLES]
+    yield Figure(
+        "Rotor rig: sound ones accused", sum(sound), "", at_most=1, detail=f"of {len(sound)}"
+    )
+    wrong = sum(fault not in (None, truth) for truth, fault in pairs if truth in FAULT_TITLES)
+    yield Figure("Rotor rig: wrong parts", wrong, "", at_most=0)
 
 
 def _bearing_figures() -> Iterator[Figure]:
