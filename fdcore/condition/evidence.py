@@ -89,6 +89,11 @@ class Evidence(Finding, HasMetadata):
         return self.bearing_check.suspected if self.bearing_check else None
 
     @property
+    def sign(self) -> str:
+        """The fault that is named or suspected, else "vibration" if that is too high, else ""."""
+        return self.fault or self.suspected or ("vibration" if self.rotor.verdict else "")
+
+    @property
     def missing(self) -> Reason | None:
         """The facts that a check needs, if there was none."""
         return None if self.channels or self.stopped else Reason("facts missing")

@@ -62,7 +62,7 @@ def other_reading(
         return Reason("slower row", spacing=spacing, **facts)
     readings = [
         (*_shaft_support(signal, line / order, policy.SLIP, line), title)
-        for title, order in _other_orders(fault, machine)
+        for title, order in _other_orders(fault, family, machine)
         if 1 / policy.WORST_SPEED < order / family.comb.order < policy.WORST_SPEED
     ]
     support, _, shaft, title = max(readings, default=(0.0, 0.0, 0.0, ""))
@@ -78,15 +78,20 @@ def other_reading(
     return None
 
 
-def _other_orders(fault: str, machine: Machine) -> list[tuple[str, float]]:
-    """Return the orders of the other faults' strongest lines, with the faults' titles."""
-    orders = []
+def _other_orders(fault: str, family: HarmonicFamily, machine: Machine) -> list[tuple[str, float]]:
+    """Return the orders of the other faults' strongest lines, with the faults' titles.
+
+    A sideband has few harmonics of its own, so a whole comb is not taken for one.
+    """
+    orders, is_whole = [], family.harmonics == SIGNATURES[fault].harmonics
     for name, signature in SIGNATURES.items():
         if name == fault or signature.in_healthy:
             continue
         for comb in signature.combs(machine):
-            sidebands = [comb.order + turns for turns in (-3, -2, -1, 1) if comb.sidebands == 1]
-            orders += [(signature.title, o) for o in (comb.order, 2 * comb.order, *sidebands)]
+            lines = [comb.order, 2 * comb.order]
+            if comb.sidebands == 1 and not is_whole:
+                lines += [comb.order + turns for turns in (-3, -2, -1, 1)]
+            orders += [(signature.title, order) for order in lines]
     return orders
 
 

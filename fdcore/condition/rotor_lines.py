@@ -121,7 +121,7 @@ def judge_lines(
     elif first == "misalignment" and not is_axial:
         # A two-pole motor's electrical line lies too close to the second harmonic to be told apart.
         hertz = evidence.channels[evidence.channel].speed.hertz
-        is_two_pole = any(0 <= 1 - hertz / mains < policy.SLIP for mains in MAINS)
+        is_two_pole = any(0 <= 1 - hertz / mains < policy.MOTOR_SLIP for mains in MAINS)
         causes.append("electrical" if is_two_pole else "looseness")
 
     title, advice = SIGNATURES[first].title, SIGNATURES[first].advice

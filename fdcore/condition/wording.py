@@ -118,9 +118,9 @@ SENTENCES = {
     "unit unstated": "The model depends on the level in {unit}, and the recording states no unit.",
     "level matters": "The model depends on the level, which is {gap:.0f} dB {side} that of "
     "similar training recordings.",
-    "louder than healthy": "It is {gap:.0f} dB louder than any healthy training recording.",
+    "louder than its class": "It is {gap:.0f} dB louder than any training recording of {guess}.",
     "vote against lines": "The model's own vote goes against the fault lines.",
-    "lines against health": "It has lines that may be a fault's ({part}).",
+    "signs against health": "Its windows chose {guess}, but the physical evidence casts doubt.",
     "health at new speed": "Its windows chose {guess}, but this model has no features that could "
     "show a fault at a speed that it was not trained at.",
     "feature risen": "The feature “{feature}” stands far above that of every training recording "
@@ -244,7 +244,7 @@ ADVICE = {
     "unit unstated": "Give the unit, or train the robust recipe, which ignores the level.",
     "level matters": "Check the gain, and state the unit both in training and here. Or train the "
     "robust recipe, which ignores the level.",
-    "louder than healthy": _INSPECT,
+    "louder than its class": _INSPECT,
     "feature risen": _INSPECT,
     "shaft line risen": _INSPECT,
     "unlike healthy": _INSPECT,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fdcore.condition import policy
@@ -26,8 +27,8 @@ def decide(diagnosis: Diagnosis) -> Verdict:
     if sign := _sign_of_damage(diagnosis):
         reasons = (sign, *(reason for reason in reasons if reason != sign))
         return Verdict("abnormal", Reason("abnormal", closest=guess), reasons)
-    if evidence.suspected:
-        return Verdict("watch", evidence.verdict.answer, (doubt, *evidence.verdict.reasons))
+    if evidence.sign:
+        return replace(evidence.verdict, reasons=(doubt, *evidence.verdict.reasons))
     return Verdict("unknown", CANNOT_TELL, reasons)
 
 
@@ -38,7 +39,7 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
         return diagnosis.foreign
     if doubt := _doubt_of_lines(diagnosis):
         return doubt
-    if _may_be_healthy(diagnosis):
+    if diagnosis.may_be_healthy:
         if "speed" in diagnosis.differences and not support.follows_speed:
             return Reason("health at new speed", guess=guess)
         if support.rise > policy.HEALTHY_RISE:
@@ -58,28 +59,23 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
     return None
 
 
-def _may_be_healthy(diagnosis: Diagnosis) -> bool:
-    """A wrong "healthy" is the costly mistake, so any class counts while none is stated to be."""
-    guess, meanings = diagnosis.best_guess, diagnosis.meanings
-    return guess in meanings.healthy or not (meanings.healthy or guess in meanings.faults)
-
-
 def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
     evidence, guess, meanings = diagnosis.evidence, diagnosis.best_guess, diagnosis.meanings
     if evidence.fault:
         expected = {*meanings.faults.get(guess, ()), *diagnosis.lines_in_training}
         fits = any(same_part(evidence.fault, fault) for fault in expected)
         # Of a faulty class that was never checked, any lines may be its own.
-        fits |= expected == {None} and not _may_be_healthy(diagnosis)
+        fits |= expected == {None} and not diagnosis.may_be_healthy
         # A rough machine may be its owner's healthy one, but a damaged bearing may not.
         fits &= guess not in meanings.healthy or SIGNATURES[evidence.fault].in_healthy
         return None if fits else Reason("vote against lines")
-    if evidence.suspected and evidence.bearing_check and _may_be_healthy(diagnosis):
-        # Weak lines count only if they are new. Clear ones at a doubtful speed always do.
-        family = evidence.bearing_check.families.get(evidence.suspected)
-        is_new = evidence.suspected not in diagnosis.lines_in_training
-        if is_new or (family and family.strength == "clear"):
-            return Reason("lines against health", part=SIGNATURES[evidence.suspected].title)
+    claims_health = diagnosis.may_be_healthy if evidence.suspected else guess in meanings.healthy
+    if evidence.sign and claims_health:
+        # A weak sign counts only if it is new. Clear lines at a doubtful speed always do.
+        family = evidence.bearing_check and evidence.bearing_check.families.get(evidence.sign)
+        is_clear = family and family.strength == "clear"
+        if is_clear or evidence.sign not in diagnosis.lines_in_training:
+            return Reason("signs against health", guess=guess)
     return None
 
 
@@ -122,4 +118,4 @@ def _by_lines(diagnosis: Diagnosis, fault: str, doubt: Reason) -> Verdict:
 def _status(diagnosis: Diagnosis) -> Status:
     if diagnosis.best_guess in diagnosis.meanings.healthy:
         return "healthy"
-    return "classified" if _may_be_healthy(diagnosis) and not diagnosis.evidence.fault else "fault"
+    return "classified" if diagnosis.may_be_healthy and not diagnosis.evidence.fault else "fault"

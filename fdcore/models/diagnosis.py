@@ -80,6 +80,10 @@ class Diagnosis(Finding):
         return self.label is not None and self.doubt is None
 
     @property
+    def may_be_healthy(self) -> bool:
+        return self.meanings.may_be_healthy(self.best_guess)
+
+    @property
     def window_labels(self) -> list[str]:
         return [self.classes[index] for index in self.window_classes]
 

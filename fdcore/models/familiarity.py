@@ -38,8 +38,8 @@ def doubt_of_level(
     if depends_on_level and abs(gap) > policy.SAME_LEVEL_DB:
         return Reason("level matters", gap=abs(gap), side="above" if gap > 0 else "below")
     is_calibrated = all(card.plan.units) and card.plan.units and not unstated
-    if is_calibrated and guess in card.meanings.healthy and gap > policy.SAME_LEVEL_DB:
-        return Reason("louder than healthy", gap=gap)
+    if is_calibrated and card.meanings.may_be_healthy(guess) and gap > policy.SAME_LEVEL_DB:
+        return Reason("louder than its class", gap=gap, guess=guess)
     return None
 
 

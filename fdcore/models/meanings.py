@@ -55,6 +55,10 @@ class Meanings:
                 check_choice(f"The fault of {name}", fault, SIGNATURES)
         return cls(healthy, stated)
 
+    def may_be_healthy(self, name: str) -> bool:
+        """A wrong "healthy" is the costly mistake, so any class counts until one is stated."""
+        return name in self.healthy or not (self.healthy or name in self.faults)
+
     def standing_for(self, fault: str) -> list[str]:
         """Return the classes of a fault. "bearing" serves for any part that has no class."""
         exact = [name for name, own in self.faults.items() if fault in own]

@@ -10,6 +10,7 @@ import numpy as np
 
 from fdcore.classifiers.scores import class_scores
 from fdcore.condition.evidence import measure_evidence
+from fdcore.condition.standstill import USUAL_SHAFT
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
 from fdcore.core.progress import track
@@ -115,14 +116,11 @@ def _profile(plan: WindowPlan, entry: Entry) -> Profile:
         recording = entry.load()
         rpm = recording_rpm(recording)
         summary = replace(profile(plan.prepare(recording), plan), rpm=rpm)
-        if not rpm:
-            return summary
-        n_samples = round(SEGMENT_TURNS * 60 / rpm * entry.sample_rate)
-        # Clear lines show within a few dozen turns, and more would double the time of training.
-        beginning = recording.cut(0, n_samples)
+        seconds = SEGMENT_TURNS * 60 / (rpm or 60 * USUAL_SHAFT)
+        beginning = _beginning(recording, round(seconds * entry.sample_rate))
         evidence = measure_evidence(beginning)
-        shown = evidence.fault or evidence.suspected or ""
-        return replace(summary, fault=shown, shaft_lines=shaft_lines(evidence, beginning))
+        sign = evidence.sign or ("" if rpm else None)
+        return replace(summary, fault=sign, shaft_lines=shaft_lines(evidence, beginning))
 
     key = digest("profile", entry.digest, entry.machine, entry.units, plan, list(SIGNATURES))
     return replace(cached(key, compute), label=entry.label, condition=entry.condition)

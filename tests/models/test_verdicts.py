@@ -143,6 +143,12 @@ def test_a_louder_machine_is_not_healthy_where_the_unit_is_known(model, unit):
     assert model.diagnose(3 * samples("normal"), **MACHINE).label == "normal"
 
 
+def test_a_velocity_past_the_limit_is_not_healthy_even_if_the_model_ignores_the_level(model):
+    x = samples("normal")
+    found = model.diagnose(x + 0.05 * np.sin(np.arange(x.size) / 90), **MACHINE, unit="g")
+    assert (found.best_guess, found.label, found.verdict.status) == ("normal", None, "abnormal")
+
+
 @pytest.mark.parametrize(("gain", "status"), [(0, "healthy"), (0.5, "abnormal")])
 def test_a_risen_shaft_line_is_not_healthy(model, gain, status):
     x = samples("normal")
