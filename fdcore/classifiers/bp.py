@@ -1,4 +1,7 @@
-"""The back-propagation network, trained by Levenberg–Marquardt."""
+"""The back-propagation network, trained by Levenberg–Marquardt.
+
+The OLGTO paper also gives a learning rate and a momentum, but that method has neither.
+"""
 
 import itertools
 from dataclasses import dataclass

@@ -23,6 +23,9 @@ class CnnBiLstm(NeuralClassifier):
     the OLGTO paper. Given `n_channels`, a row is that many sequences laid end to end, such as
     the modes of a window; they are pooled to at most `max_steps` steps for the BiLSTM to read.
     It needs the torch extra.
+
+    With a single step, the recurrence does nothing. Short vectors are padded with zeros, and each
+    sequence has a scale of its own.
     """
 
     architecture = "CnnBiLstm"

@@ -1,4 +1,8 @@
-"""The extreme learning machine."""
+"""The extreme learning machine.
+
+The OLGTO paper runs it in "regression mode". Label numbers have no order to regress on, so the
+targets here are one-hot.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any

@@ -1,4 +1,14 @@
-"""Support vector machines with an RBF kernel, with fixed or tuned C and gamma."""
+"""Support vector machines with an RBF kernel, with fixed or tuned C and gamma.
+
+With classes of equal size, this is scikit-learn's `SVC(break_ties=True)`, except in one case. With
+a very small C or gamma, every training row lies inside the margin, and a whole range of biases fits
+equally well. We take the middle of that range. With unequal classes, `SVC` can take an end of it,
+and then gives every row the same class.
+
+The OLGTO paper's σ is gamma, which is its place in eq. 29. That paper searches linearly, which puts
+99.9% of the range above 1, and does not say which data score a setting. The IDBO paper gives no
+settings, so its recipe takes the usual ones of `SVM`.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal

@@ -43,6 +43,9 @@ class WindowNetwork(NeuralClassifier):
 
     Each channel is divided by its RMS in training. A window longer than `crop_length` trains
     on crops at random places, and gets the mean answer of evenly spaced crops that cover it.
+
+    A shorter window is read whole, and one of under `MIN_SAMPLES` is padded with zeros. An epoch
+    draws as many crops as cover the training windows, and at least `MIN_BATCHES_AN_EPOCH` batches.
     """
 
     takes_windows = True
@@ -133,6 +136,10 @@ class WDCNN(WindowNetwork):
 
     Zhang et al. (2017), Sensors 17, 425. Sixteen kernels of 64 samples at a stride of 16 are
     followed by four layers of three-sample kernels, and by 100 dense units.
+
+    The paper reads 2,048 samples. Below about 800, the last convolution is padded too, or nothing
+    would be left to pool. It trains on a fixed set of overlapping windows, whose job random crops
+    do here. The epochs, batch size, falling rate and clipping are those of all our networks.
     """
 
     architecture = "WDCNN"

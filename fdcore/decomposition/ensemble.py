@@ -1,4 +1,9 @@
-"""The noise-assisted forms of EMD: EEMD, CEEMDAN and ICEEMDAN."""
+"""The noise-assisted forms of EMD: EEMD, CEEMDAN and ICEEMDAN.
+
+Unlike the papers, these stop at `n_modes` and limit the sifts of a mode, so that the time grows no
+faster than the signal's length. All signals of one length get the same noise, which is therefore
+sifted only once, and takes up to 240 MB for each of the last two settings used.
+"""
 
 import functools
 import itertools

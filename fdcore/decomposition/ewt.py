@@ -1,4 +1,10 @@
-"""The empirical wavelet transform."""
+"""The empirical wavelet transform.
+
+It departs from the paper in four ways. Each mode gets a peak of its own, unless `trend` is set.
+Where the peaks are too few, the widest band is halved. Peaks must lie `separation` apart, so that
+one broad peak does not take several modes. Each band is filtered twice, so that the modes add up to
+the signal, while ewtpy and PySDKit filter once.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,10 @@
-"""Local mean decomposition."""
+"""Local mean decomposition.
+
+It departs from the paper and from PySDKit in three ways. Sifting stops before it would raise the
+peak of what is left. The number of smoothing passes follows from the gaps between extrema, because
+rounding errors can decide the paper's rule. A flat top counts as an extremum, since flat tops are
+common in recordings with few digits.
+"""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,8 @@
-"""Successive variational mode decomposition."""
+"""Successive variational mode decomposition.
+
+The stages and defaults are PySDKit's. There is no dual step, and `n_modes` replaces the paper's
+stopping rule.
+"""
 
 import math
 from typing import Annotated

@@ -1,4 +1,8 @@
-"""Wavelet packet decomposition, through PyWavelets."""
+"""Wavelet packet decomposition, through PyWavelets.
+
+The paper chooses a tree for each signal. Here it is fixed, so that a mode means the same band in
+every window.
+"""
 
 from collections.abc import Iterator
 from typing import Annotated

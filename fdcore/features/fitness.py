@@ -151,6 +151,9 @@ def envelope_entropy(x: ArrayLike) -> Floats:
     This is the IDBO paper's fitness: low for sparse impacts, and ln(samples) for a steady tone
     or silence. The result is (...) for x of (..., samples).
 
+    The paper gives no base for the logarithm, and none fits its 4.2092 for 1,024 samples: base 10
+    cannot exceed 3.01, and base e gives over 6 on CWRU modes.
+
     Args:
         x: Signals, `(..., samples)`.
 

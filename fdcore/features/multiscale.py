@@ -8,6 +8,15 @@ what is done with the s places where the first block could start:
 - "refined" pools their counts, and takes one entropy. Wu et al. (2014), Phys. Lett. A 378, 1369.
 
 A signal that is too short for its last scale is refused.
+
+The values equal those of EntropyHub 2.0 to 1e-9, given the same settings. Its fuzzy entropy takes
+the tolerance r as `r=(r**2, 2)`. These cases differ:
+
+- For refined fuzzy entropy, EntropyHub takes each block's standard deviation in place of its mean.
+  It has no refined permutation or dispersion entropy.
+- We scale permutation and dispersion entropy from 0 to 1, unless `normalize=False`.
+- Exact ties, as in raw converter counts, can be decided differently.
+- Where no two templates match, EntropyHub gives infinity or NaN, and we a finite value.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,17 @@
-"""The dung beetle optimizer, and IDBO, which changes its start and its thieves."""
+"""The dung beetle optimizer, and IDBO, which changes its start and its thieves.
+
+The roles scale with the population, so that a small one works. These depart from the IDBO paper's
+printed text:
+
+- It gives no dancing, role sizes or R, so they are DBO's own. One iteration in ten dances, and the
+  roles take 6, 6, 7 and 11 of 30 beetles.
+- Eq. 11 has 1 − R in both bounds, which would make the patch a point. The upper one has 1 + R.
+- Eq. 20 puts the whole denominator inside Γ. The usual form gives σ = 0.6966.
+- Eq. 22 is left out, since it is a rule of sparrow search that nothing else uses.
+
+Eq. 23 is as printed. It multiplies the best position by a step near 0, so thieves gather at the
+origin. For VMD that means small K and α.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,7 @@
-"""A genetic algorithm for real variables."""
+"""A genetic algorithm for real variables.
+
+There is no standard form. This one clips its children to the box.
+"""
 
 from typing import Annotated
 

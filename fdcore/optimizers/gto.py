@@ -1,4 +1,20 @@
-"""The gorilla troops optimizer, and OLGTO, which changes it in four places."""
+"""The gorilla troops optimizer, and OLGTO, which changes it in four places.
+
+With s the share of the search that is done, these depart from the OLGTO paper's printed text:
+
+- It gives β as 0.3 in §2.1 and 3 in §2.3, and W as 0.5. GTO's code has β = 3 and W = 0.8, which are
+  the defaults here. Its Figure 2 needs `options={"w": 0.5}`.
+- It swaps the ranges of l and r₄, which are [−1, 1] and [0, 1].
+- The third case of eqs. 1 and 18 misplaces a bracket and loses an index.
+- The powers g and 1/g of eq. 8 cancel, which leaves the absolute mean.
+- It calls W of eq. 14 a step weight, but W's only role in GTO is as a threshold on C.
+- Lévy flight follows exploitation in §2.2, and is part of it in §2.2.4, which gives the equations.
+  So eq. 21 replaces eq. 7. C never reaches W after s = 0.56, so no Lévy step is taken late.
+
+One thing differs from GTO's own program. A restart draws a number for each coordinate, because one
+number reaches only the diagonal. On a shifted sphere in 30 variables, with 30 members and 150
+iterations, this lowers GTO's median over 300 runs from 259 to 192.
+"""
 
 from typing import Annotated
 

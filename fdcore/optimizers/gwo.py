@@ -1,4 +1,8 @@
-"""The grey wolf optimizer."""
+"""The grey wolf optimizer.
+
+Unlike the authors' program, it evaluates the last moves, so that every method has as many
+iterations. Its first leaders are the best three wolves, or one could be left at the origin.
+"""
 
 import numpy as np
 

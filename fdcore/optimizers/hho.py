@@ -1,4 +1,9 @@
-"""Harris hawks optimization."""
+"""Harris hawks optimization.
+
+Unlike in the authors' program, all hawks move at once, so that they can be evaluated as a batch,
+and the last moves are evaluated, so that every method has as many iterations. Dives are clipped to
+the box, because a function need not be defined outside it.
+"""
 
 import numpy as np
 

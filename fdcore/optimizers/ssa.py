@@ -1,4 +1,7 @@
-"""The sparrow search algorithm."""
+"""The sparrow search algorithm.
+
+Unlike in the authors' program, the roles scale with the population, so that a small one works.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""The whale optimization algorithm."""
+"""The whale optimization algorithm.
+
+Unlike in the authors' program, all whales move at once, so that they can be evaluated as a batch,
+and the last moves are evaluated, so that every method has as many iterations.
+"""
 
 import numpy as np
 

@@ -1,4 +1,17 @@
-"""VMD of a few signals at a time: transform, iterate, transform back."""
+"""VMD of a few signals at a time: transform, iterate, transform back.
+
+By default it avoids sweeping over every bin:
+
+1. Condense. The spectrum is cut into about 200 bands, and each is replaced by two lines with its
+   power, mean, variance and skew. Long signals, many modes and a large alpha get more bands.
+2. Sweep those lines, in single precision, to settle which minimum VMD is heading for.
+3. Refine the centres by damped Newton steps, first on the lines and then on every bin.
+4. Write the modes from their closed form, on every bin.
+
+Plain sweeps stop by one of two rules. "relative" ends when a sweep's summed squared change is at
+most the tolerance times the signal's energy, offset aside. "matlab" ends when the sum of the
+spectra's changes, squared as complex numbers and divided by 2n, is at most the tolerance in size.
+"""
 
 import math
 from typing import NamedTuple

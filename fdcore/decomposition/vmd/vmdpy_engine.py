@@ -1,4 +1,9 @@
-"""vmdpy as the engine, so that users can check fdcore against it."""
+"""vmdpy as the engine, so that users can check fdcore against it.
+
+After equal numbers of sweeps, the engines differ only in the Nyquist bin, which vmdpy fills from
+its neighbour and fdcore leaves empty. Calls that vmdpy would get wrong or could not hold are
+refused.
+"""
 
 import numpy as np
 
