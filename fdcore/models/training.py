@@ -117,7 +117,8 @@ def _profile(plan: WindowPlan, entry: Entry) -> Profile:
         rpm = recording_rpm(recording)
         summary = replace(profile(plan.prepare(recording), plan), rpm=rpm)
         seconds = SEGMENT_TURNS * 60 / (rpm or 60 * USUAL_SHAFT)
-        beginning = _beginning(recording, round(seconds * entry.sample_rate))
+        # Clear lines show within a few dozen turns, and more would double the time of training.
+        beginning = recording.cut(0, round(seconds * entry.sample_rate))
         evidence = measure_evidence(beginning)
         sign = evidence.sign or ("" if rpm else None)
         return replace(summary, fault=sign, shaft_lines=shaft_lines(evidence, beginning))
