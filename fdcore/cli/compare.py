@@ -19,7 +19,7 @@ from fdcore.cli.shared import (
     working,
 )
 from fdcore.core.errors import InputError, import_extra
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 
 if TYPE_CHECKING:
     from fdcore.experiments.comparison import Comparison
@@ -143,5 +143,4 @@ def _write(found: Comparison, path: Path, measure: str | None) -> None:
     else:
         table = found.to_latex if suffix == ".tex" else found.to_markdown
         text = found.methods_text() + "\n" if suffix == ".txt" else table(measure)
-        with replacing(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+        write_file(path, text)

@@ -19,6 +19,7 @@ from fdcore.cli.shared import (
     working,
 )
 from fdcore.core.display import records
+from fdcore.core.folders import write_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,26 +109,19 @@ def _write(found: Reproduction, output: Path) -> None:
 
     folder = output / found.experiment.name
     _make_folder(folder)
-    _write_text(folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in found.summary().items()))
-    _write_text(folder / PLOTLY_SCRIPT, get_plotlyjs())
+    write_file(folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in found.summary().items()))
+    write_file(folder / PLOTLY_SCRIPT, get_plotlyjs())
     for name, table in found.tables.items():
         write_csv(table, folder / f"{_file_stem(name)}.csv")
     for name in found.figure_names:
         figure = found.plot(name).update_layout(template="plotly_white")
         page = figure.to_html(include_plotlyjs=PLOTLY_SCRIPT)
-        _write_text(folder / f"{_file_stem(name)}.html", page)
+        write_file(folder / f"{_file_stem(name)}.html", page)
 
 
 def _file_stem(name: str) -> str:
     spelled = name.lower().replace("α", "alpha").replace("γ", "gamma")
     return "-".join(re.findall("[a-z0-9]+", spelled))
-
-
-def _write_text(path: Path, text: str) -> None:
-    from fdcore.core.folders import replacing
-
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
 
 
 def _make_folder(folder: Path) -> None:

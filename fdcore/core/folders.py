@@ -3,8 +3,6 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -22,16 +20,21 @@ def home_folder() -> Path:
     return Path(os.environ.get("FDCORE_HOME") or platformdirs.user_data_dir("fdcore"))
 
 
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path` only if the block succeeds."""
+def write_file(path: str | Path, content: bytes | str, *, private: bool = False) -> None:
+    """Write bytes, or text as UTF-8. An earlier file is replaced only once all is on the disk.
+
+    With `private`, the file's folder is made if it is missing, for this user alone.
+    """
     path = Path(path)
     scratch = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         try:
-            yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
+            if private:
+                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with scratch.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
             if path.exists():
                 shutil.copymode(path, scratch)
             scratch.replace(path)

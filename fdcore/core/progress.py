@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from operator import length_hint
 from typing import Any, Self, TextIO, TypeVar
 
 from fdcore.core.errors import Cancelled
@@ -94,14 +95,21 @@ def track(name: str, total: float) -> Iterator[Task]:
         monitor.tasks.remove(task)
 
 
+def tracked(name: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """Yield the items to a `for` statement, as tracked work with a step for each.
+
+    Lazy items need their `total`. In place of a comprehension use `collect`, since the traceback
+    of a comprehension that fails would keep the task open.
+    """
+    with track(name, length_hint(items) if total is None else total) as task:
+        for item in items:
+            yield item
+            task.advance()
+
+
 def collect(name: str, items: Iterable[Item], total: int) -> list[Item]:
     """List the items of a lazy iterable, as tracked work with a step for each."""
-    collected = []
-    with track(name, total) as task:
-        for item in items:
-            collected.append(item)
-            task.advance()
-    return collected
+    return list(tracked(name, items, total))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fdcore.core.errors import InputError, about
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.core.formats import Format
 from fdcore.data import limits
 from fdcore.data.batch import Member
@@ -83,8 +83,7 @@ def read_manifest(file: File) -> Manifest:
 def write_manifest(table: pd.DataFrame, path: str | Path) -> None:
     """Save a table of manifest columns. A failure leaves the old file as it was."""
     text = manifest_text(table)
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8-sig", newline="")
+    write_file(path, text.encode("utf-8-sig"))
 
 
 def manifest_text(table: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, check_positive
 from fdcore.core.errors import InputError
-from fdcore.core.progress import check_cancelled, track
+from fdcore.core.progress import check_cancelled, collect
 from fdcore.core.workers import thread_map
 from fdcore.decomposition.result import Decomposition
 from fdcore.decomposition.settings import checked_signal
@@ -108,9 +108,7 @@ def _run_chunks(run: Callable[[slice], None], n_rows: int, size: int) -> None:
         run(slice(None))
         return
     chunks = [slice(start, start + size) for start in range(0, n_rows, size)]
-    with track("Decomposing", len(chunks)) as task:
-        for _ in thread_map(run, chunks):
-            task.advance()
+    collect("Decomposing", thread_map(run, chunks), len(chunks))
 
 
 def _normalize(rows: Floats, keeps_offset: bool) -> tuple[Floats, Floats, Floats]:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from fdcore.core.checks import Floats, check_count
 from fdcore.core.errors import InputError
-from fdcore.core.progress import track
+from fdcore.core.progress import track, tracked
 from fdcore.core.settings import check_arguments, setting
 from fdcore.core.workers import thread_map
 from fdcore.decomposition.batches import CHUNK_SAMPLES, Modes, decompose_rows
@@ -80,13 +80,9 @@ class Ensemble:
 
     def average(self, function: Callable[[Floats], Floats], noises: Floats) -> Floats:
         """Return the mean over the trials of `function`, which takes a few at a time."""
-        total: Floats = np.zeros(())
         groups = _groups(noises)
-        with track("Averaging trials", len(groups)) as task:
-            for part in thread_map(lambda group: function(group).sum(axis=0), groups):
-                total = total + part
-                task.advance()
-        return total / self.trials
+        sums = thread_map(lambda group: function(group).sum(axis=0), groups)
+        return sum(tracked("Averaging trials", sums, len(groups)), np.zeros(())) / self.trials
 
     def first_functions(self, rows: Floats) -> Floats:
         """Return each row's fastest mode, and subtract it in place."""

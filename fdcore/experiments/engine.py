@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from fdcore.core.errors import Cancelled, InputError, ResourceError, explained
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.core.stages import sharing_own_parts
 from fdcore.data.dataset import Dataset
 from fdcore.pipeline.evaluation import evaluate
@@ -42,8 +42,8 @@ def run_trials(trials: Sequence[Trial], title: str, *, controls: bool = False) -
     """Evaluate each trial. One that fails costs only itself, unless all do."""
     check_size(len(trials))
     outcomes, first_error = [], None
-    with sharing_own_parts(), track(title, len(trials)) as task:
-        for trial in trials:
+    with sharing_own_parts():
+        for trial in tracked(title, trials):
             try:
                 outcomes.append(_outcome(trial, controls))
             except (Cancelled, ResourceError):  # These would hit every later trial too.
@@ -52,7 +52,6 @@ def run_trials(trials: Sequence[Trial], title: str, *, controls: bool = False) -
                 first_error = first_error or error
                 shown = explained(error)
                 outcomes.append(Outcome(None, problem=shown.worded(_without_folder), error=shown))
-            task.advance()
     if first_error and not any(outcome.result for outcome in outcomes):
         raise first_error
     return outcomes

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter
 
 from fdcore.core.errors import InputError
-from fdcore.core.folders import home_folder, replacing
+from fdcore.core.folders import home_folder, write_file
 from fdcore.core.formats import Format
 from fdcore.pipeline.own_parts import with_saved_parts
 
@@ -30,9 +30,7 @@ class Store(Generic[Saved]):
     def save(self, thing: object, name: str) -> Saved:
         saved = self._record(secrets.token_hex(16), name, datetime.now(UTC), thing)
         document = self._format.stamped(self._adapter.dump_python(saved, mode="json"))
-        with replacing(self._path(saved.id)) as scratch:
-            scratch.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            scratch.write_text(json.dumps(document))
+        write_file(self._path(saved.id), json.dumps(document), private=True)
         return saved
 
     def load(self, saved_id: str) -> Saved:

@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 from fdcore.core.checks import check_choice, check_positive
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError, MissingExtraError, import_extra
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 
 FORMATS = ("pdf", "svg")
 WIDTHS_MM = {"column": 89.0, "page": 183.0}
@@ -24,8 +24,7 @@ def save_figure(
     `width` is "column" (89 mm), "page" (183 mm) or a number of millimetres.
     """
     content = figure_bytes(figure, Path(path).suffix.lower().removeprefix("."), width=width)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write_file(path, content)
 
 
 def figure_bytes(

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 import fdcore
 from fdcore.condition.checking import Checks
 from fdcore.condition.evidence import Evidence
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
 from fdcore.models.model import Model
 from fdcore.monitoring.trend import Trend
@@ -43,8 +43,7 @@ def report_html(diagnoses: Reported, *, model: Model | None = None) -> str:
 
 def write_report(diagnoses: Reported, path: str | Path, *, model: Model | None = None) -> None:
     """Write diagnoses, checks or a trend as one HTML file. It describes the `model` if given."""
-    with replacing(path) as scratch:
-        scratch.write_text(report_html(diagnoses, model=model), encoding="utf-8")
+    write_file(path, report_html(diagnoses, model=model))
 
 
 def _trend_html(trend: Trend) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fdcore.core.display import Displayable
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.data.manifest import FORMULA_STARTS
 
 
@@ -22,8 +22,7 @@ def write_csv(table: pd.DataFrame | Displayable, path: str | Path) -> None:
     """Save a table, or that of a result such as a batch of diagnoses."""
     if isinstance(table, Displayable):
         table = table.table()
-    with replacing(path) as scratch:
-        scratch.write_bytes(csv_bytes(table))
+    write_file(path, csv_bytes(table))
 
 
 def _as_text(cell: object) -> object:

@@ -17,7 +17,7 @@ from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.data.batch import (
     Failure,
     Member,
@@ -101,8 +101,7 @@ class Model(Summarised):
 
     def save(self, path: str | Path) -> None:
         packed = self.to_bytes()
-        with replacing(path) as scratch:
-            scratch.write_bytes(packed)
+        write_file(path, packed)
 
     def diagnose(self, recording: RecordingLike, **options: Any) -> Diagnosis:
         """Label a `Recording`, a file or an array, or say why that cannot be done.

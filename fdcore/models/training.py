@@ -13,7 +13,7 @@ from fdcore.condition.evidence import measure_evidence
 from fdcore.condition.standstill import USUAL_SHAFT
 from fdcore.core.cache import cached, digest
 from fdcore.core.errors import InputError
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.core.workers import thread_map
 from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.loading import load_dataset
@@ -101,12 +101,11 @@ def _calibrate(pipeline: Pipeline, table: WindowTable) -> float:
             LENGTH, ", or add recordings.",
         )  # fmt: skip
     scores = []
-    with pipeline.log.stage("calibration"), track("Calibrating", len(folds)) as task:
-        for fitting, held in folds:
+    with pipeline.log.stage("calibration"):
+        for fitting, held in tracked("Calibrating", folds):
             fitted = pipeline.fit(table.take(fitting))
             values = fitted.reduce(table.values[held], pipeline.log)
             scores.append(class_scores(fitted.classifier, values))
-            task.advance()
     labels = np.concatenate([table.labels[held] for _, held in folds])
     return fit_temperature(np.concatenate(scores), labels)
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.optimizers.cec import CEC_2022, CecProblem
 from fdcore.optimizers.comparison import (
     DEFAULT_METHODS,
@@ -66,12 +66,10 @@ def compare_on_suite(
     if "iterations" not in settings:
         settings.setdefault("max_evaluations", DEFAULT_EVALUATIONS)
     races = {}
-    with track("Racing over a suite", len(entries)) as task:
-        for label, (f, bounds) in entries.items():
-            options: dict[str, Any] = {"vectorized": isinstance(f, Problem | CecProblem)} | settings
-            options.update(name=f"Racing on {label}", population=population)
-            races[label] = compare_optimizers(f, bounds, methods=methods, **options)
-            task.advance()
+    for label, (f, bounds) in tracked("Racing over a suite", entries.items()):
+        options: dict[str, Any] = {"vectorized": isinstance(f, Problem | CecProblem)} | settings
+        options.update(name=f"Racing on {label}", population=population)
+        races[label] = compare_optimizers(f, bounds, methods=methods, **options)
     return Race.over(races)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.data.dataset import Dataset
 from fdcore.features.decomposer import Decomposer
 from fdcore.features.statistics import kurtosis
@@ -70,29 +70,27 @@ def _compare_decompositions(
     classes, data = windows.data.classes, excerpt(windows)
     shared = recipe_without_leaks(RECIPE, windows.framing, method, seed)
     scores, runs, drawings = {}, {}, {}
-    with track("Comparing decompositions", len(published.GEARBOX_ACCURACY)) as task:
-        for name in published.GEARBOX_ACCURACY:
-            choices, recipe = searched, shared
-            if fixed := FIXED_DECOMPOSITIONS.get(name):
-                firsts = (first_window(windows, index) for index in range(len(classes)))
-                choices = [method.pick_modes(window, fixed) for window in firsts]
-                settings = {n: v for n, v in fixed.settings.items() if n not in method.solver}
-                recipe = shared.replace(decomposition={"method": fixed.method, **settings})
-            points = embed_jointly(describe_each_class(windows, method, choices), "tsne", seed)
-            score = scores[name] = score_as_published(windows, points, "svm", {}, seed)
-            runs[name] = evaluate(data, recipe, controls=name == FULL_METHOD)
-            drawings[f"Figure 11: {name}, as published"] = Drawing(
-                "embedding",
-                points,
-                np.array(classes)[windows.labels],
-                is_test=windows.is_late,
-                classes=classes,
-                method="t-SNE",
-            )
-            drawings[f"Figure 12: {name}, as published"] = Drawing(
-                "predictions", score.truth, score.predicted, classes
-            )
-            task.advance()
+    for name in tracked("Comparing decompositions", published.GEARBOX_ACCURACY):
+        choices, recipe = searched, shared
+        if fixed := FIXED_DECOMPOSITIONS.get(name):
+            firsts = (first_window(windows, index) for index in range(len(classes)))
+            choices = [method.pick_modes(window, fixed) for window in firsts]
+            settings = {n: v for n, v in fixed.settings.items() if n not in method.solver}
+            recipe = shared.replace(decomposition={"method": fixed.method, **settings})
+        points = embed_jointly(describe_each_class(windows, method, choices), "tsne", seed)
+        score = scores[name] = score_as_published(windows, points, "svm", {}, seed)
+        runs[name] = evaluate(data, recipe, controls=name == FULL_METHOD)
+        drawings[f"Figure 11: {name}, as published"] = Drawing(
+            "embedding",
+            points,
+            np.array(classes)[windows.labels],
+            is_test=windows.is_late,
+            classes=classes,
+            method="t-SNE",
+        )
+        drawings[f"Figure 12: {name}, as published"] = Drawing(
+            "predictions", score.truth, score.predicted, classes
+        )
     runs["no t-SNE"] = evaluate(data, shared.replace(reduction="none"), controls=False)
     outputs = report_accuracy("Table 5: accuracy", published.GEARBOX_ACCURACY, scores, runs)
     outputs.drawings |= drawings | confusion_drawings("Confusion", scores, runs)
@@ -141,18 +139,18 @@ def _kurtosis_table(kurtoses: dict) -> pd.DataFrame:
 def _compare_optimizers(windows: Windows, method: PaperMethod, seed: int) -> Outputs:
     faults = list(enumerate(windows.data.classes))[-N_FAULTS_SEARCHED:]
     rows, drawings = [], {}
-    with track("Comparing optimizers on VMD", len(faults)) as task:
-        for number, (index, label) in enumerate(faults):
-            window = first_window(windows, index)
-            searches = {
-                name: method.searching(optimizer=optimizer, options=options).run_search(
-                    window, seed + index
-                )
-                for name, (optimizer, options) in IDBO_RIVALS.items()
-            }
-            rows.append({"class": label} | {name: search.fun for name, search in searches.items()})
-            drawings[f"Figure 5{'abcd'[number]}: four optimizers"] = Drawing(
-                "convergence", searches, value_name="Envelope entropy", caption=label
+    for number, (index, label) in tracked(
+        "Comparing optimizers on VMD", enumerate(faults), len(faults)
+    ):
+        window = first_window(windows, index)
+        searches = {
+            name: method.searching(optimizer=optimizer, options=options).run_search(
+                window, seed + index
             )
-            task.advance()
+            for name, (optimizer, options) in IDBO_RIVALS.items()
+        }
+        rows.append({"class": label} | {name: search.fun for name, search in searches.items()})
+        drawings[f"Figure 5{'abcd'[number]}: four optimizers"] = Drawing(
+            "convergence", searches, value_name="Envelope entropy", caption=label
+        )
     return Outputs({"Figure 5: lowest envelope entropy": pd.DataFrame(rows)}, drawings)

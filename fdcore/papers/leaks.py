@@ -13,7 +13,7 @@ from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Ints, check_choice, check_count
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.data.dataset import Dataset
 from fdcore.data.loading import load_dataset
 from fdcore.papers.experiments import MAX_SEED
@@ -178,15 +178,11 @@ class LeakStudy(Displayable):
             "tsne": "Both scores use t-SNE.",
         }
         rows = []
-        with track("Trying each leak", len(LEAKS)) as task:
-            for name, leak in LEAKS.items():
-                without = 100 * self.score(**{leak.needs: True} if leak.needs else {}).accuracy
-                leaky = (
-                    None if name in self.inapplicable else 100 * self.score(**{name: True}).accuracy
-                )
-                remark = self.inapplicable.get(name) or remarks.get(leak.needs or "", "")
-                rows.append((leak.title, without, leaky, remark))
-                task.advance()
+        for name, leak in tracked("Trying each leak", LEAKS.items()):
+            without = 100 * self.score(**{leak.needs: True} if leak.needs else {}).accuracy
+            leaky = None if name in self.inapplicable else 100 * self.score(**{name: True}).accuracy
+            remark = self.inapplicable.get(name) or remarks.get(leak.needs or "", "")
+            rows.append((leak.title, without, leaky, remark))
         table = pd.DataFrame(rows, columns=["leak", WITHOUT, WITH, "remark"])
         table.insert(3, "gain (points)", table[WITH] - table[WITHOUT])
         return table
@@ -195,13 +191,11 @@ class LeakStudy(Displayable):
         """Like `table`, but set every leak against the one score with all leaks off."""
         baseline, rows = self.score(tsne=tsne), []
         available = [name for name in LEAKS if name not in self.unavailable(tsne)]
-        with track("Trying each leak", len(available)) as task:
-            for name in available:
-                leaky = self.score(tsne=tsne, **{name: True})
-                title = LEAKS[name].title + ", same recording" * (len(leaky.leaks) > 1)
-                before, after = 100 * baseline.accuracy, 100 * leaky.accuracy
-                rows.append((title, before, after, after - before, leaky.effect_over(baseline)))
-                task.advance()
+        for name in tracked("Trying each leak", available):
+            leaky = self.score(tsne=tsne, **{name: True})
+            title = LEAKS[name].title + ", same recording" * (len(leaky.leaks) > 1)
+            before, after = 100 * baseline.accuracy, 100 * leaky.accuracy
+            rows.append((title, before, after, after - before, leaky.effect_over(baseline)))
         off = "other leaks off (%)" if "same_recording" in self.inapplicable else ALL_OFF
         return pd.DataFrame(rows, columns=["leak", off, WITH, "gain (points)", "effect"])
 

@@ -14,7 +14,7 @@ from fdcore.classifiers.tsne import TSNEReducer
 from fdcore.core.cache import digest
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.core.workers import thread_map
 from fdcore.features.decomposer import Decomposer
 from fdcore.papers.embeddings import embed_jointly
@@ -66,14 +66,12 @@ class LeakyPipeline:
     def confusion(self, on: set[str]) -> Ints:
         windows = self._read_as_one_rate() if "unequal_rates" in on else self.windows
         folds, labels, truth, predicted = self.folds(windows, on), windows.labels, [], []
-        with track("Scoring", len(folds)) as task:
-            for train, test in folds:
-                choices = self.choices(windows, train, on)
-                features = describe_each_class(windows, self.method, choices)
-                sides = self.prepare(features[train], features[test], on)
-                predicted.append(classify(*sides, labels[train], labels[test], on))
-                truth.append(labels[test])
-                task.advance()
+        for train, test in tracked("Scoring", folds):
+            choices = self.choices(windows, train, on)
+            features = describe_each_class(windows, self.method, choices)
+            sides = self.prepare(features[train], features[test], on)
+            predicted.append(classify(*sides, labels[train], labels[test], on))
+            truth.append(labels[test])
         return confusion_matrix(np.concatenate(truth), np.concatenate(predicted))
 
     def folds(self, windows: Windows, on: set[str]) -> list[tuple[Ints, Ints]]:

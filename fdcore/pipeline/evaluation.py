@@ -14,7 +14,7 @@ from fdcore.core.cache import cached, digest, is_cached
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError
-from fdcore.core.progress import collect, show_early, track
+from fdcore.core.progress import collect, show_early, tracked
 from fdcore.core.stages import cache_key
 from fdcore.data.dataset import Dataset, unit_notes
 from fdcore.data.loading import load_dataset
@@ -112,10 +112,9 @@ def _evaluate(study: Study, controls: bool) -> Result:
         return result
     show_early(result)
     hits: Counter[str] = Counter()
-    with study.pipeline.log.stage("controls"), track("Scoring the controls", n_folds) as task:
-        for _, control_hits in folds:
+    with study.pipeline.log.stage("controls"):
+        for _, control_hits in tracked("Scoring the controls", folds, n_folds):
             hits.update(control_hits())
-            task.advance()
     n_tested = sum(len(fold.predicted) for fold in result.folds)
     shares = {name: count / n_tested for name, count in hits.items()}
     return replace(result, controls=shares, stages=tuple(study.pipeline.log.stages.values()))

@@ -13,7 +13,7 @@ from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.display import facts_html
 from fdcore.core.errors import InputError, SettingName
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.core.formats import Format
 from fdcore.core.settings import Choices, Settings, plain_faults, setting
 from fdcore.core.stages import Table, is_own, own_name
@@ -284,9 +284,7 @@ class Recipe(Settings):
         return tomli_w.dumps(FORMAT.stamped(_nest(given)))
 
     def save(self, path: str | Path) -> None:
-        text = self.to_toml()
-        with replacing(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+        write_file(path, self.to_toml())
 
     @classmethod
     def from_toml(cls, text: str | bytes) -> "Recipe":

@@ -14,7 +14,7 @@ from fdcore.classifiers.svm_objective import SvmObjective
 from fdcore.core.cache import cached, digest
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError, SettingName
-from fdcore.core.progress import track
+from fdcore.core.progress import collect
 from fdcore.core.stages import cache_key, own_name
 from fdcore.optimizers.landscape import Landscape, map_landscape
 from fdcore.optimizers.result import SearchResult
@@ -163,9 +163,5 @@ def _search_all(
         named[name if named.get(name, method) == method else f"{name} {number}"] = method
     if len(named) == 1:  # Its own progress says it all.
         return {name: search(method) for name, method in named.items()}
-    searches = {}
-    with track("Running each optimizer", len(named)) as task:
-        for name, method in named.items():
-            searches[name] = search(method)
-            task.advance()
-    return searches
+    searches = collect("Running each optimizer", map(search, named.values()), len(named))
+    return dict(zip(named, searches, strict=True))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from fdcore.core.folders import home_folder, replacing
+from fdcore.core.folders import home_folder, write_file
 
 
 class Access(BaseModel):
@@ -30,9 +30,7 @@ def read_access(visitor: str, run_id: str) -> Access:
 
 
 def write_access(visitor: str, run_id: str, access: Access) -> None:
-    with replacing(_path(visitor, run_id)) as scratch:
-        scratch.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        scratch.write_text(access.model_dump_json(), encoding="utf-8")
+    write_file(_path(visitor, run_id), access.model_dump_json(), private=True)
 
 
 def remove_access(visitor: str, run_id: str) -> None:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from fdcore.core.display import listed
 from fdcore.core.errors import FdcoreError, InputError
-from fdcore.core.folders import replacing
+from fdcore.core.folders import write_file
 from fdcore.core.progress import collect
 from fdcore.core.workers import thread_map
 from fdcore.data.batch import Member
@@ -218,8 +218,7 @@ class UploadTable:
             raise InputError(f"{listed(unlabelled)}: It needs a label.")
         text, folder = self.manifest_file(test=test, by_content=True), self.upload.folder
         manifest = stored_at(folder, checksum(text)).with_suffix(".csv")
-        with replacing(manifest) as scratch:
-            scratch.write_bytes(text)
+        write_file(manifest, text)
         try:
             data = load_dataset(manifest, inside=folder)
         except InputError as error:

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fdcore.core.errors import FdcoreError, InputError, MissingExtraError, about, explained
-from fdcore.core.folders import home_folder, replacing
+from fdcore.core.folders import home_folder, write_file
 from fdcore.core.progress import track
 from fdcore.data import limits
 from fdcore.data.batch import Member, PassedOver
@@ -158,8 +158,7 @@ class Upload:
     def _kept(self, file: File, content: bytes) -> File:
         path = stored_at(self.folder, checksum(content))
         if not path.exists():
-            with replacing(path) as scratch:
-                scratch.write_bytes(content)
+            write_file(path, content)
         return replace(file, path=path, size=len(content), packed=None)
 
 
