@@ -22,7 +22,6 @@ TITLES = (
     "Hybrid 1", "Hybrid 2", "Hybrid 3",
     "Composition 1", "Composition 2", "Composition 3", "Composition 4",
 )  # fmt: skip
-LIMIT = 100.0
 IOH_NUMBER_OFFSET = 1000
 # The report shrinks the distance from the optimum by these factors, and the organisers' code not.
 REPORTED_SHRINKING = {3: 0.005, 5: 0.0512}
@@ -39,6 +38,7 @@ class CecProblem:
     """
 
     number: int
+    limit = 100.0
 
     @property
     def title(self) -> str:
@@ -60,7 +60,7 @@ class CecProblem:
         return self
 
     def bounds(self, n_variables: int = 10) -> list[tuple[float, float]]:
-        return [(-LIMIT, LIMIT)] * len(self.optimum(n_variables))
+        return [(-self.limit, self.limit)] * len(self.optimum(n_variables))
 
     def minimum(self, n_variables: int = 10) -> float:
         return self._problem(n_variables).optimum.y

@@ -138,24 +138,3 @@ TEST_FUNCTIONS = {
     "ackley": Problem("Ackley", ackley, 32),
     "penalized": Problem("Penalized", penalized, 50, -1.0),
 }
-
-# Each paper's own numbering. The IDBO paper's results fit the "likely" set, not the stated one.
-FUNCTION_SETS = {
-    "olgto": {"F6": "offset-sphere", "F12": "penalized"},
-    "idbo-stated": {
-        "F1": "sphere",
-        "F2": "schwefel-1.2",
-        "F3": "rosenbrock",
-        "F4": "schwefel-2.26",
-        "F5": "ackley",
-        "F6": "penalized",
-    },
-    "idbo-likely": {
-        "F1": "sphere",
-        "F2": "schwefel-2.22",
-        "F3": "schwefel-2.21",
-        "F4": "quartic",
-        "F5": "different-powers",
-        "F6": "ackley",
-    },
-}

@@ -9,12 +9,8 @@ from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError
 from fdcore.core.progress import tracked
 from fdcore.optimizers.cec import CEC_2022, CecProblem
-from fdcore.optimizers.comparison import (
-    DEFAULT_METHODS,
-    Methods,
-    compare_optimizers,
-)
-from fdcore.optimizers.functions import FUNCTION_SETS, TEST_FUNCTIONS, Problem
+from fdcore.optimizers.comparison import DEFAULT_METHODS, Methods, compare_optimizers
+from fdcore.optimizers.functions import TEST_FUNCTIONS, Problem
 from fdcore.optimizers.objective import Objective
 from fdcore.optimizers.race import Race
 
@@ -23,13 +19,22 @@ Suite = Mapping[str, Problem | CecProblem | Entry]
 
 DEFAULT_EVALUATIONS = 5000
 
-SUITES: dict[str, Suite] = {
+
+def _numbered(*names: str) -> dict[str, Problem]:
+    return {f"F{number}": TEST_FUNCTIONS[name] for number, name in enumerate(names, 1)}
+
+
+# The papers' suites keep their numbering. The IDBO paper's results fit "likely", not "stated".
+SUITES: dict[str, Mapping[str, Problem | CecProblem]] = {
     "classical": TEST_FUNCTIONS,
     "cec2022": CEC_2022,
-    **{
-        name: {number: TEST_FUNCTIONS[key] for number, key in functions.items()}
-        for name, functions in FUNCTION_SETS.items()
-    },
+    "olgto": {"F6": TEST_FUNCTIONS["offset-sphere"], "F12": TEST_FUNCTIONS["penalized"]},
+    "idbo-stated": _numbered(
+        "sphere", "schwefel-1.2", "rosenbrock", "schwefel-2.26", "ackley", "penalized"
+    ),
+    "idbo-likely": _numbered(
+        "sphere", "schwefel-2.22", "schwefel-2.21", "quartic", "different-powers", "ackley"
+    ),
 }
 
 

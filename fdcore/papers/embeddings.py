@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_iris
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats, Ints
-from fdcore.papers.reproduction import Drawing, Outputs
+from fdcore.papers.reproduction import Drawing, Reproduction
 
 
 def embed_jointly(features: Floats, reducer: str, seed: int) -> Floats:
@@ -24,36 +25,33 @@ def embed_jointly(features: Floats, reducer: str, seed: int) -> Floats:
 
 
 def compare_reducers(
-    figure: str, features: Floats, labels: Ints, classes: Sequence[str], seed: int
-) -> Outputs:
+    report: Reproduction, figure: str, features: Floats, labels: Ints, classes: Sequence[str]
+) -> None:
     """Draw the three maps, and measure what the paper judges by eye."""
-    rows, drawings = [], {}
+    rows = []
     for reducer in ("tsne", "pca", "lle"):
-        title, points = REDUCERS[reducer].title, embed_jointly(features, reducer, seed)
+        title, points = REDUCERS[reducer].title, embed_jointly(features, reducer, report.seed)
         # LLE can shrink classes to one point, where only rounding errors would be measured.
         points = points.round(9)
         nearest = NearestNeighbors(n_neighbors=1).fit(points).kneighbors()[1][:, 0]
         agreement = 100 * np.mean(labels[nearest] == labels)
         rows.append((title, silhouette_score(points, labels), agreement))
-        drawings[f"{figure}: {title}"] = Drawing(
+        report.drawings[f"{figure}: {title}"] = Drawing(
             "embedding", points, np.array(classes)[labels], classes=classes, method=title
         )
     columns = ["reducer", "silhouette", "nearest neighbour of the same class (%)"]
-    return Outputs({f"{figure}: separation": pd.DataFrame(rows, columns=columns)}, drawings)
+    report.tables[f"{figure}: separation"] = pd.DataFrame(rows, columns=columns)
 
 
-def iris(quick: bool, seed: int) -> Outputs:
-    from sklearn.datasets import load_iris
-
+def iris(report: Reproduction) -> None:
     flowers = load_iris()
-    outputs = compare_reducers(
-        "Figure 9", flowers.data, flowers.target, flowers.target_names.tolist(), seed
+    compare_reducers(
+        report, "Figure 9", flowers.data, flowers.target, flowers.target_names.tolist()
     )
-    table = outputs.tables["Figure 9: separation"].sort_values("silhouette", ascending=False)
+    table = report.tables["Figure 9: separation"].sort_values("silhouette", ascending=False)
     ranking = ", ".join(f"{name} {score:.2f}" for name, score, _ in table.to_numpy())
-    outputs.notes.append(
+    report.notes.append(
         "By eye, the paper ranks t-SNE above PCA, and finds that LLE fails to part the species. "
         "The silhouette, from −1 to 1, is high where classes are tight and far apart. Here it "
         f"gives {ranking}. LLE gets enough neighbours to join all 150 flowers into one map."
     )
-    return outputs

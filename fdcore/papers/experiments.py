@@ -22,7 +22,8 @@ MAX_SEED = 2**31
 class Experiment:
     """`data_kind` names the rig that stands in by default; None means it takes no recordings.
 
-    `runner` names its function in this package, so that listing experiments imports none.
+    `runner` names the function in this package that fills in a `Reproduction`, so that listing
+    the experiments imports none of them.
     """
 
     name: str
@@ -144,25 +145,17 @@ def reproduce(
     experiment, dataset, key = _prepare(name, data, quick, seed)
 
     def run() -> Reproduction:
-        runner = pkgutil.resolve_name(f"fdcore.papers.{experiment.runner}")
-        if dataset is None:
-            outputs, data_name, origin = runner(quick, seed), experiment.fixed_data, PAPERS_OWN
-        else:
-            outputs, data_name = runner(dataset, quick, seed), dataset.name
-            origin = data_origin(dataset, experiment.data_kind)
+        data_name = experiment.fixed_data if dataset is None else dataset.name
+        origin = PAPERS_OWN if dataset is None else data_origin(dataset, experiment.data_kind)
+        report = Reproduction(experiment, data_name, origin, bool(quick), int(seed))
         if origin != PAPERS_OWN:
-            outputs.notes.insert(0, "The published numbers come from other data than these.")
-        return Reproduction(
-            experiment=experiment,
-            data_name=data_name,
-            data_origin=origin,
-            quick=bool(quick),
-            seed=int(seed),
-            tables=outputs.tables,
-            drawings=outputs.drawings,
-            notes=tuple(outputs.notes),
-            runs=outputs.runs,
-        )
+            report.notes.append("The published numbers come from other data than these.")
+        fill_in = pkgutil.resolve_name(f"fdcore.papers.{experiment.runner}")
+        if dataset is None:
+            fill_in(report)
+        else:
+            fill_in(report, dataset)
+        return report
 
     return cached(key, run)
 

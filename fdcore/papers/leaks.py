@@ -163,7 +163,7 @@ class LeakStudy(Displayable):
         origin = data_origin(self.data, "bearing")
         copied = f"; every class is a copy of {self.data.classes[0]}"
         return {
-            "Data": f"{self.data.name} ({origin})" + copied * self.same_record,
+            "Data": f"{self.data.name} ({origin})" + (copied if self.same_record else ""),
             "Pipeline": "nine features of one VMD mode, and a tuned SVM",
             "Split without leaks": self.pipeline.split_text(set()),
             "Chance": f"{self.chance:.1%}",
@@ -193,7 +193,7 @@ class LeakStudy(Displayable):
         available = [name for name in LEAKS if name not in self.unavailable(tsne)]
         for name in tracked("Trying each leak", available):
             leaky = self.score(tsne=tsne, **{name: True})
-            title = LEAKS[name].title + ", same recording" * (len(leaky.leaks) > 1)
+            title = LEAKS[name].title + (", same recording" if len(leaky.leaks) > 1 else "")
             before, after = 100 * baseline.accuracy, 100 * leaky.accuracy
             rows.append((title, before, after, after - before, leaky.effect_over(baseline)))
         off = "other leaks off (%)" if "same_recording" in self.inapplicable else ALL_OFF

@@ -35,6 +35,7 @@ class PaperMethod:
     holds options of `vmd`, and `extracting` those that differ once the search is over.
     """
 
+    recipe: str
     search: SearchSettings
     families: tuple[Any, ...]
     n_impulsive: int = 0
@@ -45,7 +46,7 @@ class PaperMethod:
     def of_recipe(cls, name: str, **settings: Any) -> Self:
         """Take the search and the features from a built-in recipe, which has the paper's."""
         recipe = load_recipe(name)
-        return cls(recipe.search, recipe.features, **settings)
+        return cls(name, recipe.search, recipe.features, **settings)
 
     def searching(self, **changes: Any) -> Self:
         return replace(self, search=self.search.model_copy(update=changes))

@@ -11,35 +11,15 @@ import pandas as pd
 
 from fdcore.classifiers.svm import TunedSVM
 from fdcore.core.checks import Floats
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.data.dataset import Dataset
 from fdcore.features.decomposer import Decomposer
 from fdcore.papers import published
-from fdcore.papers.modes import (
-    QUICK_SEARCH,
-    PaperMethod,
-    choose_for_each_class,
-    describe_each_class,
-    first_window,
-)
-from fdcore.papers.origin import PAPERS_OWN, data_origin
-from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Drawing, Outputs
-from fdcore.papers.scoring import (
-    Predictions,
-    confusion_drawings,
-    recipe_without_leaks,
-    report_accuracy,
-    score_as_published,
-)
-from fdcore.papers.windows import (
-    Framing,
-    Windows,
-    excerpt,
-    first_samples,
-    framing_notes,
-    lay_windows,
-)
-from fdcore.pipeline.evaluation import evaluate
+from fdcore.papers.modes import QUICK_SEARCH, PaperMethod, describe_each_class, first_window
+from fdcore.papers.origin import PAPERS_OWN
+from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Drawing, Reproduction
+from fdcore.papers.scoring import DiagnosisExperiment, score_as_published
+from fdcore.papers.windows import Framing, Windows, first_samples
 
 RECIPE = "olgto-vmd-svm"
 # Modes stay in the order they started in, which is how the paper numbers them.
@@ -50,7 +30,6 @@ METHOD = PaperMethod.of_recipe(
 )
 BEARING_FRAMING = Framing(length=2048, hop=1000, count=120, train_share=2 / 3)
 MOTOR_FRAMING = Framing(length=2048, hop=1000, count=2000, train_share=0.6)
-QUICK_WINDOWS = 30
 FIXED_SVM = {"C": 3.0, "gamma": 1.5}
 QUICK_SETTINGS = {"tuned-svm": QUICK_SEARCH, "bp": {"epochs": 5}, "cnn-bilstm": {"epochs": 30}}
 
@@ -77,102 +56,72 @@ def printed_choices(method: PaperMethod) -> dict[str, Decomposer]:
     return {record: method.vmd(row.n_modes, row.alpha, (row.mode - 1,)) for record, row in rows}
 
 
-def bearing(data: Dataset, quick: bool, seed: int) -> Outputs:
-    run = _Comparison(data, BEARING_FRAMING, quick, seed)
-    outputs = run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
-    outputs.tables |= {
+def bearing(report: Reproduction, data: Dataset) -> None:
+    run = _ClassifierExperiment(report, data, METHOD, BEARING_FRAMING)
+    run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
+    report.tables |= {
         "Tables 1 and 3: search settings": run.search_settings(),
         "Table 2: K and α of each class": run.optima(),
         "Table 2, published": _optima_table(published.BEARING_OPTIMA.values()),
         "Table 4: C and γ": run.svm_settings(published.BEARING_SVMS),
     }
-    outputs.drawings |= {
+    report.drawings |= {
         "Figure 4: waveforms": _waveforms(data, data.classes[:4]),
         "Figure 7: search for K and α": run.search_curves(),
         "Figure 8: search for C and γ": run.svm_curves(),
-        **confusion_drawings("Figure 9", run.scores, outputs.runs),
     }
-    if data_origin(data, "bearing") == PAPERS_OWN:
-        outputs.tables |= _at_printed_settings(run.windows, seed)
-    return outputs
+    run.draw_confusions("Figure 9")
+    if report.data_origin == PAPERS_OWN:
+        report.tables |= _at_printed_settings(run.windows, report.seed)
 
 
-def motor(data: Dataset, quick: bool, seed: int) -> Outputs:
-    run = _Comparison(data, MOTOR_FRAMING, quick, seed)
+def motor(report: Reproduction, data: Dataset) -> None:
+    run = _ClassifierExperiment(report, data, METHOD, MOTOR_FRAMING)
     has_torch = find_spec("torch") is not None
     classifiers = {k: v for k, v in MOTOR_CLASSIFIERS.items() if has_torch or v != "cnn-bilstm"}
-    outputs = run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
+    run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
     if not has_torch:
-        outputs.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
-    outputs.tables |= {
+        report.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
+    report.tables |= {
         "Table 6: K and α of each class": run.optima(),
         "Table 6, published": _optima_table(published.MOTOR_OPTIMA),
         "Table 7: C and γ": run.svm_settings(published.MOTOR_SVMS),
     }
-    outputs.drawings |= {
+    report.drawings |= {
         "Figure 6: waveforms": _waveforms(data, data.classes),
         "Figure 10: search for K and α": run.search_curves(),
         "Figure 11: search for C and γ": run.svm_curves(),
-        **confusion_drawings("Figure 12", run.scores, outputs.runs),
     }
-    return outputs
+    run.draw_confusions("Figure 12")
 
 
-class _Comparison:
-    """What both experiments do: search each class, extract nine features, compare classifiers."""
+class _ClassifierExperiment(DiagnosisExperiment):
+    """What both of this paper's experiments do: compare classifiers on nine features."""
 
-    def __init__(self, data: Dataset, framing: Framing, quick: bool, seed: int) -> None:
-        self.quick, self.seed = quick, seed
-        self.method = METHOD.searching(**QUICK_SEARCH) if quick else METHOD
-        self.windows = lay_windows(
-            data, replace(framing, count=QUICK_WINDOWS) if quick else framing
-        )
-        self.notes = framing_notes(self.windows, framing)
-        self.choices = choose_for_each_class(self.windows, self.method, seed)
-        self.searches = {
-            label: self.method.run_search(first_window(self.windows, index), seed + index)
-            for index, label in enumerate(data.classes)
-        }
-        self.scores: dict[str, Predictions] = {}
-
-    def compare(
-        self, classifiers: Mapping[str, str], title: str, printed: Mapping[str, float]
-    ) -> Outputs:
-        windows, seed = self.windows, self.seed
-        features = describe_each_class(windows, self.method, self.choices)
-        shared, data = (
-            recipe_without_leaks(RECIPE, windows.framing, self.method, seed),
-            excerpt(windows),
-        )
-        runs = {}
-        with track("Comparing classifiers", len(classifiers) + 1) as task:
-            for name, classifier in classifiers.items():
-                settings = self._settings(classifier)
-                recipe = shared.replace(classifier={"name": classifier, "settings": settings})
-                rows = features
-                if "VMD" not in name:
-                    recipe = recipe.replace(decomposition="none", features=("samples",))
-                    rows = _samples(windows)
-                if classifier == "tuned-svm":
-                    settings = settings | {"scale": "linear"}
-                self.scores[name] = score_as_published(windows, rows, classifier, settings, seed)
-                runs[name] = evaluate(data, recipe, controls=name == FULL_METHOD)
-                task.advance()
-            one_mode = runs[FULL_METHOD].recipe.replace(
-                decomposition={"keep": "fitness", "n_kept": 1}
-            )
-            runs["each window's fittest mode alone"] = evaluate(data, one_mode, controls=False)
-        outputs = report_accuracy(title, printed, self.scores, runs)
-        outputs.notes = [*self.notes, *outputs.notes]
-        outputs.notes.append(
+    def compare(self, classifiers: dict[str, str], title: str, printed: dict[str, float]) -> None:
+        windows, seed = self.windows, self.report.seed
+        for name, classifier in tracked("Comparing classifiers", classifiers.items()):
+            settings, rows = self._settings(classifier), self.features
+            recipe = self.recipe.replace(classifier={"name": classifier, "settings": settings})
+            if "VMD" not in name:
+                recipe = recipe.replace(decomposition="none", features=("samples",))
+                rows = _samples(windows)
+            if classifier == "tuned-svm":
+                settings = settings | {"scale": "linear"}
+            self.scores[name] = score_as_published(windows, rows, classifier, settings, seed)
+            self.evaluate(name, recipe, controls=name == FULL_METHOD)
+        full = self.report.runs[FULL_METHOD].recipe
+        one_mode = full.replace(decomposition={"keep": "fitness", "n_kept": 1})
+        self.evaluate("each window's fittest mode alone", one_mode)
+        self.report_accuracy(title, printed)
+        self.report.notes.append(
             "Without a label to pick one mode by, the runs without leaks describe all of them."
         )
-        return outputs
 
     def _settings(self, classifier: str) -> dict[str, Any]:
         if classifier == "svm":
             return FIXED_SVM
-        return QUICK_SETTINGS.get(classifier, {}) if self.quick else {}
+        return QUICK_SETTINGS.get(classifier, {}) if self.report.quick else {}
 
     def search_settings(self) -> pd.DataFrame:
         modes, svm = self.method.search, TunedSVM(**self._settings("tuned-svm"))

@@ -28,19 +28,9 @@ class Drawing:
         self.kind, self.arguments, self.options = kind, arguments, options
 
 
-@dataclass
-class Outputs:
-    """What an experiment collects as it runs. The main table and figure come first."""
-
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    drawings: dict[str, Drawing] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    runs: dict[str, Result] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Reproduction(Displayable):
-    """One experiment of a paper, run again.
+    """One experiment of a paper, run again. The main table and figure come first.
 
     It holds no classifier and no recipe for the *as published* protocol, which needs each
     window's label in advance and so cannot become a model. `runs` holds the `Result` behind
@@ -52,10 +42,10 @@ class Reproduction(Displayable):
     data_origin: str
     quick: bool
     seed: int
-    tables: dict[str, pd.DataFrame]
-    drawings: dict[str, Drawing]
-    notes: tuple[str, ...]
-    runs: dict[str, Result]
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    drawings: dict[str, Drawing] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    runs: dict[str, Result] = field(default_factory=dict)
 
     @property
     def figure_names(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Scoring each method twice, as published and without leaks, beside the printed figure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,27 @@ from sklearn.metrics import confusion_matrix
 
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.checks import Floats, Ints
+from fdcore.data.dataset import Dataset
 from fdcore.optimizers.result import SearchResult
-from fdcore.papers.modes import PaperMethod
-from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, WITHOUT_LEAKS, Drawing, Outputs
-from fdcore.papers.windows import Framing, Windows
+from fdcore.papers.modes import (
+    QUICK_SEARCH,
+    PaperMethod,
+    choose_for_each_class,
+    describe_each_class,
+    first_window,
+)
+from fdcore.papers.reproduction import (
+    AS_PUBLISHED,
+    PUBLISHED,
+    WITHOUT_LEAKS,
+    Drawing,
+    Reproduction,
+)
+from fdcore.papers.windows import Framing, Windows, excerpt, framing_notes, lay_windows
+from fdcore.pipeline.evaluation import evaluate
 from fdcore.pipeline.recipe import Recipe, load_recipe
-from fdcore.pipeline.result import Result
+
+QUICK_WINDOWS = {"OLGTO": 30, "IDBO": 15}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,65 +60,81 @@ def score_as_published(
     return Predictions(labels[test], predicted, getattr(estimator, "search_", None))
 
 
-def recipe_without_leaks(name: str, framing: Framing, method: PaperMethod, seed: int) -> Recipe:
-    """Return a paper's built-in recipe, with this experiment's windows and search budget."""
-    return load_recipe(name).replace(
-        {
-            "windows.length": framing.length,
-            "windows.overlap": 1 - framing.hop / framing.length,
+class DiagnosisExperiment:
+    """What the three diagnosis experiments share: a search for each class, and two scores a method.
+
+    `features` describe each window by its class's choice. `recipe` is the paper's built-in one,
+    with this experiment's windows and search budget.
+    """
+
+    def __init__(
+        self, report: Reproduction, data: Dataset, method: PaperMethod, framing: Framing
+    ) -> None:
+        self.report, seed = report, report.seed
+        self.method = method = method.searching(**QUICK_SEARCH) if report.quick else method
+        wanted = (
+            replace(framing, count=QUICK_WINDOWS[report.experiment.paper])
+            if report.quick
+            else framing
+        )
+        self.windows = windows = lay_windows(data, wanted)
+        report.notes += framing_notes(windows, framing)
+        self.choices = choose_for_each_class(windows, method, seed)
+        self.searches = {
+            label: method.run_search(first_window(windows, index), seed + index)
+            for index, label in enumerate(data.classes)
+        }
+        self.features = describe_each_class(windows, method, self.choices)
+        changes = {
+            "windows.length": windows.framing.length,
+            "windows.overlap": 1 - windows.framing.hop / windows.framing.length,
             "split.train_fraction": framing.train_share,
             "search.population": method.search.population,
             "search.iterations": method.search.iterations,
-        },
-        seed=seed,
-    )
-
-
-def report_accuracy(
-    title: str,
-    published: Mapping[str, float],
-    scores: Mapping[str, Predictions],
-    runs: dict[str, Result],
-) -> Outputs:
-    """Start an experiment's findings with its accuracy table. The last run has the controls."""
-    table = pd.DataFrame(
-        {
-            "method": list(scores),
-            PUBLISHED: [published[name] for name in scores],
-            AS_PUBLISHED: [score.percent for score in scores.values()],
-            WITHOUT_LEAKS: [100 * runs[name].accuracy for name in scores],
         }
-    )
-    full = runs[list(scores)[-1]]
-    controls = {name: run.accuracy for name, run in runs.items() if name not in scores}
-    controls |= full.controls
-    shared = pd.DataFrame([fold.chosen for fold in full.folds])
-    shared.insert(0, "fold", range(1, len(shared) + 1))
-    tables = {
-        title: table,
-        "Controls without leaks": pd.DataFrame(
-            {"control": list(controls), WITHOUT_LEAKS: [100 * a for a in controls.values()]}
-        ),
-        "Shared settings without leaks": shared.rename(columns={"n_modes": "K"}),
-    }
-    n_tested = len(next(iter(scores.values())).truth)
-    notes = [
-        f"As published, {n_tested:,} windows are tested, and each is decomposed by the settings "
-        "of its true class, so that score is no estimate for a new signal.",
-        f"Without leaks, all classes share settings chosen on training data, and the split is "
-        f"{full.split_text}; {full.confusion.sum():,} windows are tested.",
-        *full.notes,
-    ]
-    return Outputs(tables, {title: Drawing("accuracies", table)}, notes, runs)
+        self.recipe = load_recipe(method.recipe).replace(changes, seed=seed)
+        self.scores: dict[str, Predictions] = {}
+        self._excerpt = excerpt(windows)
 
+    def evaluate(self, name: str, recipe: Recipe, *, controls: bool = False) -> None:
+        """Score a method without leaks. One that has no score as published counts as a control."""
+        self.report.runs[name] = evaluate(self._excerpt, recipe, controls=controls)
 
-def confusion_drawings(
-    figure: str, scores: Mapping[str, Predictions], runs: Mapping[str, Result]
-) -> dict[str, Drawing]:
-    drawings = {}
-    for name, score in scores.items():
-        for protocol, outcome in (("as published", score), ("without leaks", runs[name])):
-            drawings[f"{figure}: {name}, {protocol}"] = Drawing(
-                "confusion", outcome.confusion, runs[name].classes
-            )
-    return drawings
+    def report_accuracy(self, title: str, published: Mapping[str, float]) -> None:
+        """Add the accuracy table and its controls, which are those of the last method."""
+        scores, runs = self.scores, self.report.runs
+        table = pd.DataFrame(
+            [
+                (name, published[name], score.percent, 100 * runs[name].accuracy)
+                for name, score in scores.items()
+            ],
+            columns=["method", PUBLISHED, AS_PUBLISHED, WITHOUT_LEAKS],
+        )
+        last = list(scores)[-1]
+        full = runs[last]
+        controls = {name: run.accuracy for name, run in runs.items() if name not in scores}
+        controls |= full.controls
+        shared = pd.DataFrame([fold.chosen for fold in full.folds])
+        shared.insert(0, "fold", range(1, len(shared) + 1))
+        self.report.tables |= {
+            title: table,
+            "Controls without leaks": pd.DataFrame(
+                {"control": list(controls), WITHOUT_LEAKS: [100 * a for a in controls.values()]}
+            ),
+            "Shared settings without leaks": shared.rename(columns={"n_modes": "K"}),
+        }
+        self.report.drawings = {title: Drawing("accuracies", table)} | self.report.drawings
+        self.report.notes += [
+            f"As published, {len(scores[last].truth):,} windows are tested, and each is decomposed "
+            "by the settings of its true class, so that score is no estimate for a new signal.",
+            f"Without leaks, all classes share settings chosen on training data, and the split is "
+            f"{full.split_text}; {full.confusion.sum():,} windows are tested.",
+            *full.notes,
+        ]
+
+    def draw_confusions(self, figure: str) -> None:
+        for name, score in self.scores.items():
+            run = self.report.runs[name]
+            for protocol, outcome in (("as published", score), ("without leaks", run)):
+                drawing = Drawing("confusion", outcome.confusion, run.classes)
+                self.report.drawings[f"{figure}: {name}, {protocol}"] = drawing

@@ -8,10 +8,11 @@ from fdcore.core.progress import Task
 from fdcore.optimizers.chaos import LEVY_SCALE, cubic_map, levy_steps, logistic_map
 from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.dbo import dance
-from fdcore.optimizers.functions import FUNCTION_SETS, TEST_FUNCTIONS
+from fdcore.optimizers.functions import TEST_FUNCTIONS
 from fdcore.optimizers.loop import Search
 from fdcore.optimizers.search import minimize
 from fdcore.optimizers.space import Space
+from fdcore.optimizers.suites import SUITES
 from fdcore.optimizers.table import OPTIMIZERS
 from tests.optimizers import twins
 
@@ -144,13 +145,13 @@ def medians(problem, methods, *, trials=3, **settings):
     }.items(),
 )
 def test_gwo_matches_the_published_column(row, published):
-    [median] = medians(TEST_FUNCTIONS[FUNCTION_SETS["idbo-likely"][row]], ["gwo"], trials=7)
+    [median] = medians(SUITES["idbo-likely"][row], ["gwo"], trials=7)
     assert published / 100 < median < published * 100
 
 
 def test_olgto_beats_gto_on_f6_at_the_papers_settings():
     methods = {"olgto": ("olgto", {}), "gto": ("gto", {"w": 0.5})}
-    problem = TEST_FUNCTIONS[FUNCTION_SETS["olgto"]["F6"]]
+    problem = SUITES["olgto"]["F6"]
     olgto, gto = medians(problem, methods, trials=2, population=100, iterations=1000)
     assert olgto < gto / 1000 < 1e-12
 

@@ -108,7 +108,7 @@ def _suite(race: RaceSettings) -> None:
 
 
 def _function_name(suite: str, name: str) -> str:
-    title = getattr(SUITES[suite][name], "title", name)
+    title = SUITES[suite][name].title
     return title if name in TEST_FUNCTIONS else f"{name}: {title}"
 
 
