@@ -50,12 +50,16 @@ def obey(
     listed |= {file: [Member(file.name, file)] for file in files if file not in listed}
     choosing = [manifest for manifest in ruling if manifest.labelled]
     chosen = {file for manifest in choosing for file in named[manifest]}
+    given = {*files, *(manifest.file for manifest in choosing)}
     for manifest in choosing:
         # One that is dropped beside zips speaks for all of them, and one in a zip for that zip.
         wrapper = manifest.file.wrapper
         is_overall = not wrapper and any(file.wrapper for file in named[manifest])
+        # One that lies in a folder of its own speaks for the folders that it reaches into.
+        names = [file.name for file in (manifest.file, *named[manifest]) if file in given]
+        top = "".join(posixpath.commonprefix(names).rpartition("/")[:2])
         for file in set(files) - chosen:
-            if (is_overall or file.wrapper == wrapper) and _is_below(file, manifest.file):
+            if (is_overall or file.wrapper == wrapper) and file.name.startswith(top):
                 listed[file] = [replace(row, left_out="the manifest") for row in listed[file]]
     members = [member for its_rows in listed.values() for member in its_rows]
     return [*sorted(members, key=lambda member: bool(member.left_out)), *unused], ruling

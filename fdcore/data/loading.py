@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError, SettingName, about
-from fdcore.core.progress import track
+from fdcore.core.progress import collect
 from fdcore.core.workers import thread_map
 from fdcore.data.batch import Member
 from fdcore.data.catalog import Catalog, catalog_of
@@ -25,6 +25,7 @@ from fdcore.data.source import Source
 from fdcore.data.spelling import one_spelling
 from fdcore.data.units import conversion
 
+MAX_FAULTS_LISTED = 10
 BUILT_IN = {
     "simulated-bearing": "Simulated bearing rig",
     "simulated-gearbox": "Simulated gearbox",
@@ -114,11 +115,12 @@ def _for_training(catalog: Catalog) -> tuple[list[Member], list[str]]:
         elif member.passed_over or _is_prose(member):
             left_out["These files were passed over:"].append(member.name)
         else:
-            member.check()
             members.append(member)
     if not members:
         raise InputError("It holds no recordings.")
-    if loose := [one.name for one in members if not (one.given.label or one.listed_in)]:
+    if loose := [
+        one.name for one in members if not (one.given.label or one.listed_in or one.problem)
+    ]:
         raise InputError(
             f"These files are in no class folder: {listed(loose)}. Put each recording in a "
             "subfolder named for its class, list them in a manifest, or give a ",
@@ -151,39 +153,58 @@ def load_members(
     """Read the labelled members of a catalog. `given` fills in the facts that they lack."""
     facts = _one_spelling(_filled([member.given for member in members], given or Metadata()))
 
-    def entry_of(index: int, **facts_too: Any) -> Entry:
+    def entry_of(index: int, channel: Sequence[str] | None = None) -> Entry:
         member = members[index]
+        member.check()
         with about(member.name):
-            known = facts[index].overlaid(Metadata.of("file", **facts_too))
+            known = facts[index].overlaid(Metadata.of("file", channel=channel))
             return file_entry(cast(File, member.file), known, name=member.name)
 
-    def lined_up(index: int, entry: Entry) -> Entry:
-        """Columns in another order must not reach a model as other channels."""
-        wanted, names = entries[0].channel_names, entry.channel_names
-        if len(wanted) != len(names):
-            return entry
-        if (order := matching_names(wanted, names)) and order != names:
-            return entry_of(index, channel=order)
-        with about(entry.name):
-            check_lined_up(wanted, names)
-        return entry
+    def attempt(index: int) -> Entry | InputError:
+        try:
+            return entry_of(index)
+        except InputError as error:
+            return error.with_traceback(None)
 
-    entries: list[Entry] = []
-    with track("Reading recordings", len(members)) as task:
-        # Samples take up to four times the room in memory that they take in a file.
-        sizes = [4 * member.size for member in members]
-        found = thread_map(entry_of, range(len(members)), size=sizes.__getitem__)
-        if max(sizes, default=0) < 4 * QUICK_BYTES:  # Threads would only take turns.
-            found = map(entry_of, range(len(members)))
-        for index, entry in enumerate(found):
-            is_free = index and facts[index].channel is None
-            entries.append(lined_up(index, entry) if is_free else entry)
-            task.advance()
+    # Samples take up to four times the room in memory that they take in a file.
+    sizes = [4 * member.size for member in members]
+    attempts = thread_map(attempt, range(len(members)), size=sizes.__getitem__)
+    if max(sizes, default=0) < 4 * QUICK_BYTES:  # Threads would only take turns.
+        attempts = map(attempt, range(len(members)))
+    outcomes = collect("Reading recordings", attempts, len(members))
+    entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
+    if errors := [outcome for outcome in outcomes if isinstance(outcome, InputError)]:
+        raise _joined(errors)
+    # Columns in another order must not reach a model as other channels.
+    for index, entry in enumerate(entries):
+        wanted, names = entries[0].channel_names, entry.channel_names
+        if not index or facts[index].channel is not None or len(wanted) != len(names):
+            continue
+        if (order := matching_names(wanted, names)) and order != names:
+            entries[index] = entry_of(index, order)
+        else:
+            with about(entry.name):
+                check_lined_up(wanted, names)
     shared_units(entries)
     notes = [*notes, *_partly_known(entries)]
     if trimmed := [one.name for one in entries if one.metadata.start or one.metadata.stop]:
         notes.append(f"Trimmed by start and stop: {listed(trimmed)}.")
     return Dataset(tuple(entries), name, notes=tuple(notes))
+
+
+def _joined(errors: list[InputError]) -> InputError:
+    """Say what is wrong with every file at once. Files with the same fault share a sentence."""
+    if len(errors) == 1:
+        return errors[0]
+    places = defaultdict(list)
+    for error in errors:
+        places[error.args].append(": ".join(error.subjects))
+    parts: list[object] = [f"{len(errors)} recordings cannot be used."]
+    for message, names in list(places.items())[:MAX_FAULTS_LISTED]:
+        parts += [f"\n{listed(list(dict.fromkeys(names)))}: ", *message]
+    if others := [name for names in list(places.values())[MAX_FAULTS_LISTED:] for name in names]:
+        parts.append(f"\nThe others are {listed(others)}.")
+    return InputError(*parts)
 
 
 def shared_units(entries: Sequence[Entry]) -> tuple[str, ...]:

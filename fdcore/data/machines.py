@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Take:
         stem = re.sub(r"( \(\d+\))?(\.\w*)?$", "", stem)
         self.is_dated, counted = isinstance(time, datetime), _COUNTER.fullmatch(stem)
         self.counter = int(counted[2]) if counted else None
-        self.stems = [_bare(stem)] if self.is_dated else []
+        self.stems = [_bare(stem)] if self.is_dated or not counted else []
         self.stems += [_bare(counted[1] + counted[3])] if counted else []
 
 
@@ -72,6 +72,14 @@ class _Series:
         return posixpath.join(*self.folders, self.stem).strip("/")
 
     @property
+    def full_title(self) -> str:
+        return posixpath.join(self.wrapper, self.title).strip("/") or "otherwise"
+
+    @property
+    def ending(self) -> str:
+        return plain_name("".join(self.names[-1:]))
+
+    @property
     def kind(self) -> str:
         return type(next(iter(self.places), None)).__name__
 
@@ -89,9 +97,12 @@ class _Series:
         return _reaches(self.places, other.places) and _reaches(other.places, self.places)
 
 
+_Machine = list[_Series]
+
+
 def by_machine(takes: Sequence[Take], same_machine: bool | None) -> dict[str, list[Take]]:
     """Group recordings by the name of their machine. `same_machine` answers any question."""
-    every_series, machines = _series(takes), list[list[_Series]]()
+    every_series, machines = _series(takes), list[_Machine]()
     for series in every_series:
         if earlier := _continued(series, machines, every_series, same_machine):
             earlier.append(series)
@@ -155,39 +166,73 @@ def _series(takes: Sequence[Take]) -> list[_Series]:
 
 
 def _continued(
-    series: _Series, machines: list[list[_Series]], rivals: list[_Series], answer: bool | None
-) -> list[_Series] | None:
+    series: _Series, machines: list[_Machine], rivals: list[_Series], answer: bool | None
+) -> _Machine | None:
     """Return the machine that a series continues, or None if it begins another."""
-    scores = [series.likeness(machine[0]) for machine in machines]
-    if series.is_stated or not scores or scores.count(best := max(scores)) > 1:
+    if series.is_stated:
         return None
-    machine = machines[scores.index(best)]
-    first = machine[0]
-    endings = {plain_name("".join(one.names[-1:])) for one in (first, series)}
-    if any(map(series.runs_beside, machine)):
+    rivals = [rival for rival in rivals if rival is not series and not rival.is_stated]
+    doubtful = _likest(series, machines)
+    if len(doubtful) != 1 or not series.likeness(doubtful[0][0])[0]:
+        ended = [machine for machine in machines if _has_ended(machine, series, rivals)]
+        if len(machines) == 1 and not any(map(series.runs_beside, machines[0])):
+            # Beside one long history, a stray file may be misnamed.
+            ended = machines if len(_places(machines[0])) >= FEWEST_OF_A_SERIES else []
+        doubtful = [one for one in _likest(series, ended) if not _is_contested(one, series, rivals)]
+    elif any(map(series.runs_beside, machine := doubtful[0])):
         # Counters may begin anew in each folder, and a later zip may fill gaps in a history.
+        first = machine[0]
         restarts = series.kind != "datetime" and series.stem == first.stem
         fills_in = series.wrapper != first.wrapper and series.named_folders + first.named_folders
-        is_doubtful = len(endings) == 1 and best[0] and bool(restarts or fills_in)
-    elif series.takes[1:] and any(
-        rival.takes[1:] and series.runs_beside(rival) and rival.likeness(first) >= best
-        for rival in rivals
-        if rival is not series and not rival.is_stated
-    ):
-        is_doubtful = False  # Two cannot continue one.
-    elif best[0]:
-        return machine
+        is_doubtful = series.ending == first.ending and (restarts or fills_in)
+        doubtful = [machine] if is_doubtful or _has_ended(machine, series, []) else []
     else:
-        is_long = sum(len(earlier.takes) for earlier in machine) >= FEWEST_OF_A_SERIES
-        is_doubtful = is_long and (len(machines) == 1 or len(endings) == 1)
-    if is_doubtful and answer is None:
-        old, new = (posixpath.join(one.wrapper, one.title).strip("/") for one in (first, series))
-        raise InputError(
-            f"The files named {new or 'otherwise'} could continue those named "
-            f"{old or 'otherwise'}, or be of another machine. Say which with ",
-            SettingName("same_machine"), ", or give each file its asset in a manifest.",
-        )  # fmt: skip
-    return machine if is_doubtful and answer else None
+        return None if _is_contested(machine, series, rivals) else machine
+    if not doubtful or answer is False:
+        return None
+    if answer and len(doubtful) == 1:
+        return doubtful[0]
+    olds = " or ".join(machine[0].full_title for machine in doubtful)
+    how = "Say which with " if len(doubtful) == 1 else "For another machine, say no to "
+    raise InputError(
+        f"The files named {series.full_title} could continue those named {olds}, "
+        f"or be of another machine. {how}",
+        SettingName("same_machine"),
+        ", or give each file its asset in a manifest.",
+    )
+
+
+def _likest(series: _Series, machines: list[_Machine]) -> list[_Machine]:
+    best = max((series.likeness(machine[0]) for machine in machines), default=None)
+    return [machine for machine in machines if series.likeness(machine[0]) == best]
+
+
+def _places(machine: _Machine) -> list[Any]:
+    return sorted(place for one in machine if one.kind == machine[0].kind for place in one.places)
+
+
+def _has_ended(machine: _Machine, series: _Series, rivals: list[_Series]) -> bool:
+    """Whether a machine's files stop where a series begins. A few may be in both."""
+    first = machine[0]
+    heirs = [one for one in rivals if one.names and one.likeness(first) > series.likeness(first)]
+    places = _places([*machine, *(one for one in heirs if one.likeness(first)[0])])
+    if first.kind != series.kind or len(places) < FEWEST_OF_A_SERIES:
+        return False
+    # On a round of the plant, a new machine's first file may come just after this one's last.
+    is_overdue = series.places[-1] > places[-1] + (places[-1] - places[0]) / len(places) / 2
+    return is_overdue and bisect_right(series.places, places[-1]) < FEWEST_OF_A_SERIES
+
+
+def _is_contested(machine: _Machine, series: _Series, rivals: list[_Series]) -> bool:
+    """Two series that run side by side cannot both continue one machine."""
+    return len(series.takes) > 1 and any(
+        len(rival.takes) > 1
+        and series.runs_beside(rival)
+        and rival.likeness(machine[0]) >= series.likeness(machine[0])
+        and not any(map(rival.runs_beside, machine))
+        for rival in rivals
+        if rival not in machine
+    )
 
 
 def _assets(firsts: list[_Series]) -> list[str]:

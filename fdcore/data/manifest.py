@@ -86,7 +86,7 @@ def write_manifest(table: pd.DataFrame, path: str | Path) -> None:
     write_file(path, text.encode("utf-8-sig"))
 
 
-def manifest_text(table: pd.DataFrame) -> str:
+def manifest_text(table: pd.DataFrame, comments: Iterable[str] = ()) -> str:
     """Return a table as CSV. Text that a spreadsheet would run gets an apostrophe in front."""
     table = table.drop(columns=VERSION_COLUMN, errors="ignore")
     text = io.StringIO()
@@ -94,6 +94,7 @@ def manifest_text(table: pd.DataFrame) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow([*map(_guarded, table.columns), VERSION_COLUMN])
     writer.writerows([*map(_guarded, row), FORMAT.version] for row in table.itertuples(index=False))
+    writer.writerows([f"# {' '.join(comment.split())}"] for comment in comments)
     return text.getvalue()
 
 
@@ -148,7 +149,11 @@ def _rows(
 
     def bad_row(number: int, problem: InputError) -> Member:
         name = _path_in(body[number], header) or f"{file.name}, row {number}"
-        return Member(name, None, problem=problem, listed_in=file)
+        # It keeps its place in a history, where an unusable last recording must not go unseen.
+        cells = dict(zip(map(column_named, header), body[number], strict=False))
+        is_aligned = cells.get("path") == name and not any(body[number][len(header) :])
+        place = {key: cells.get(key) or None for key in ("asset", "time") if is_aligned}
+        return Member(name, None, Metadata.of("manifest", **place), problem, listed_in=file)
 
     try:
         with about(file.name):

@@ -42,7 +42,8 @@ def describe_error(error: BaseException) -> str:
 
 
 def show_error(error: BaseException, *, then: str = "") -> None:
-    st.error(literal(f"{describe_error(error)} {then}"), icon=":material/error:")
+    lines = f"{describe_error(error)} {then}".splitlines()
+    st.error("  \n".join(map(literal, lines)), icon=":material/error:")
 
 
 def show_unexpected(error: Exception) -> bool:

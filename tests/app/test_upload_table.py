@@ -196,11 +196,15 @@ def test_a_bad_cell_is_refused_and_an_edit_that_changes_nothing_keeps_the_table(
 
 
 def test_errors_are_in_the_words_of_the_page_and_never_name_its_own_manifest():
+    table = drop(files("good/1.csv", "worn/1.csv", "worn/2.csv"))
     with pytest.raises(InputError) as refusal:
-        drop(files("good/1.csv", "worn/1.csv")).load()
-    assert describe_error(refusal.value) == (
-        "good/1.csv: It states no sample rate. Give “Sample rate (Hz)”, in Hz."
+        edit(table, "worn/2.csv", channel="z").load()
+    count, rate, channel = describe_error(refusal.value).splitlines()
+    assert count == "3 recordings cannot be used."
+    assert (
+        rate == "good/1.csv, worn/1.csv: It states no sample rate. Give “Sample rate (Hz)”, in Hz."
     )
+    assert channel.startswith("worn/2.csv: ")
     error = InputError("sample_rate.csv is short. Set ", SettingName("windows.length"), ".")
     assert describe_error(error) == "sample_rate.csv is short. Set “Window length”."
 
@@ -380,3 +384,24 @@ def test_roles_and_units_are_set_for_all_like_files():
     assert table.rows[1].cells.keys() == {"path", "label", "use"}
     facts = [(e.channel_names, e.units, e.sample_rate, e.machine.rpm) for e in table.load()]
     assert facts == [(("b",), ("g",), 31_250, 1500.5)] * 2
+
+
+def test_a_saved_manifest_lists_what_was_left_out_and_still_loads(tmp_path):
+    dropped = RIG | {"notes.pdf": b"%PDF"}
+    table = at_1000_hz(edit(drop({"rig.zip": zipped(dropped)}), "worn/run3.csv", use=False))
+    saved = table.manifest_file()
+    unticked, broken, notes = saved.decode().splitlines()[3:]
+    assert unticked == '"# Left out: worn/run3.csv: It is not ticked."'
+    assert broken.startswith("\"# Left out: healthy/run1.csv: acc holds 'oops'")
+    assert notes.startswith('"# Left out: notes.pdf: It is no recording')
+    assert load_dataset(write(tmp_path, dropped | {"m.csv": saved})).digest == table.load().digest
+    assert ticked(drop({"m.csv": saved}, onto=table)) == ticked(table)
+
+
+def test_a_manifest_in_a_folder_of_its_own_chooses_the_data_set(tmp_path):
+    dropped = dict(files("data/good/1.csv", "data/good/2.csv", "data/worn/1.csv"))
+    dropped["lists/m.csv"] = b"path,label\n../data/good/1.csv,a\n../data/worn/1.csv,b"
+    for source in (write(tmp_path / "rig", dropped), one_file(tmp_path, zipped(dropped), "r.zip")):
+        data = load_dataset(source, sample_rate=1000)
+        assert data.classes == ("a", "b")
+        assert data.notes == ("The manifest leaves out data/good/2.csv.",)

@@ -24,7 +24,7 @@ def test_folders_and_zips_give_the_same_data_set(tmp_path):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (CLASSES, r"good/2.csv: It states no sample rate"),
+        (CLASSES, r"good/2.csv, .*: It states no sample rate"),
         (CLASSES | {"loose.csv": csv_bytes()}, "no class folder: loose.csv"),
         ({"train/a/1.csv": csv_bytes(), "test/a/1.csv": csv_bytes()}, "are not classes"),
         ({"a.csv": CLEAN, "b.csv": CLEAN}, "several manifests"),

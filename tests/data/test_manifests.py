@@ -40,7 +40,7 @@ def test_manifests_as_people_save_them(tmp_path, saved):
         ("rpm", "split", "would not be obeyed"),
         ("rpm", "Label", "Two columns"),
         ("label", "lable", "Rename it to label"),
-        ("12000", '"12,000"', "Row 2: .*could be 12000 or 12"),
+        ("12000", '"12,000"', "Row 2, .*could be 12000 or 12"),
         ("900", "fast", "Row 3: The rpm must be a number"),
         ("1797.5", "1797,5", "Row 2: It has more cells"),
         ("NA", "", "good/2.csv: It needs a label"),

@@ -16,6 +16,7 @@ from tests.data.files import write, zip_bytes
 
 JANUARY = [f"2024-01-{day:02}" for day in range(1, 7)]
 FEBRUARY = [f"2024-02-{day:02}" for day in range(1, 4)]
+BOTH = JANUARY + FEBRUARY
 MONTHS = ["Nov-2023", "Dec-2023", "Jan-2024", "Feb-2024", "Mar-2024", "Apr-2024"]
 
 
@@ -154,8 +155,17 @@ def test_a_time_of_day_passes_midnight_and_survives_one_wrong_clock():
             {"fan": 9, "pump": 6},
         ),
         (
-            [("fan/{}.wav", JANUARY), ("pump/{}.wav", JANUARY), ("motor/{}.wav", FEBRUARY)],
-            {"fan": 6, "motor": 3, "pump": 6},
+            [("fan/{}.wav", BOTH), ("pump/{}.wav", BOTH), ("motor/{}.wav", FEBRUARY)],
+            {"fan": 9, "motor": 3, "pump": 9},
+        ),
+        (
+            [("fan/{}T09.wav", JANUARY), ("pump/{}T10.wav", JANUARY), ("mill/{}T11", JANUARY[-1:])],
+            {"fan": 6, "mill": 1, "pump": 6},
+        ),
+        ([("week{}/fan.wav", range(4)), ("week{}/pump.wav", range(4))], {"fan": 4, "pump": 4}),
+        (
+            [("2024/0{}/fan.wav", range(1, 5)), ("2024/0{}/pump.wav", range(1, 5))],
+            {"fan": 4, "pump": 4},
         ),
         (
             [("pump/DE {}.wav", JANUARY), ("pump/NDE {}.wav", JANUARY), ("fan/a {}.wav", JANUARY)],
@@ -188,6 +198,33 @@ def test_months_are_in_the_order_of_the_calendar(tmp_path):
             [6, 6, 3, 3],
         ),
         ([("1/acc_{}.csv", range(5)), ("2/acc_{}.csv", range(5))], [10], [5, 5]),
+        ([("archive/{}.wav", JANUARY), ("new/{}.wav", BOTH[5:])], [10], [6, 4]),
+        *(
+            ([(old, JANUARY), (new, FEBRUARY), (fan, BOTH)], [9, 9], [6, 9, 3])
+            for old, fan, new in [
+                ("archive/{}.wav", "fan/{}.wav", "new/{}.wav"),
+                ("blower_{}.wav", "fan_{}.wav", "P-101_{}.wav"),
+            ]
+        ),
+        (
+            [("p/archive/{}.wav", JANUARY), ("p/new/{}.wav", FEBRUARY), ("fan/{}.wav", BOTH)],
+            [9, 9],
+            [9, 6, 3],
+        ),
+        (
+            [("archive/{}.wav", JANUARY), ("{}.wav", FEBRUARY), ("fan/{}.wav", BOTH)],
+            [9, 9],
+            [3, 6, 9],
+        ),
+        (
+            [
+                (f"{folder}/{machine}_{{}}.wav", days)
+                for folder, days in (("archive", JANUARY), ("new", FEBRUARY))
+                for machine in ("fan", "pump")
+            ],
+            [9, 9],
+            [6, 6, 3, 3],
+        ),
     ],
 )
 def test_what_may_be_one_machine_or_two_is_asked(tmp_path, pairs, joined, apart):
@@ -258,3 +295,21 @@ def test_a_missing_file_keeps_its_place_only_if_it_has_a_time(tmp_path):
     write(tmp_path, {"a.csv": "1", "m.csv": "path,time\na.csv,1\nb.csv,2\nTotal,\n"})
     (timeline,), (failure,) = timelines(scan(tmp_path).members)
     assert (timeline.times, failure.name) == ((1, 2), "Total")
+
+
+@pytest.mark.parametrize("later", ["new/{}.wav", "{}.wav"])
+def test_files_that_could_continue_either_of_two_machines_join_neither_unasked(tmp_path, later):
+    names = series(("fan/{}.wav", JANUARY), ("pump/{}.wav", JANUARY), (later, FEBRUARY))
+    members = scan(write(tmp_path, names)).members
+    for answer in (None, True):
+        with pytest.raises(InputError, match="could continue those named fan or pump"):
+            timelines(members, same_machine=answer)
+    assert sorted(sizes(members, same_machine=False).values()) == [3, 6, 6]
+
+
+def test_a_row_with_a_bad_cell_keeps_its_machine_and_time(tmp_path):
+    rows = "path,time,asset,rpm\nc.csv,3,fan,#DIV/0!\na.csv,1,fan,900\nb.csv,2,pump,900\n"
+    write(tmp_path, {"a.csv": "1", "b.csv": "2", "c.csv": "3", "m.csv": rows})
+    (fan, _), _ = timelines(scan(tmp_path).members)
+    assert (fan.asset, fan.times) == ("fan", (1, 3))
+    assert "#DIV/0!" in str(fan.members[-1].problem)

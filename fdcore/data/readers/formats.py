@@ -69,8 +69,9 @@ def parse(data: bytes, name: str, given: Metadata | None = None) -> Contents:
     except FdcoreError:
         raise
     except Exception as error:  # The libraries raise errors of every kind for a damaged file.
+        reason = getattr(error, "error_string", error)  # soundfile would name a memory address.
         raise InputError(
-            f"It cannot be read as {kind.title}; it may be damaged or cut off ({error})."
+            f"It cannot be read as {kind.title}; it may be damaged or cut off ({reason})."
         ) from error
     if not contents.channels:
         raise InputError(" ".join(["It holds no signal.", *contents.notes]))

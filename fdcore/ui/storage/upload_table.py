@@ -187,7 +187,8 @@ class UploadTable:
         ]
         if any(sums):
             table[CHECKSUM_COLUMN] = sums
-        return manifest_text(table).encode("utf-8-sig")
+        comments = (f"Left out: {name}: {reason}" for name, reason in self._unused)
+        return manifest_text(table, comments).encode("utf-8-sig")
 
     def rows_like(self, chosen: Row) -> list[Row]:
         """List the rows with the same columns or, if none were found, with the same ending."""
@@ -224,8 +225,7 @@ class UploadTable:
         except InputError as error:
             error.subjects = error.subjects[1:]  # The user has never seen that manifest.
             raise
-        unused = [row.member for row in self.rows if not row.cells[USE]] + self.left_out
-        names = list(dict.fromkeys(member.name for member in unused))
+        names = list(dict(self._unused))
         notes = [f"These files were left out: {listed(names)}."] if names else []
         return replace(data, name=self.name + " (test)" * test, notes=(*data.notes, *notes))
 
@@ -256,6 +256,15 @@ class UploadTable:
         if info:
             fills |= filled_in({"sample_rate": info.sample_rate, "rpm": as_text(info.rpm)})
         return Row((position, nth), member, file, fills | cells, info, problem)
+
+    @cached_property
+    def _unused(self) -> list[tuple[str, str]]:
+        """The name of each file that is on neither side, and the reason."""
+        unticked = [row.member for row in self.rows if not (row.cells[USE] or row.member.problem)]
+        return [
+            (one.name, str(one.problem or "It is not ticked.").removeprefix(f"{one.name}: "))
+            for one in (*unticked, *self.left_out)
+        ]
 
     @cached_property
     def _has_classes(self) -> bool:
