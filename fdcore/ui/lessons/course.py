@@ -1,4 +1,14 @@
-"""The lessons, read from their notebooks, with the parameters that they mark as controls."""
+"""The lessons, read from their notebooks, with the parameters that they mark as controls.
+
+A lesson is one notebook in `notebooks/`, listed in `COURSE`. A line such as
+`rpm = 1800  # @control Speed: 600 to 3600 by 100` becomes a control, and so does a list after the
+colon. The app reruns the cells that use the variable, so no cell may change an object of an earlier
+one. A cell's last line may be a figure, table, result, drawing or `Path`.
+
+An exercise's answer either says "With `rpm = 3000`, the lesson prints `179 Hz`", or holds a `pycon`
+block. The tests check both kinds, that Jupyter and the app show the same, and that a committed
+notebook holds no output.
+"""
 
 import ast
 import functools
