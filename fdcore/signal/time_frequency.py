@@ -280,9 +280,10 @@ def _sst(rows: Singles, cycles: Floats, images: Singles) -> None:
         _phase_steps(signals, band.margin, np.float32(1 / (2 * np.pi * cycles[0])), ratios)
         np.log(ratios, out=ratios)
         _add_to_rows(signals, band.margin, ratios, np.float32(1 / spacing), squeezed)
-    # What one sine's coefficients add up to, over all rows.
-    gain = np.exp(-0.5 * (MORLET * np.expm1(spacing * np.arange(-1 // spacing, 1 / spacing))) ** 2)
-    np.divide(_pooled(np.abs(squeezed[..., :-8]), images.shape[-1]), float(gain.sum()), out=images)
+    # What the coefficients of a sine on each row add up to. Fewer wavelets reach the outer rows.
+    gains = np.exp(-0.5 * (MORLET * (cycles[:, None] / cycles - 1)) ** 2).sum(axis=1, keepdims=True)
+    pooled = _pooled(np.abs(squeezed[..., :-8]), images.shape[-1])
+    np.divide(pooled, gains.astype(np.float32), out=images)
 
 
 @kernel

@@ -13,15 +13,14 @@ every_method = pytest.mark.parametrize("method", TRANSFORMS)
 
 
 @every_method
-@pytest.mark.parametrize("row", [10, 40, 58])
-def test_a_sine_reads_its_amplitude_at_its_frequency(method, row):
-    hertz = fdcore.time_frequency(TIME, method, sample_rate=RATE).frequencies[row]
-    image = fdcore.time_frequency(
-        7 + 3 * np.sin(2 * np.pi * hertz * TIME), method, sample_rate=RATE
-    )
+@pytest.mark.parametrize(("row", "span"), [(10, None), (40, None), (58, None), (1, (240, 290))])
+def test_a_sine_reads_its_amplitude_at_its_frequency(method, row, span):
+    options = {"sample_rate": RATE, "frequency_range": span}
+    hertz = fdcore.time_frequency(TIME, method, **options).frequencies[row]
+    image = fdcore.time_frequency(7 + 3 * np.sin(2 * np.pi * hertz * TIME), method, **options)
     middle = image.values[:, (image.times > 0.3) & (image.times < 0.7)]
     assert (middle.argmax(axis=0) == row).all()
-    np.testing.assert_allclose(middle[row], 3, rtol=0.11 if (method, row) == ("sst", 58) else 0.01)
+    np.testing.assert_allclose(middle[row], 3, rtol=0.01)
 
 
 def test_the_wavelet_transform_is_a_convolution_with_morlets_wavelet():
