@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import torch
@@ -64,6 +65,16 @@ class Blueprint:
 
     make: Callable[[], Any]
     own_seed: int | None = None
+
+    @classmethod
+    def of_own(cls, make: Callable[[], Any], seed: int) -> Self:
+        """Build a user's network once, so that the layers that trained are those that predict."""
+        with _seeded(seed):
+            module = make()
+        if not isinstance(module, nn.Module):
+            raise InputError(f"make must return an nn.Module; got {module!r:.60}.")
+        # Only copies train, so layers that `make` shares carry nothing from fold to fold.
+        return cls(partial(_copy_of, _copy_of(module)), seed)
 
     def train(
         self,
@@ -126,7 +137,7 @@ class Blueprint:
             module, logits = _load(self._blank(), weights).to(device, rows.dtype).eval(), []
             for batch in rows.split(max(1, VALUES_AT_ONCE // inputs[0].size)):
                 check_cancelled()
-                logits.append(module(batch.to(device)).cpu())
+                logits.append(module(batch.to(device)).cpu().reshape(len(batch), -1))
             return torch.cat(logits).double().softmax(dim=1).numpy()
 
         return self._run(work)
@@ -136,14 +147,10 @@ class Blueprint:
         return _load(module, _first_weights(module, rng)) if self.own_seed is None else module
 
     def _blank(self) -> nn.Module:
-        if self.own_seed is None:
-            with torch.device("meta"):  # No weights are drawn there.
-                return self.make()
-        module = self.make()
-        if not isinstance(module, nn.Module):
-            raise InputError(f"make must return an nn.Module; got {module!r:.60}.")
-        # It may return one module every time, which must not carry what one fold has learnt.
-        return copy.deepcopy(module)
+        if self.own_seed is not None:
+            return self.make()
+        with torch.device("meta"):  # No weights are drawn there.
+            return self.make()
 
     def _run(self, work: Callable[[str], Outcome]) -> Outcome:
         threads_before = torch.get_num_threads()
@@ -171,12 +178,15 @@ class _Learner:
         self.tap = FeatureTap(module)
         # The trial batch also gives lazy layers their sizes.
         with torch.no_grad():
-            shape = tuple(getattr(module.eval()(*trial), "shape", ()))
+            logits = module.eval()(*trial)
+        shape = tuple(getattr(logits, "shape", ()))
         if shape != (len(trial[0]), n_classes):
             raise InputError(
                 f"The network must turn inputs of shape {tuple(trial[0].shape)} into logits of "
                 f"shape {(len(trial[0]), n_classes)}; it gave {shape or 'no tensor'}."
             )
+        if logits.min() >= 0 and (logits.sum(dim=1) - 1).abs().max() < 1e-5:
+            raise InputError("The network must give logits. Remove its softmax, which fdcore adds.")
         self.optimizers = [(_Adam(module.train(), l2), 1.0)]
         if target:
             with torch.device("meta"):
@@ -241,6 +251,17 @@ def _seeded(seed: int | None) -> Iterator[None]:
     with _global_generator, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
+
+
+def _copy_of(module: nn.Module) -> nn.Module:
+    # `deepcopy` refuses a computed tensor, such as the one that `weight_norm` keeps.
+    values = [value for layer in module.modules() for value in vars(layer).values()]
+    computed = {id(v): v.detach() for v in values if torch.is_tensor(v) and not v.is_leaf}
+    copied = copy.deepcopy(module, computed)
+    for weight in copied.parameters():
+        if not weight.is_leaf:  # TorchScript's copies are not, and would never learn.
+            weight.detach_().requires_grad_()
+    return copied
 
 
 def _tensors(arrays: Sequence[NDArray[Any]], device: str) -> list[torch.Tensor]:

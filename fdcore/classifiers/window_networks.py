@@ -232,7 +232,8 @@ class Network(WindowNetwork):
 
     @property
     def __name__(self) -> str:
-        return f"network {own_name(self.make)}"
+        images = f" on {self.inputs.upper()} images" if self._image else ""
+        return f"network {own_name(self.make)}{images}"
 
     @property
     def _image(self) -> str | None:
@@ -247,7 +248,8 @@ class Network(WindowNetwork):
         if not self.takes_windows:
             self.scaler_ = StandardScaler().fit(np.asarray(X))
         self.shape_ = self._inputs(self._crops(X)[0][:1, 0]).shape[1:]
-        self.seed_ = seed_of(self.random_state)
+        make = partial(self.make, self.shape_, len(self.classes_))
+        self.blueprint_ = self.import_torch().Blueprint.of_own(make, seed_of(self.random_state))
 
     def _inputs(self, crops: Singles) -> Singles:
         if self.takes_windows:
@@ -255,8 +257,7 @@ class Network(WindowNetwork):
         return self.scaler_.transform(crops[:, 0]).clip(-FURTHEST, FURTHEST)
 
     def _blueprint(self) -> Any:
-        make = partial(self.make, self.shape_, len(self.classes_))
-        return self.import_torch().Blueprint(make, self.seed_)
+        return self.blueprint_
 
 
 def _with_channels(windows: NDArray[Any]) -> Singles:

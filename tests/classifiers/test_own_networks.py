@@ -82,6 +82,33 @@ def test_a_ready_made_module_keeps_its_frozen_layers_and_is_never_changed():
     assert all(torch.equal(module.state_dict()[name], before[name]) for name in before)
 
 
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+@pytest.mark.parametrize("kind", ["weight_norm", "script"])
+def test_modules_that_are_hard_to_copy_learn(kind):
+    module = small((2, 256), 2)
+    if kind == "script":
+        module = torch.jit.script(module)
+    else:
+        nn.utils.weight_norm(module[0])
+    weights = fdcore.Network(lambda *_: module, **BRIEF).fit(*knocks()).weights_
+    assert not np.array_equal(weights["6.weight"], module.state_dict()["6.weight"])
+
+
+def test_the_layers_that_trained_are_those_that_predict():
+    class Projected(nn.Linear):
+        def __init__(self, shape, n_classes):
+            super().__init__(4, n_classes)
+            self.projection = torch.tensor(rng.normal(size=(np.prod(shape), 4))).float()
+
+        def forward(self, windows):
+            return super().forward(windows.flatten(1) @ self.projection).squeeze()
+
+    rng, (windows, labels) = np.random.default_rng(0), knocks()
+    model = fdcore.Network(Projected, **BRIEF).fit(windows, labels)
+    alone, together = model.predict_proba(windows[:1]), model.predict_proba(windows)
+    np.testing.assert_allclose(alone[0], together[0], atol=1e-5)
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_networks_keep_to_the_number_of_threads(count, monkeypatch):
     monkeypatch.setattr(network, "MOST_THREADS", 4)
@@ -102,6 +129,7 @@ def test_mistakes_are_explained():
         "a function make": small((2, 256), 2),
         "must return an nn.Module": lambda *_: None,
         r"logits of shape \(2, 2\); it gave \(2, 5\)": lambda shape, _: small(shape, 5),
+        "Remove its softmax": lambda *sizes: small(*sizes).append(nn.Softmax(dim=1)),
     }
     for message, make in mistakes.items():
         with pytest.raises(fdcore.InputError, match=message):
