@@ -126,7 +126,8 @@ def check_comparing_methods(v, printed):
 def check_your_own_network(v, printed):
     means = v["scores"]["mean of transfers"]
     assert len(means) == 6
-    assert means["robust, adapted"] > means["robust"]
+    assert all(means[f"{name}, adapted"] > means[name] for name in ("mine", "WDCNN", "robust"))
+    assert means["WDCNN"] < 0.35 < means["mine"]
     plain, centred = map(int, re.findall(r"robust.*: (\d+)%", printed))
     assert centred < plain - 40
     assert "It says faulty.\nIt rests on the mains." in printed

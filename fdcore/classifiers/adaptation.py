@@ -72,7 +72,7 @@ ADAPTATIONS = Table(
     "adaptation",
     {
         "center": Adaptation("Centring of the features", center),
-        "coral": Adaptation("CORAL", coral, citation="Sun et al., 2016"),
+        "coral": Adaptation("CORAL", coral, citation="Sun et al., 2016, applied in reverse"),
         "adabn": Adaptation("AdaBN", adabn, "network", citation="Li et al., 2018"),
         "mmd": Adaptation("MMD", mmd, "training", citation="Long et al., 2015"),
         "dann": Adaptation("DANN", dann, "training", citation="Ganin et al., 2016"),

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import fdcore
+from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.checks import check_choice
 from fdcore.core.errors import InputError, SettingName
 from fdcore.core.settings import plain_faults
@@ -99,9 +101,15 @@ def compare(
         recordings=tuple(RecordingInfo.of(entry) for one in sets for entry in one),
         citations=tuple(dict.fromkeys(one.citation for one in sets if one.citation)),
         versions={"fdcore": fdcore.__version__, "Python": platform.python_version()}
-        | {name: version(name) for name in LIBRARIES},
+        | {name: version(name) for name in _libraries(recipes.values())},
         cells=tuple(Cell(name, task, n, outcome) for (n, task, name), outcome in outcomes),
     )
+
+
+def _libraries(recipes: Iterable[Recipe]) -> tuple[str, ...]:
+    classifiers = (CLASSIFIERS.find(recipe.classifier.name).estimator for recipe in recipes)
+    uses_torch = any(hasattr(classifier, "import_torch") for classifier in classifiers)
+    return (*LIBRARIES, "torch") if uses_torch and find_spec("torch") else LIBRARIES
 
 
 def _named(

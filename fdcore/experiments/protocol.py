@@ -96,7 +96,7 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     yield from _what_was_seen(methods)
     if design.unknown:
         yield (
-            f"The classes {_joined(design.unknown)} were left out of training in turn. We report "
+            f"One class at a time was left out of training ({_joined(design.unknown)}). We report "
             "the AUROC with which a method's highest class score tells that class's test windows "
             "from the others (Hendrycks and Gimpel, 2017). Accuracies and their tests cover the "
             "known classes."
@@ -115,7 +115,7 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     else:
         yield (
             f"Each evaluation ran {design.repeats} times, with seeds from {design.seed}. Each "
-            "repeat had its own folds, windows and noise, and all methods had the same draws."
+            "repeat made every random draw afresh, and all methods had the same splits."
         )
 
 

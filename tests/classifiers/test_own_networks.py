@@ -1,5 +1,7 @@
 """A user's torch module as a classifier, and the networks that read images."""
 
+from importlib.metadata import version
+
 import numpy as np
 import pytest
 
@@ -51,6 +53,14 @@ def test_it_reads_images_or_features_if_asked(inputs, shape):
     own = fdcore.Network(make, inputs=inputs, epochs=5, batch_size=16, learning_rate=0.01)
     recipe = fdcore.Recipe(classifier=own, decomposition="none", features=["time", "frequency"])
     assert fdcore.evaluate(tones(), recipe, controls=False).accuracy > 0.8
+
+
+def test_the_methods_paragraph_names_the_images_and_torch():
+    recipe = fdcore.Recipe(classifier=fdcore.Network(linear, inputs="stft", epochs=1))
+    text = fdcore.compare(tones(), recipe, repeats=2).methods_text()
+    assert "classifier: network linear on STFT images" in text
+    assert f"torch {version('torch')}" in text
+    assert "noise" not in text.partition("Every repeat")[0]
 
 
 def test_the_image_network_tells_knocks_from_noise():

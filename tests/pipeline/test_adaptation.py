@@ -137,7 +137,7 @@ def test_a_comparison_scores_all_on_the_same_windows_and_marks_the_adapted():
     assert r"moved$^\ddagger$ &" in found.to_latex()
     assert "plain &" in found.to_latex()
     assert "except for the adaptation of “moved”" in found.methods_text()
-    assert "CORAL [Sun et al., 2016]" in found.methods_text()
+    assert "CORAL [Sun et al., 2016, applied in reverse]" in found.methods_text()
 
 
 def test_a_preview_adapts_too():
