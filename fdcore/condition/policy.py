@@ -145,6 +145,8 @@ LIKENESS_SHARE = 0.63
 USUAL_LIKENESS = 0.6
 # Measured: the share of windows that chose otherwise is taken this many times from the likeness.
 DISSENT_COST = 2.0
+# Chosen: a fault may begin during a recording, so a healthy class allows only this share of them.
+HEALTHY_DISSENT = 0.1
 # Measured: load and speed lower some features as they raise others, but damage only adds. So a
 # healthy machine's greatest rise is at most the first of these times its greatest fall. From the
 # second, it is abnormal.

@@ -65,14 +65,21 @@ def likely_part(envelope: LineSpectra, family: HarmonicFamily, speed: Speed) -> 
         pooled = (heights[:, 0] * significances[:, 0]) @ heights
         return pooled[1:] / pooled[0]
 
-    cage = np.linspace(*policy.CAGE_ORDERS, 25)
-    by_shaft, by_cage = shares([-1, 1]), np.minimum(shares(-cage), shares(cage)).max()
+    # Sidebands at any other spacing are a ball's, or an inner race's at another speed.
+    spacings = np.arange(policy.CAGE_ORDERS[0], policy.WORST_SPEED, 0.005)
+    pairs, by_shaft = np.minimum(shares(-spacings), shares(spacings)), shares([-1, 1])
+    by_cage = pairs[spacings < policy.CAGE_ORDERS[1]].max()
+    # At twice the true speed, the shaft's own line lies at half an order.
+    by_other = max(pairs[np.abs(spacings - 1) > 0.1].max(), *shares([0.5 - order]))
     # The line may itself be a sideband or a second harmonic.
     others = shares([1, 2, -order / 2]).max()
     if by_cage > max(policy.STRONG_SIDEBANDS, by_shaft.min()) or others > policy.EVEN_ROW:
         return "bearing"
-    if order < policy.LOWEST_INNER:
-        return "outer" if order > policy.LOWEST_OUTER else "bearing"
-    if by_shaft.min() > policy.STRONG_SIDEBANDS:
+    if order > policy.LOWEST_INNER and by_shaft.min() > policy.STRONG_SIDEBANDS:
         return "inner"
-    return "outer" if max(by_shaft.max(), by_cage) < policy.NO_SIDEBANDS else "bearing"
+    # An outer race is known only by its rate and by what it lacks, so the speed must be sure.
+    if speed.source == "given" or order < policy.LOWEST_OUTER:
+        return "bearing"
+    if order < policy.LOWEST_INNER:
+        return "outer" if by_other < max(2 * policy.NO_SIDEBANDS, *by_shaft) else "bearing"
+    return "outer" if max(by_shaft.max(), by_other) < policy.NO_SIDEBANDS else "bearing"

@@ -54,8 +54,14 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
     healthy = diagnosis.meanings.healthy
     allies = healthy if guess in healthy else (guess,)
     rivals = {name: share for name, share in diagnosis.votes.items() if name not in allies}
-    if support.likeness - policy.DISSENT_COST * sum(rivals.values()) < needed:
-        return Reason("torn", guess=guess, rival=max(rivals, key=rivals.__getitem__))
+    dissent, chances = sum(rivals.values()), diagnosis.probabilities
+    if (
+        support.likeness - policy.DISSENT_COST * dissent < needed
+        or (diagnosis.may_be_healthy and dissent > policy.HEALTHY_DISSENT)
+        or sum(chances[name] for name in allies) <= 1 / 2
+    ):
+        rival = max(rivals, key=lambda name: (rivals[name], chances[name]))
+        return Reason("torn", guess=guess, rival=rival)
     return None
 
 
@@ -80,14 +86,16 @@ def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
 
 
 def _sign_of_damage(diagnosis: Diagnosis) -> Reason | None:
-    """Say why the machine is clearly not healthy. At an untrained speed, nothing is clear."""
+    """Say why the machine is clearly not healthy. At an untrained speed or load, nothing is."""
     support, healthy = diagnosis.support, diagnosis.meanings.healthy
     if diagnosis.foreign or support is None or "speed" in diagnosis.differences:
         return None
-    if support.rise > policy.ABNORMAL_RISE:
-        return _risen(diagnosis)
     if support.shaft_rise > 2 * policy.RISEN_DB:
         return Reason("shaft line risen", rise=support.shaft_rise)
+    if support.knows_health and support.rise > policy.ABNORMAL_RISE:
+        return _risen(diagnosis)
+    if diagnosis.evidence.metadata.condition and not support.knows_health:
+        return None
     has_votes = any(diagnosis.votes[name] for name in healthy)
     is_unlike = healthy and not has_votes and support.nearest_class not in healthy
     return Reason("unlike healthy") if is_unlike else None

@@ -91,8 +91,16 @@ class Model(Summarised):
             f"for at least {card.plan.seconds:.3g} s",
         }
 
-    def with_meanings(self, *, healthy: Names, faults: Mapping[str, Names]) -> Model:
-        """Return this model with other meanings for its classes, which are given as to `train`."""
+    def with_meanings(
+        self, *, healthy: Names | None = None, faults: Mapping[str, Names] | None = None
+    ) -> Model:
+        """Return this model with other `healthy` classes or `faults`, given as to `train`."""
+        known = self.card.meanings
+        if healthy is None:
+            healthy = [name for name in known.healthy if name not in (faults or {})]
+        if faults is None:
+            sound = Meanings.of(self.classes, healthy).healthy
+            faults = {name: own for name, own in known.faults.items() if name not in sound}
         meanings = Meanings.of(self.classes, healthy, faults)
         return replace(self, card=replace(self.card, meanings=meanings))
 
@@ -183,7 +191,8 @@ class Model(Summarised):
         new = replace(new, rpm=recording_rpm(assumed), features=tuple(np.ravel(mean.values)))
         foreign = why_foreign(assumed, new, card)
         evidence = examine(recording if foreign else assumed)
-        new = replace(new, shaft_lines=shaft_lines(evidence, recording))
+        lines, condition = shaft_lines(evidence, recording), recording.metadata.condition
+        new = replace(new, shaft_lines=lines, condition=condition)
         diagnosis = replace(
             diagnosis,
             evidence=evidence,

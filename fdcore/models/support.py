@@ -7,7 +7,6 @@ scatter from window to window. The profile's bands are one more family of featur
 
 from functools import lru_cache
 from itertools import compress
-from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from fdcore.core.checks import Floats
 from fdcore.features.strongest_line import STRONGEST_LINE
 from fdcore.features.table import FEATURES
 from fdcore.models.model_card import ModelCard
-from fdcore.models.profiles import Profile
+from fdcore.models.profiles import N_BANDS, Profile
 from fdcore.pipeline.window_table import WindowTable
 
 LEAST_SCATTER = 1e-9
@@ -39,9 +38,11 @@ class Support(NamedTuple):
     """The most that a feature tops every healthy recording, over its family's greatest fall."""
     risen_feature: str
     shaft_rise: float
-    """The dB by which the shaft's line tops that of every healthy recording at this speed."""
+    """The dB by which the shaft's line tops that of the healthy recordings near this speed."""
     follows_speed: bool
     """Whether some features are taken at orders, and so hold at a new speed."""
+    knows_health: bool
+    """Whether health was seen at this recording's condition or, if it states none, repeatedly."""
 
 
 def summarise(table: WindowTable, noisy_copies: int) -> tuple[Floats, Floats]:
@@ -63,7 +64,8 @@ class TrainingReference:
         n_features, n_bands = len(card.feature_scatter), np.size(card.profiles[0].shapes)
         scatter = np.r_[card.feature_scatter, np.ones(n_bands)]
         every = np.array([*families[:n_features], *["bands"] * n_bands])
-        names = np.array([*card.feature_names[:n_features], *["level of a band"] * n_bands])
+        bands = [f"level in band {index % N_BANDS + 1} of {N_BANDS}" for index in range(n_bands)]
+        names = np.array([*card.feature_names[:n_features], *bands])
         # The lines have their own say, in the evidence.
         self.kept = (scatter > LEAST_SCATTER) & (every != STRONGEST_LINE)
         self.families, self.names = every[self.kept], names[self.kept]
@@ -85,6 +87,10 @@ class TrainingReference:
         distances = np.linalg.norm(gaps[:, self.steady], axis=1)
         healthy = np.isin(self.labels, self.card.meanings.healthy or guess)
         rises, falls = gaps[healthy].min(axis=0), -gaps[healthy][distances[healthy].argmin()]
+        # At a condition that was trained, no change of load can excuse a rise.
+        is_trained = new.condition in self.conditions[healthy] and not is_new_speed
+        if is_trained:
+            falls = np.zeros(len(falls))
         excess = np.zeros(len(rises))
         for family in set(self.families[self.steady if is_new_speed else slice(None)]):
             columns = self.families == family
@@ -101,6 +107,7 @@ class TrainingReference:
             str(self.names[excess.argmax()]),
             _shaft_rise(new, list(compress(self.card.profiles, healthy))),
             self.follows_speed,
+            is_trained if new.condition else healthy.sum() > 1,
         )
 
     def _row(self, profile: Profile) -> Floats:
@@ -133,15 +140,22 @@ class TrainingReference:
 
 
 def _shaft_rise(new: Profile, healthy: list[Profile]) -> float:
-    """An unbalance raises that one line, and so much with the speed that only equals can tell."""
-    lines = [
-        known.shaft_lines
-        for known in healthy
-        if known.shaft_lines and isclose(known.rpm or 0, new.rpm or 0, rel_tol=policy.SAME_SPEED)
-    ]
-    return (
-        float(np.max(new.shaft_lines - np.max(lines, axis=0))) if lines and new.shaft_lines else 0
-    )
+    """An unbalance raises that one line, which also depends much on the speed.
+
+    So it is held against the healthy recordings at the next speeds above and below, allowing for
+    a force that grows with the square of the speed.
+    """
+    measured = [known for known in healthy if known.shaft_lines and known.rpm]
+    if not (measured and new.shaft_lines and new.rpm):
+        return 0.0
+    steps = np.log([new.rpm / (known.rpm or 1) for known in measured])
+    is_next = np.abs(steps) <= policy.SAME_SPEED
+    if not is_next.any():
+        below, above = steps[steps > 0].min(initial=np.inf), steps[steps < 0].max(initial=-np.inf)
+        is_next = (above - policy.SAME_SPEED <= steps) & (steps <= below + policy.SAME_SPEED)
+    lines = np.array([known.shaft_lines for known in measured])
+    lines += 40 * np.log10(np.e) * np.maximum(steps, 0)[:, None]
+    return float(np.max(new.shaft_lines - lines[is_next].max(axis=0)))
 
 
 training_reference = lru_cache(maxsize=4)(TrainingReference)

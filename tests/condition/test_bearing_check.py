@@ -324,3 +324,9 @@ def test_a_planet_bearing_s_orders_are_taken_as_given(real_data):
     assert ball.strength != "absent"
     assert ball.frequency * 60 / found.bearing_check.rpm == pytest.approx(4.72, abs=0.02)
     assert "ball" in found.verdict.reason
+
+
+@pytest.mark.parametrize("factor", [0.5, 1.5, 2])
+def test_without_geometry_a_wrong_speed_does_not_make_an_inner_race_the_outer(real_data, factor):
+    x = read_recording(real_data / "cwru/loaded/inner-007_2hp.mat").signals[0, : 3 * RATE]
+    assert check(x, rpm=1748 * factor, bearing=None).fault in (None, "bearing", "inner")

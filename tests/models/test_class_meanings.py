@@ -74,4 +74,6 @@ def test_the_command_takes_meanings_and_the_model_keeps_them(tmp_path):
     outcome = CliRunner().invoke(commands, [*line.split(), str(path)])
     assert json.loads(outcome.stdout)["healthy"] == ["ball"]
     summary = fdcore.load_model(path).summary()
+    changed = fdcore.load_model(path).with_meanings(healthy="normal").card.meanings
+    assert changed == Meanings(("normal",), {})
     assert (summary["Healthy class"], summary["Faults of the classes"]) == ("ball", "normal: cage")

@@ -1,5 +1,6 @@
 """A vote that the features do not bear out is no answer. The rigs are simulated."""
 
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -84,3 +85,29 @@ def test_at_a_new_speed_a_motor_is_answered_rightly_or_not_at_all():
     assert all(found.label in (None, truth) for found, truth in answers)
     assert all(found.verdict.status != "abnormal" for found, truth in answers if truth == "healthy")
     assert sum(found.label == truth for found, truth in answers) >= len(answers) / 2
+
+
+def test_a_fault_that_begins_during_a_recording_is_not_outvoted_by_health():
+    data = fdcore.simulate("motor", rpm=1500, specimens=1, seconds=6)
+    model = fdcore.train(data)
+    sound, worn = (data.where(label=name)[0].load() for name in ("healthy", "broken bar"))
+    cut = 3 * sound.n_samples // 4
+    mixed = replace(sound, signals=np.hstack([sound.signals[:, :cut], worn.signals[:, cut:]]))
+    assert model.diagnose(sound).label == "healthy"
+    assert (model.diagnose(mixed).best_guess, model.diagnose(mixed).label) == ("healthy", None)
+
+
+def test_real_unbalance_between_the_trained_speeds_is_not_healthy(real_data):
+    rig = fdcore.load_dataset(real_data / "rotor.csv")
+    known = rig.where(label=["healthy", "inner", "outer"], condition=["1200rpm", "2400rpm"])
+    found = (
+        fdcore.train(known).diagnose_all(rig.where(label="unbalance", condition="1800rpm")).found
+    )
+    assert "healthy" not in {each.label for each in found[1:]}  # The first is very slight.
+
+
+def test_a_real_motor_at_an_untrained_load_is_not_called_abnormal(real_data):
+    rig = fdcore.load_dataset(real_data / "motor.csv")
+    model = fdcore.train(rig.where(condition="unloaded"))
+    found = model.diagnose(rig.where(label="healthy", condition="loaded")[0])
+    assert found.verdict.status in ("healthy", "unknown")

@@ -149,12 +149,12 @@ def test_a_velocity_past_the_limit_is_not_healthy_even_if_the_model_ignores_the_
     assert (found.best_guess, found.label, found.verdict.status) == ("normal", None, "abnormal")
 
 
-@pytest.mark.parametrize(("gain", "status"), [(0, "healthy"), (0.5, "abnormal")])
-def test_a_risen_shaft_line_is_not_healthy(model, gain, status):
+@pytest.mark.parametrize(("gain", "label"), [(0, "normal"), (0.5, None)])
+def test_a_risen_shaft_line_is_not_healthy(model, gain, label):
     x = samples("normal")
     rpm = fdcore.check_bearing(x, **MACHINE).rpm
     unbalance = gain * np.sin(2 * np.pi * rpm / 60 * np.arange(x.size) / 12_000)
-    assert model.diagnose(x + unbalance, **MACHINE).verdict.status == status
+    assert model.diagnose(x + unbalance, **MACHINE).label == label
 
 
 @pytest.mark.parametrize(
