@@ -10,6 +10,8 @@ Only vmdpy's decomposition counts; fitness and features are left out of its time
 
 Both sides get only the distinct points of each search. What remembering repeats saves is a
 figure of its own, since any VMD would gain it.
+
+Single precision would halve the time of the sweeps, but it moves some windows' modes by 1e-3.
 """
 
 import os

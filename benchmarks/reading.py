@@ -4,6 +4,9 @@ The file has a header, a time column and four channels of noise with six decimal
 written afresh. `read_recording` uses no cache; its time includes finding the layout, taking
 the rate from the time column and checking every sample. Times are the best of three, with
 the file in the system's page cache. Memory is the peak that `tracemalloc` sees.
+
+Both sides parse on all cores. fdcore also holds the file's bytes, checks it and copies the channels
+into one array, and those steps run on one core.
 """
 
 import os

@@ -14,6 +14,9 @@ Sampling: by default, fdcore tunes on a sample of 2,000 rows. Any solver would g
 the gain is timed on libsvm alone, at five points of the search. For its cost, libsvm
 cross-validates on all rows at fdcore's choice and a decade to each side in C and gamma, and the
 best of those five is fitted and tested.
+
+The points that disagree are poor settings with a tiny gamma. At most of them, libsvm's error is the
+far higher one.
 """
 
 import time

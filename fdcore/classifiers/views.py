@@ -1,4 +1,8 @@
-"""One discriminant for each family of features, with their verdicts averaged."""
+"""One discriminant for each family of features, with their verdicts averaged.
+
+Features of MiniRocket's kind are no view of `robust`, because they raised its motor task by only
+two points, and lowered the helical gearbox by one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -51,6 +51,8 @@ def correct_scalloping(amplitudes: Floats, *, padding: int = 1) -> Floats:
 
     A sine between two bins reads up to 15% low. The ratio of the two tells where it lies
     (Grandke, IEEE Trans. Instrum. Meas. 32, 1983), and so by how much.
+
+    A steady tone then reads to within 1%, unless it lies within one and a half bins of either end.
     """
     inner = amplitudes[..., 1:-1]
     *rows, peaks = np.nonzero((inner >= amplitudes[..., :-2]) & (inner > amplitudes[..., 2:]))
