@@ -36,10 +36,12 @@ def with_guesses(catalog: Catalog) -> Catalog:
     """
     members = {one.file: one for one in catalog.members if one.file and not one.passed_over}
     paths = _below_top(list(members))
-    folders = {file: path[0] for file, path in paths.items() if len(path) > 1}
-    sides, notes, questions = _sides(folders), list(catalog.notes), list(catalog.questions)
+    splits = {
+        file: path[0] for file, path in paths.items() if path[1:] and path[0].lower() in SPLIT_NAMES
+    }
+    sides, notes, questions = _sides(paths, splits), list(catalog.notes), list(catalog.questions)
     if sides:
-        paths = {file: paths[file][1:] for file in sides}
+        paths = {file: paths[file][1:] if file in splits else paths[file] for file in sides}
     chosen = {file: member for file, member in members.items() if not member.left_out}
     labelled_by = {
         file: member.listed_in
@@ -52,7 +54,7 @@ def with_guesses(catalog: Catalog) -> Catalog:
         notes.append("Its training and test folders are pooled, since one list holds them both.")
         sides = {}
     elif len({sides[file] for file in sides.keys() & chosen.keys()}) > 1:
-        questions.append(_not_classes({folders[file] for file in sides}))
+        questions.append(_not_classes(set(splits.values())))
     # An empty cell among a manifest's labels is a gap to fill, and no place for a guess.
     labelling = set(labelled_by.values())
     paths = {file: path for file, path in paths.items() if len(path) > 1}
@@ -88,17 +90,18 @@ def _below_top(files: Sequence[File]) -> dict[File, Parts]:
     return paths
 
 
-def _sides(folders: dict[File, str]) -> dict[File, str]:
-    """A validation folder is the test set if there is no other, and otherwise it trains."""
-    names = {name.lower() for name in folders.values()}
-    if len(names & SPLIT_NAMES) < 2:
+def _sides(paths: dict[File, Parts], splits: dict[File, str]) -> dict[File, str]:
+    """A validation folder is the test set if there is no other, and otherwise it trains.
+
+    A class folder that lies beside the split's folders, as worn does beside test/worn, trains.
+    """
+    classes = _names_at([paths[file] for file in splits], 1)
+    beside = {file: "train" for file, path in paths.items() if path[1:] and path[0] in classes}
+    folders = {file: name.lower() for file, name in (beside | splits).items()}
+    if len(names := set(folders.values())) < 2:
         return {}
     tested = names & _TEST or _VALIDATION
-    return {
-        file: "test" if name.lower() in tested else "train"
-        for file, name in folders.items()
-        if name.lower() in SPLIT_NAMES
-    }
+    return {file: "test" if name in tested else "train" for file, name in folders.items()}
 
 
 def _is_pooled(labelled_by: dict[File, File], sides: dict[File, str]) -> bool:

@@ -53,7 +53,10 @@ def test_trend_forgets_the_details_of_another_path_and_lists_every_file(app, tmp
     path = "Or a file, folder or zip path"
     app.go("Trend").set(path, str(first)).set("Sample rate (Hz)", str(RATE)).finished()
     assert "no sample rate" not in app.text
+    app.set("Same machine", "One machine").finished()
     assert "no sample rate" in app.set(path, str(second)).finished().text
+    answers = [box.value for box in app.test.selectbox if box.label == "Same machine"]
+    assert answers == ["Ask if in doubt"]
     (label,) = (zone.label for zone in app.test.file_uploader)
     drop(app, recordings | {"cut.zip": b"PK", "setup.json": b"{}"}, label)
     app.set("Sample rate (Hz)", str(RATE)).finished()

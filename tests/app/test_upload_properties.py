@@ -88,6 +88,8 @@ class Uploading(RuleBasedStateMachine):
         sides = {"manifest.csv": False}
         sides |= {"test-manifest.csv": True} if self.table.is_split else {}
         saved = [(name, self.table.manifest_file(test=test)) for name, test in sides.items()]
+        for member in self.table.left_out:
+            assert all(f"# Left out: {member.name}: ".encode() in text for _, text in saved)
         again = self.table
         if afresh:
             again = UploadTable()

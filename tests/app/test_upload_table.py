@@ -405,3 +405,22 @@ def test_a_manifest_in_a_folder_of_its_own_chooses_the_data_set(tmp_path):
         data = load_dataset(source, sample_rate=1000)
         assert data.classes == ("a", "b")
         assert data.notes == ("The manifest leaves out data/good/2.csv.",)
+
+
+def test_a_file_that_returns_under_another_name_counts_once():
+    rig = dict(files("good/1.csv", "good/2.csv", "worn/1.csv", "worn/2.csv"))
+    moved = {name.replace("worn/2", "good/3"): content for name, content in rig.items()}
+    table = drop({"rig.zip": zipped(rig)}, {"rig.zip": zipped(moved)})
+    assert (ticked(table), len(table.rows)) == (list(rig), 5)
+    table = edit(edit(table, "worn/2.csv", use=False), "good/3.csv", use=True)
+    assert ticked(table) == list(moved)
+
+
+def test_a_test_zip_beside_class_folders_is_the_test_set():
+    rig, test = (dict(files("good/1.csv", "worn/1.csv", start=start)) for start in (2, 7))
+    table = at_1000_hz(drop({"rig.zip": zipped(rig)}, {"test.zip": zipped(test)}))
+    assert [(entry.label, entry.load().signals[0, 1]) for entry in table.load(test=True)] == [
+        ("good", 7.5),
+        ("worn", 8.5),
+    ]
+    assert labels_by_content(table) == {2.5: "good", 3.5: "worn"}

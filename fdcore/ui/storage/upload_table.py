@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -34,6 +36,7 @@ Cells = dict[str, Any]
 Key = tuple[int, int]
 
 USE, SIDE = "use", "side"
+LATE_COPY = "an equal file that came earlier"
 FILE_NAME, AUTOMATIC = -1, -2
 # A number at the end of a name counts recordings, as in "inner_2" or "inner (2)".
 _COUNTER = re.compile(r"[\s_-]+\(?\d+\)?$")
@@ -97,7 +100,8 @@ class UploadTable:
         catalog, positions = self.upload.catalog(self.options, self.pattern)
         # The table shows the guesses, so only a doubt about the manifests needs words.
         notes = (*catalog.notes, *map(str, catalog.questions))
-        return with_guesses(replace(catalog, notes=notes)), positions
+        members = _without_late_copies(catalog.members)
+        return with_guesses(Catalog(members, notes)), positions
 
     @property
     def catalog(self) -> Catalog:
@@ -284,6 +288,20 @@ class UploadTable:
             return {"label": _COUNTER.sub("", posixpath.splitext(name)[0]), "condition": None}
         above = (folder for folder in folders[:level] if folder.lower() not in SPLIT_NAMES)
         return {"label": "".join(folders[level : level + 1]), "condition": "/".join(above)}
+
+
+def _without_late_copies(members: Sequence[Member]) -> tuple[Member, ...]:
+    """Untick a file that returns under another name, or it could train under two labels."""
+    counted = [one for one in members if one.file and not (one.left_out or one.problem)]
+    first_drops: dict[Path, int] = {}
+    for file in sorted(filter(None, (one.file for one in counted)), key=attrgetter("drop")):
+        first_drops.setdefault(file.path, file.drop or 0)
+
+    def is_late(member: Member) -> bool:
+        file = None if member.listed_in or member.left_out else member.file
+        return file is not None and first_drops.get(file.path, file.drop) != file.drop
+
+    return tuple(replace(one, left_out=LATE_COPY) if is_late(one) else one for one in members)
 
 
 def filled_in(cells: Mapping[str, Any]) -> Cells:

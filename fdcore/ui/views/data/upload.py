@@ -18,7 +18,7 @@ from fdcore.data.readers.contents import WindowsError
 from fdcore.data.source import Source
 from fdcore.ui.messages import literal, note, show_error
 from fdcore.ui.runtime import jobs, state
-from fdcore.ui.storage.upload_table import SIDE, USE, Row, UploadTable
+from fdcore.ui.storage.upload_table import LATE_COPY, SIDE, USE, Row, UploadTable
 from fdcore.ui.storage.uploads import Dropped
 from fdcore.ui.views.data.columns import reading_panel
 from fdcore.ui.widgets.details import bound_details
@@ -235,10 +235,10 @@ def _advice(own: UploadState, table: UploadTable) -> None:
         needs.append(f"{rows} a label: choose where from, or double-click a cell to type one.")
     if needs:
         st.info(" ".join(needs), icon=":material/edit:")
-    for why in ("the manifest", "the pattern"):
+    for why in ("the manifest", "the pattern", LATE_COPY):
         rows_out = (row for row in table.rows if row.member.left_out == why and not row.cells[USE])
         if names := [row.member.name for row in rows_out]:
-            note(f"Not ticked, since {why} leaves them out: {listed(names)}.")
+            note(f"Not ticked, because of {why}: {listed(names)}.")
     if table.is_split:
         tested = [row.member.name for row in table.side(test=True)]
         note(f"{listed(tested)} will be the test set, and the other recordings will train.")

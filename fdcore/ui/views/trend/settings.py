@@ -69,6 +69,8 @@ def place_form() -> Catalog | None:
     catalog = intake(RECEIVING, "Dated recordings, or a zip", adds=True, back="Start again")
     if place_of(RECEIVING) != before:  # Other machines have their own limits and repairs.
         kept.limit, kept.assets, kept.shown = None, {}, None
+        for answer in ("trend-dates", "trend-series", "trend-pattern"):
+            state.workspace().inputs.pop(answer, None)
     return catalog
 
 
