@@ -230,7 +230,7 @@ def _judged(
     if not any(family.strength == "clear" for family in strong.values()):
         other = next(unexplained_families(envelope, signal, speed), None)
     if machine.has_unknown_bearing and other and other.strength == "clear":
-        fault, is_unknown = likely_part(envelope, other, speed), True
+        fault, is_unknown = likely_part(envelope, signal, other, speed), True
         strong = {fault: other}
         measured = evidence.measured | {fault: [other]}
         expected = evidence.expected | {fault: other.frequency}

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fdcore.condition import policy
 from fdcore.condition.lookalikes import electrical_reading
-from fdcore.condition.meter import HarmonicFamily, measure
+from fdcore.condition.meter import HarmonicFamily, measure, seen_heights
 from fdcore.core.checks import Floats
 from fdcore.machinery.lines import LineSpectra
 from fdcore.machinery.signatures import SIGNATURES, Comb
@@ -49,7 +49,9 @@ def unexplained_families(
             yield family
 
 
-def likely_part(envelope: LineSpectra, family: HarmonicFamily, speed: Speed) -> str:
+def likely_part(
+    envelope: LineSpectra, signal: LineSpectra, family: HarmonicFamily, speed: Speed
+) -> str:
     """Return inner or outer where the order and the sidebands settle it, and else bearing.
 
     A flaw on the inner race passes through the load once a turn, and one on a ball once in a turn
@@ -69,8 +71,7 @@ def likely_part(envelope: LineSpectra, family: HarmonicFamily, speed: Speed) -> 
     spacings = np.arange(policy.CAGE_ORDERS[0], policy.WORST_SPEED, 0.005)
     pairs, by_shaft = np.minimum(shares(-spacings), shares(spacings)), shares([-1, 1])
     by_cage = pairs[spacings < policy.CAGE_ORDERS[1]].max()
-    # At twice the true speed, the shaft's own line lies at half an order.
-    by_other = max(pairs[np.abs(spacings - 1) > 0.1].max(), *shares([0.5 - order]))
+    by_other = pairs[np.abs(spacings - 1) > 0.1].max()
     # The line may itself be a sideband or a second harmonic.
     others = shares([1, 2, -order / 2]).max()
     if by_cage > max(policy.STRONG_SIDEBANDS, by_shaft.min()) or others > policy.EVEN_ROW:
@@ -78,7 +79,8 @@ def likely_part(envelope: LineSpectra, family: HarmonicFamily, speed: Speed) -> 
     if order > policy.LOWEST_INNER and by_shaft.min() > policy.STRONG_SIDEBANDS:
         return "inner"
     # An outer race is known only by its rate and by what it lacks, so the speed must be sure.
-    if speed.source == "given" or order < policy.LOWEST_OUTER:
+    may_be_half = seen_heights(signal, speed.hertz * np.array([0.5, 1.5])).all()
+    if speed.source == "given" or may_be_half or order < policy.LOWEST_OUTER:
         return "bearing"
     if order < policy.LOWEST_INNER:
         return "outer" if by_other < max(2 * policy.NO_SIDEBANDS, *by_shaft) else "bearing"
