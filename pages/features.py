@@ -37,9 +37,8 @@ with results:
     if space := jobs.live_value("features", key, work, title="Describing the training windows"):
         VIEWS[view](ShownFeatures(space, key, for_maps))
         facts = space.summary()
-        sample = f", of which {len(space.drawn):,} are drawn" * (
-            len(space.drawn) < len(space.labels)
-        )
+        is_sample = len(space.drawn) < len(space.labels)
+        sample = f", of which {len(space.drawn):,} are drawn" if is_sample else ""
         data_note(
             f"{facts['Features']} features of {facts['Training windows']} training windows"
             f"{sample}. Decomposition: {facts['Decomposition']}."

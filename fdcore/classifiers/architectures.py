@@ -51,7 +51,7 @@ class WDCNN(nn.Sequential):
             layers.append(_normalized_convolution(before, after, 3, padding=padding))
             length = -(-(length + 2 * padding - 2) // 2)
         super().__init__(
-            *(nn.Sequential(one, nn.MaxPool1d(2, ceil_mode=True), nn.ReLU()) for one in layers),
+            *(nn.Sequential(layer, nn.MaxPool1d(2, ceil_mode=True), nn.ReLU()) for layer in layers),
             nn.Flatten(),
             nn.Linear(64 * length, 100, bias=False),
             nn.BatchNorm1d(100),

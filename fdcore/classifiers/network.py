@@ -273,7 +273,8 @@ def _weights_of(module: nn.Module) -> Weights:
 
 
 def _load(module: nn.Module, weights: Weights) -> nn.Module:
-    module.load_state_dict({name: torch.tensor(one) for name, one in weights.items()}, assign=True)
+    tensors = {name: torch.tensor(array) for name, array in weights.items()}
+    module.load_state_dict(tensors, assign=True)
     return module
 
 

@@ -80,25 +80,29 @@ def compare(
     levels = typed_numbers(snr_db, "--snr-db") if snr_db else None
     counts = labels_per_class and typed_numbers(labels_per_class, "--labels-per-class", whole=True)
     with working(scheduler):
-        found = fdcore.compare(
+        comparison = fdcore.compare(
             load_data(data, options), methods, ablate=ablate, split=split, transfer=transfer,
             test=load_data(test, options) if test else None, snr_db=levels,
             labels_per_class=counts or None, unknown=unknown, repeats=repeats, seed=seed,
         )  # fmt: skip
-    saved_id = None if save is None else fdcore.save_comparison(found, save).id
+    saved_id = None if save is None else fdcore.save_comparison(comparison, save).id
     for path in outputs or []:
-        _write(found, path, measure)
+        _write(comparison, path, measure)
     if as_json:
-        print_json(found.to_dict() | {"comparison": saved_id})
+        print_json(comparison.to_dict() | {"comparison": saved_id})
     else:
-        print_facts(found.summary() | ({"Saved as": saved_id} if saved_id else {}))
-        layout = lay_out(found, measure)
-        header, *rows = ([one.text + " *" * one.bold for one in row] for row in layout.rows)
+        print_facts(comparison.summary() | ({"Saved as": saved_id} if saved_id else {}))
+        layout = lay_out(comparison, measure)
+        header, *rows = (
+            [f"{cell.text} *" if cell.bold else cell.text for cell in row] for row in layout.rows
+        )
         print_table(header, rows)
         print(layout.caption.replace("is in bold", "has a *"))
-        for problem in dict.fromkeys(f"{c.method}: {c.outcome.problem}" for c in found.failures):
+        for problem in dict.fromkeys(
+            f"{c.method}: {c.outcome.problem}" for c in comparison.failures
+        ):
             print(f"Failed: {problem}")
-    if found.failures:
+    if comparison.failures:
         raise typer.Exit(1)
 
 
@@ -134,13 +138,13 @@ def _check_output(path: Path) -> None:
                 raise InputError(f"{path} holds no earlier comparison. Give a new name.")
 
 
-def _write(found: Comparison, path: Path, measure: str | None) -> None:
+def _write(comparison: Comparison, path: Path, measure: str | None) -> None:
     suffix = path.suffix.lower()
     if suffix in FIGURES:
-        fdcore.save_figure(found.plot(measure=measure), path)
+        fdcore.save_figure(comparison.plot(measure=measure), path)
     elif suffix == ".csv":
-        fdcore.write_csv(found, path)
+        fdcore.write_csv(comparison, path)
     else:
-        table = found.to_latex if suffix == ".tex" else found.to_markdown
-        text = found.methods_text() + "\n" if suffix == ".txt" else table(measure)
+        table = comparison.to_latex if suffix == ".tex" else comparison.to_markdown
+        text = comparison.methods_text() + "\n" if suffix == ".txt" else table(measure)
         write_file(path, text)

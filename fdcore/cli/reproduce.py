@@ -86,10 +86,10 @@ def reproduce(
         print(f"Tables and figures are in {output}.")
 
 
-def _print_reproduction(found: Reproduction) -> None:
-    print_facts(found.summary())
+def _print_reproduction(reproduction: Reproduction) -> None:
+    print_facts(reproduction.summary())
     print()
-    for name, table in found.tables.items():
+    for name, table in reproduction.tables.items():
         print(name)
         _print_frame(table)
 
@@ -101,20 +101,22 @@ def _print_frame(table: pd.DataFrame) -> None:
     print_table(list(table), (list(map(text, row.values())) for row in records(table)))
 
 
-def _write(found: Reproduction, output: Path) -> None:
+def _write(reproduction: Reproduction, output: Path) -> None:
     """Fill a folder named after the experiment. Its figures share one copy of plotly."""
     from plotly.offline import get_plotlyjs
 
     from fdcore.export.tables import write_csv
 
-    folder = output / found.experiment.name
+    folder = output / reproduction.experiment.name
     _make_folder(folder)
-    write_file(folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in found.summary().items()))
+    write_file(
+        folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in reproduction.summary().items())
+    )
     write_file(folder / PLOTLY_SCRIPT, get_plotlyjs())
-    for name, table in found.tables.items():
+    for name, table in reproduction.tables.items():
         write_csv(table, folder / f"{_file_stem(name)}.csv")
-    for name in found.figure_names:
-        figure = found.plot(name).update_layout(template="plotly_white")
+    for name in reproduction.figure_names:
+        figure = reproduction.plot(name).update_layout(template="plotly_white")
         page = figure.to_html(include_plotlyjs=PLOTLY_SCRIPT)
         write_file(folder / f"{_file_stem(name)}.html", page)
 

@@ -26,14 +26,14 @@ def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
 
     One that takes `data` loads a data set, so it gets the pattern too.
     """
-    own = inspect.signature(command, eval_str=True)
-    if "options" not in own.parameters:
+    signature = inspect.signature(command, eval_str=True)
+    if "options" not in signature.parameters:
         return command
     from fdcore.data.manifest_columns import NUMBER_COLUMNS
     from fdcore.data.metadata import COLUMNS, LAYOUT, OPTIONS
     from fdcore.data.patterns import PATTERN_HELP
 
-    helps = {"pattern": PATTERN_HELP} if "data" in own.parameters else {}
+    helps = {"pattern": PATTERN_HELP} if "data" in signature.parameters else {}
     added = [
         inspect.Parameter(
             name,
@@ -47,10 +47,14 @@ def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
             ],
         )
         for name, text in (helps | {name: COLUMNS[name].help for name in OPTIONS}).items()
-        if name not in own.parameters
+        if name not in signature.parameters
     ]
-    kept = [one for one in own.parameters.values() if one.kind is not one.VAR_KEYWORD]
-    command.__signature__ = own.replace(parameters=kept + added)  # type: ignore[attr-defined]
+    kept = [
+        parameter
+        for parameter in signature.parameters.values()
+        if parameter.kind is not parameter.VAR_KEYWORD
+    ]
+    command.__signature__ = signature.replace(parameters=kept + added)  # type: ignore[attr-defined]
     return command
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +62,12 @@ def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
 def listed(names: Sequence[object]) -> str:
     more = len(names) - MAX_NAMES_LISTED
     return ", ".join(map(str, names[:MAX_NAMES_LISTED])) + (f" and {more} more" if more > 0 else "")
+
+
+def joined(texts: Iterable[str], word: str = "and") -> str:
+    """List the distinct texts as a sentence does: "a, b and c"."""
+    *most, last = dict.fromkeys(texts)
+    return f"{', '.join(most)} {word} {last}" if most else last
 
 
 def rate_text(sample_rate: float | None) -> str:

@@ -62,6 +62,16 @@ class Stage:
         parameters = self.signature.parameters
         return {name: value for name, value in supplied.items() if name in parameters}
 
+    def check_signature(self, takes: str, example: str, /, *inputs: Any, **keywords: Any) -> None:
+        """Refuse a user's function that cannot be called with these arguments alone."""
+        try:
+            self.signature.bind(*inputs, **keywords)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{self.title} must take {takes}, and have a default for every other parameter, "
+                f"as in `def {example}`; {error}."
+            ) from None
+
     def call(self, *arrays: ArrayLike, settings: Mapping[str, Any] = {}, **supplied: Any) -> Any:
         """Run it on copies of the arrays, since it may write to them."""
         return self.run(*map(np.array, arrays), **settings, **self.accepted(supplied))

@@ -85,7 +85,7 @@ def thread_map(
             done.set_result(function(item))
         return done
 
-    return _in_order(start, methodcaller("result"), items, 2 * count * (count > 1), size)
+    return _in_order(start, methodcaller("result"), items, 2 * count if count > 1 else 0, size)
 
 
 def worker_map(

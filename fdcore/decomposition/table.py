@@ -168,13 +168,7 @@ def decompose(
     signal = as_signal(x)
     rate = None if sample_rate is None else check_positive("sample_rate", sample_rate)
     supplied = entry.accepted({"sample_rate": rate, "seed": seed})
-    try:
-        entry.signature.bind(signal, **settings, **supplied)
-    except TypeError as error:
-        raise InputError(
-            f"{entry.title} must take signals, and have a default for every other parameter, as "
-            f"in `def split(x, n_modes=3)`; {error}."
-        ) from None
+    entry.check_signature("signals", "split(x, n_modes=3)", signal, **settings, **supplied)
     answer = entry.call(signal, settings=settings, **supplied)
     if isinstance(answer, Decomposition):
         _check_shape(answer.modes.shape, signal.shape, entry.title)

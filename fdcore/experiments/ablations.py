@@ -22,4 +22,4 @@ def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
         changes["no adaptation"] = {"adaptation.name": "none"}
     if (plain := untuned(recipe.classifier.name)) is not None:
         changes["no tuning"] = {"classifier.name": plain}
-    return {name: recipe.replace(own) for name, own in changes.items()}
+    return {name: recipe.replace(change) for name, change in changes.items()}

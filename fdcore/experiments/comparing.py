@@ -98,8 +98,8 @@ def compare(
         design=design,
         data=DataInfo.of(data),
         test_data=DataInfo.of(test) if test else None,
-        recordings=tuple(RecordingInfo.of(entry) for one in sets for entry in one),
-        citations=tuple(dict.fromkeys(one.citation for one in sets if one.citation)),
+        recordings=tuple(RecordingInfo.of(entry) for dataset in sets for entry in dataset),
+        citations=tuple(dict.fromkeys(dataset.citation for dataset in sets if dataset.citation)),
         versions={"fdcore": fdcore.__version__, "Python": platform.python_version()}
         | {name: version(name) for name in _libraries(recipes.values())},
         cells=tuple(Cell(name, task, n, outcome) for (n, task, name), outcome in outcomes),
@@ -116,7 +116,7 @@ def _named(
     methods: Mapping[str, RecipeLike] | Iterable[RecipeLike] | RecipeLike,
 ) -> dict[str, Recipe]:
     if isinstance(methods, Mapping):
-        pairs = [(str(name), load_recipe(one)) for name, one in methods.items()]
+        pairs = [(str(name), load_recipe(source)) for name, source in methods.items()]
     else:
         several = (
             methods
@@ -136,7 +136,9 @@ def _with_ablations(recipes: dict[str, Recipe], ablate: bool | str) -> dict[str,
     for name, recipe in recipes.items():
         pairs.append((name, recipe))
         if ablate in (True, name):
-            pairs += [(f"{name}, {what}", one) for what, one in ablations_of(recipe).items()]
+            pairs += [
+                (f"{name}, {what}", ablation) for what, ablation in ablations_of(recipe).items()
+            ]
     return _unique(pairs)
 
 
@@ -173,12 +175,14 @@ def _unique(pairs: list[tuple[str, Recipe]]) -> dict[str, Recipe]:
 
 def _shared(recipes: dict[str, Recipe], setting: str) -> Any:
     """Return a setting that says how methods are tested, and so must be the same for all."""
-    (first, value), *others = ((name, one.settings()[setting]) for name, one in recipes.items())
-    for name, own in others:
-        if own != value:
+    (first, value), *others = (
+        (name, recipe.settings()[setting]) for name, recipe in recipes.items()
+    )
+    for name, other_value in others:
+        if other_value != value:
             raise InputError(
                 f"Methods must be tested alike, but {first} has {value!r} for ",
-                SettingName(setting), f" and {name} has {own!r}. Give them the same.",
+                SettingName(setting), f" and {name} has {other_value!r}. Give them the same.",
             )  # fmt: skip
     return value
 

@@ -9,6 +9,7 @@ from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from fdcore.core.display import Displayable, listed, records
 from fdcore.core.multiple_tests import SIGNIFICANCE, holm
@@ -22,7 +23,6 @@ from fdcore.pipeline.scores import MIN_UNITS, Units
 from fdcore.pipeline.splits import ONE_AT_A_TIME
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 
@@ -93,8 +93,10 @@ class Comparison(Displayable):
         tasks: dict[Task, dict[str, list[Cell]]] = {}
         for pooled, cells in families.items():
             for task in dict.fromkeys([*(cell.task for cell in cells), pooled]):
-                own = [cell for cell in cells if task in (cell.task, pooled)]
-                tasks[task] = {name: [c for c in own if c.method == name] for name in self.methods}
+                its_cells = [cell for cell in cells if task in (cell.task, pooled)]
+                tasks[task] = {
+                    name: [c for c in its_cells if c.method == name] for name in self.methods
+                }
         return tasks
 
     @cached_property
@@ -116,25 +118,34 @@ class Comparison(Displayable):
 
         Single transfers and unknown classes are corrected apart, so as not to drown their mean.
         """
-        pairs = [(task, *two) for task, own in self.scores.items() for two in combinations(own, 2)]
+        pairs = [
+            (task, *pair)
+            for task, scores in self.scores.items()
+            for pair in combinations(scores, 2)
+        ]
         raw = np.array(
-            [paired_p_value(*(self.scores[task][one].tally for one in two)) for task, *two in pairs]
+            [
+                paired_p_value(*(self.scores[task][name].tally for name in pair))
+                for task, *pair in pairs
+            ]
         )
         single, corrected = np.array([task != task.pooled for task, *_ in pairs], bool), raw.copy()
         corrected[single], corrected[~single] = holm(raw[single]), holm(raw[~single])
         return dict(zip(pairs, zip(raw.tolist(), corrected.tolist(), strict=True), strict=True))
 
-    def differ(self, task: Task, one: str, other: str) -> bool:
+    def differ(self, task: Task, method: str, other: str) -> bool:
         """Whether two methods' accuracies on a task are told apart, after the correction."""
-        found = self.p_values.get((task, one, other)) or self.p_values.get((task, other, one))
-        return found is not None and found[1] < SIGNIFICANCE
+        p_values = self.p_values.get((task, method, other)) or self.p_values.get(
+            (task, other, method)
+        )
+        return p_values is not None and p_values[1] < SIGNIFICANCE
 
     def ranked(self) -> Comparison:
         """Return the same, with the methods in the order of their mean accuracy, best first."""
 
         def accuracy(method: str) -> float:
-            own = (cell.result for cell in self.cells if cell.method == method)
-            return sum(result.accuracy for result in own if result)
+            results = (cell.result for cell in self.cells if cell.method == method)
+            return sum(result.accuracy for result in results if result)
 
         order = sorted(self.methods, key=accuracy, reverse=True)
         return replace(self, methods={name: self.methods[name] for name in order})
@@ -142,7 +153,7 @@ class Comparison(Displayable):
     @property
     def measures(self) -> tuple[str, ...]:
         """The scores that tables and figures can show. The first is the one that they do."""
-        return ("AUROC",) * bool(self.design.unknown) + typesetting.SHARES
+        return ("AUROC", *typesetting.SHARES) if self.design.unknown else typesetting.SHARES
 
     def split_name(self, task: Task) -> str:
         if task.split == TRANSFER:
@@ -171,7 +182,7 @@ class Comparison(Displayable):
         return ", ".join(text for factor, text in parts.items() if factor != without)
 
     def summary(self) -> dict[str, str]:
-        n_tasks = len({cell.task for cell in self.cells})
+        n_tasks, n_failed = len({cell.task for cell in self.cells}), len(self.failures)
         facts = {
             "Data": self.data.name
             + (f", tested on {self.test_data.name}" if self.test_data else ""),
@@ -179,8 +190,7 @@ class Comparison(Displayable):
             "Tasks": str(n_tasks),
             "Repeats": str(self.design.repeats),
             "Tests": protocol.verdict(self),
-            "Failed": f"{len(self.failures)} of {len(self.cells)} evaluations"
-            * bool(self.failures),
+            "Failed": f"{n_failed} of {len(self.cells)} evaluations" if n_failed else "",
             "Notes": " ".join(protocol.notes(self)),
         }
         return {name: fact for name, fact in facts.items() if fact}
@@ -217,15 +227,20 @@ class Comparison(Displayable):
     def tests(self) -> pd.DataFrame:
         """Return a row for each pair of methods and each task. `difference` is in accuracy."""
         rows = []
-        for (task, one, other), (raw, corrected) in self.p_values.items():
-            first, second = self.scores[task][one], self.scores[task][other]
+        for (task, method, other), (raw, corrected) in self.p_values.items():
+            first, second = self.scores[task][method], self.scores[task][other]
             difference = first.mean("accuracy") - second.mean("accuracy")
-            verdict = f"{one if difference > 0 else other} is better"
-            if not self.differ(task, one, other):
+            verdict = f"{method if difference > 0 else other} is better"
+            if not self.differ(task, method, other):
                 enough = first.units.count >= MIN_UNITS
                 verdict = "cannot tell" if enough else f"too few {first.units.kind}"
             rows.append(
-                {"method": one, "against": other, **self._columns(task), "difference": difference}
+                {
+                    "method": method,
+                    "against": other,
+                    **self._columns(task),
+                    "difference": difference,
+                }
                 | {
                     "units": str(first.units),
                     "p": raw,
@@ -268,12 +283,14 @@ class Comparison(Displayable):
             return {}
         units = Units.of([cell.result for cells in whole.values() for cell in cells if cell.result])
         shape = (len(whole), self.design.repeats, -1, units.count)
-        right, tested = (one.reshape(shape).swapaxes(1, 2) for one in (units.right, units.tested))
+        right, tested = (
+            counts.reshape(shape).swapaxes(1, 2) for counts in (units.right, units.tested)
+        )
         scores = {}
         for index, (name, cells) in enumerate(whole.items()):
             measures = list(map(_measures, cells))
             values = {
-                measure: np.reshape([one[measure] for one in measures], shape[1:3]).mean(axis=1)
+                measure: np.reshape([row[measure] for row in measures], shape[1:3]).mean(axis=1)
                 for measure in measures[0]
             }
             scores[name] = Score(values, Tally.of(right[index], tested[index]), units)
@@ -303,7 +320,5 @@ def _measures(cell: Cell) -> dict[str, float]:
 
 
 def _frame(rows: list[dict[str, Any]], *, last: str) -> pd.DataFrame:
-    import pandas as pd
-
     columns = dict.fromkeys(name for row in rows for name in row if name != last)
     return pd.DataFrame(rows, columns=[*columns, last])

@@ -82,7 +82,7 @@ class Design(Settings):
         yield from map(Task, self.split)
         if self.transfer:
             pairs = list(product(conditions_of(data), conditions_of(test or data)))
-            pairs = [(one, other) for one, other in pairs if test or one != other]
+            pairs = [(trained, tested) for trained, tested in pairs if test or trained != tested]
             if not pairs:
                 raise InputError(
                     "Transfers need the condition of every recording, and at least two conditions."
@@ -94,5 +94,5 @@ class Design(Settings):
 
 def conditions_of(data: Dataset) -> list[str]:
     """Return the conditions in their natural order, or none unless every recording has one."""
-    found = [entry.condition or "" for entry in data]
-    return sorted(set(found), key=lambda name: (natural_key(name), name)) if all(found) else []
+    names = [entry.condition or "" for entry in data]
+    return sorted(set(names), key=lambda name: (natural_key(name), name)) if all(names) else []

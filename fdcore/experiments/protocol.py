@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fdcore.core.display import joined
 from fdcore.core.multiple_tests import SIGNIFICANCE
 from fdcore.experiments.ablations import ablations_of
 from fdcore.experiments.design import TEST_SET, TRANSFER
@@ -26,43 +27,43 @@ def verdict(comparison: Comparison) -> str:
     corrected = np.array([p for _, p in comparison.p_values.values()])
     if not (n_tests := np.isfinite(corrected).sum()):
         return f"None, since a test needs {MIN_UNITS} independent units, such as specimens."
-    found = (
+    sentence = (
         f"{(corrected < SIGNIFICANCE).sum()} of {n_tests} paired tests tell two methods apart at "
         f"p < {SIGNIFICANCE}, after Holm's correction."
     )
     tested = [key for key, (p, _) in comparison.p_values.items() if np.isfinite(p)]
-    units = max((comparison.scores[t][one].units for t, one, _ in tested), key=attrgetter("count"))
+    counted = (comparison.scores[task][method].units for task, method, _ in tested)
+    units = max(counted, key=attrgetter("count"))
     # Of the 2ⁿ patterns of signs, two are as extreme as can be.
     if sum(task == task.pooled for task, *_ in tested) * 2.0 ** (1 - units.count) >= SIGNIFICANCE:
-        found += f" With {units}, none of so many tests could: compare fewer methods or tasks."
-    return found
+        sentence += f" With {units}, none of so many tests could: compare fewer methods or tasks."
+    return sentence
 
 
-def notes(comparison: Comparison) -> list[str]:
-    found = [*dict.fromkeys(note for result in comparison.results for note in result.notes)]
+def notes(comparison: Comparison) -> Iterator[str]:
+    results = comparison.results
+    yield from dict.fromkeys(note for result in results for note in result.notes)
     counted = [score.units for scores in comparison.scores.values() for score in scores.values()]
     if few := [str(units) for units in counted if units.count < MIN_UNITS]:
-        found.append(
-            f"Tasks that test only {_joined(few, 'or')} have no interval and no p-value, "
+        yield (
+            f"Tasks that test only {joined(few, 'or')} have no interval and no p-value, "
             f"which need {MIN_UNITS}."
         )
     if any(units.specimens_trained for units in counted):
-        found.append("Where the tested specimens also trained, expect less on a new specimen.")
-    limited = (one for one in comparison.results if one.recipe.split.labels_per_class)
-    if len({one.plan.seconds for one in limited}) > 1:
-        found.append("The windows differ in length, so a labelled window is more signal for some.")
+        yield "Where the tested specimens also trained, expect less on a new specimen."
+    if len({result.plan.seconds for result in results if result.recipe.split.labels_per_class}) > 1:
+        yield "The windows differ in length, so a labelled window is more signal for some."
     if comparison.design.repeats == 1:
-        return [*found, "There is one repeat, so the luck of the seed is not covered."]
-    if fixed := _with_one_split(comparison):
-        found.append(
-            f"Every repeat had the same recordings on each side ({_joined(fixed)}). There the "
+        yield "There is one repeat, so the luck of the seed is not covered."
+    elif fixed := _with_one_split(comparison):
+        yield (
+            f"Every repeat had the same recordings on each side ({joined(fixed)}). There the "
             "spread covers the windows, the noise and the seeds, but not other recordings."
         )
-    return found
 
 
 def methods_text(comparison: Comparison) -> str:
-    versions = _joined(f"{name} {number}" for name, number in comparison.versions.items())
+    versions = joined(f"{name} {number}" for name, number in comparison.versions.items())
     return " ".join(
         [
             *_what_ran(comparison),
@@ -77,8 +78,10 @@ def methods_text(comparison: Comparison) -> str:
 def _what_ran(comparison: Comparison) -> Iterator[str]:
     design, methods = comparison.design, comparison.methods
     # An ablation's name says all that there is to add.
-    ablated = {f"{name}, {what}" for name, own in methods.items() for what in ablations_of(own)}
-    named = _joined(
+    ablated = {
+        f"{name}, {what}" for name, recipe in methods.items() for what in ablations_of(recipe)
+    }
+    named = joined(
         f"“{name}”" if name in ablated else f"“{name}” ({_described(recipe)})"
         for name, recipe in methods.items()
     )
@@ -86,7 +89,7 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     data = ", with the test set ".join(f"{d.name} ({d.n_recordings} recordings)" for d in sets)
     yield f"We evaluated {named} on {data}."
     splits = dict.fromkeys(task.split for task in comparison.tasks)
-    yield f"We {_joined(_split_text(comparison, split) for split in splits)}."
+    yield f"We {joined(_split_text(comparison, split) for split in splits)}."
     plans = [result.plan for result in comparison.results]
     yield (
         f"Recordings were split before they were cut into windows of "
@@ -96,15 +99,15 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     yield from _what_was_seen(methods)
     if design.unknown:
         yield (
-            f"One class at a time was left out of training ({_joined(design.unknown)}). We report "
+            f"One class at a time was left out of training ({joined(design.unknown)}). We report "
             "the AUROC with which a method's highest class score tells that class's test windows "
             "from the others (Hendrycks and Gimpel, 2017). Accuracies and their tests cover the "
             "known classes."
         )
     if levels := [f"{level:g}" for level in design.snr_db if level is not None]:
-        yield f"White noise was added to the test side at an SNR of {_joined(levels)} dB."
+        yield f"White noise was added to the test side at an SNR of {joined(levels)} dB."
     if counts := [str(count) for count in design.labels_per_class if count]:
-        yield f"The labelled windows of each class were limited to {_joined(counts)}."
+        yield f"The labelled windows of each class were limited to {joined(counts)}."
     elif (
         not design.labels_per_class
         and (share := next(iter(methods.values())).split.training_share) < 1
@@ -124,34 +127,34 @@ def _what_was_seen(methods: dict[str, Recipe]) -> Iterator[str]:
     adapted = [f"“{name}”" for name, recipe in methods.items() if recipe.adapter]
     yield (
         "fdcore gave every search, scaling and fit the training side alone"
-        + (f", except for the adaptation of {_joined(adapted)}." if adapted else ".")
+        + (f", except for the adaptation of {joined(adapted)}." if adapted else ".")
     )
-    if own := [name for recipe in methods.values() for name in recipe.own_parts]:
+    if parts := [name for recipe in methods.values() for name in recipe.own_parts]:
         yield (
-            f"Our own code ({_joined(own)}) also ran on the test windows, and fdcore cannot check "
-            "that it learnt nothing from them or from elsewhere."
+            f"Our own code ({joined(parts)}) also ran on the test windows, and fdcore cannot "
+            "check that it learnt nothing from them or from elsewhere."
         )
 
 
 def _how_it_was_judged(comparison: Comparison) -> Iterator[str]:
-    scores = [score for own in comparison.scores.values() for score in own.values()]
+    scores = [score for by_method in comparison.scores.values() for score in by_method.values()]
     if kinds := [score.units.kind for score in scores if score.units.count >= MIN_UNITS]:
         yield (
-            f"The independent units were the {_joined(kinds, 'or')}, never the windows or repeats. "
+            f"The independent units were the {joined(kinds, 'or')}, never the windows or repeats. "
             "The 95% intervals extend those of Clopper and Pearson (1934) to units that are "
             "partly right."
         )
     if any(np.isfinite(p) for p, _ in comparison.p_values.values()):
-        repeated = comparison.design.repeats > 1
+        over, test = "such units", "a paired, two-sided permutation test over the units"
+        if comparison.design.repeats > 1:
+            over += " and seeds"
+            test += " and by the min F′ of Clark (1973), taking the larger p-value"
+        covered = "all tasks and pairs of methods"
+        if any(task != task.pooled for task in comparison.tasks):
+            covered += ", with the tasks that enter a mean as a family of their own"
         yield (
-            "We tested the hypothesis that two methods have the same mean accuracy over such units"
-            + " and seeds" * repeated
-            + ", by a paired, two-sided permutation test over the units"
-            + " and by the min F′ of Clark (1973), taking the larger p-value" * repeated
-            + ". The correction of Holm (1979) covered all tasks and pairs of methods"
-            + ", with the tasks that enter a mean as a family of their own"
-            * any(task != task.pooled for task in comparison.tasks)
-            + "."
+            f"We tested the hypothesis that two methods have the same mean accuracy over {over}, "
+            f"by {test}. The correction of Holm (1979) covered {covered}."
         )
     if comparison.failures:
         yield f"{len(comparison.failures)} of {len(comparison.cells)} evaluations failed."
@@ -195,8 +198,3 @@ def _described(recipe: Recipe) -> str:
             cited = table.find(choice).cited(stage_settings(recipe, table, choice))
             by_kind.setdefault(table.kind, []).append(cited)
     return "; ".join(f"{kind}: {', '.join(titles)}" for kind, titles in by_kind.items())
-
-
-def _joined(texts: Iterable[str], word: str = "and") -> str:
-    *most, last = dict.fromkeys(texts)
-    return f"{', '.join(most)} {word} {last}" if most else last

@@ -29,8 +29,8 @@ def _from_format_1(run: Document) -> Document:
         name: data_from_format_1(result[name]) for name in ("data", "test_data") if result[name]
     }
     recordings = [
-        one | {name: one["columns"].get(name) for name in ("specimen", "condition")}
-        for one in result["recordings"]
+        recording | {name: recording["columns"].get(name) for name in ("specimen", "condition")}
+        for recording in result["recordings"]
     ]
     return run | {"result": result | sets | {"recordings": recordings, "stage_versions": {}}}
 
@@ -43,20 +43,24 @@ def save_run(result: Result, name: str = "") -> Run:
     """Keep a result where the app's Compare page and `load_run` find it.
 
     Of your own parts, only the names and settings are kept.
+
+    Args:
+        result: What `evaluate` returned. A preview is refused.
+        name: By default, the names of the recipe and the data.
     """
     result.check_final()
     return RUNS.save(result, name or f"{result.recipe.title} on {result.data.name}")
 
 
 def load_run(run_id: str) -> Run:
-    """Open the saved run that has this `id`. `list_runs` gives the ids."""
+    """Open a saved run.
+
+    Args:
+        run_id: The `id` of a run that `save_run` or `list_runs` returned.
+    """
     return RUNS.load(run_id)
 
 
 def list_runs() -> list[Run]:
     """Return the runs that open, newest first. `load_run` says why another does not."""
     return RUNS.load_all()
-
-
-def delete_run(run_id: str) -> None:
-    RUNS.delete(run_id)

@@ -20,13 +20,22 @@ COMPARISONS = Store(SavedComparison, Format("comparison"))
 
 
 def save_comparison(comparison: Comparison, name: str = "") -> SavedComparison:
-    """Keep a comparison where the app's Compare page and `load_comparison` find it."""
+    """Keep a comparison where the app's Compare page and `load_comparison` find it.
+
+    Args:
+        comparison: What `compare` returned.
+        name: By default, the names of the first two methods and the data.
+    """
     usual = f"{' against '.join(list(comparison.methods)[:2])} on {comparison.data.name}"
     return COMPARISONS.save(comparison, name or usual)
 
 
 def load_comparison(comparison_id: str) -> SavedComparison:
-    """Open the saved comparison that has this `id`. `list_comparisons` gives the ids."""
+    """Open a saved comparison.
+
+    Args:
+        comparison_id: The `id` of one that `save_comparison` or `list_comparisons` returned.
+    """
     return COMPARISONS.load(comparison_id)
 
 

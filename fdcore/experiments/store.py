@@ -48,11 +48,11 @@ class Store(Generic[Saved]):
 
     def load_all(self) -> list[Saved]:
         """Return those that open, newest first. `load` says why another does not."""
-        found = []
+        items = []
         for saved_id in self.ids():
             with suppress(InputError):
-                found.append(self.load(saved_id))
-        return sorted(found, key=lambda one: one.saved, reverse=True)
+                items.append(self.load(saved_id))
+        return sorted(items, key=lambda item: item.saved, reverse=True)
 
     def ids(self) -> set[str]:
         return {path.stem for path in self._folder.glob("*.json")}

@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from fdcore.core.display import Displayable
 from fdcore.core.errors import InputError
 from fdcore.data.dataset import Dataset
@@ -23,7 +25,6 @@ from fdcore.pipeline.result import Result
 from fdcore.pipeline.splits import GROUPINGS, ONE_AT_A_TIME
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 MAX_POINTS = 400
@@ -58,7 +59,7 @@ class Sweep(Displayable):
 
     def summary(self) -> dict[str, str]:
         results = [result for result in self.results if result]
-        scores, n_failed = [one.accuracy for one in results], len(self.points) - len(results)
+        scores, n_failed = [result.accuracy for result in results], len(self.points) - len(results)
         return {
             "Data": results[0].data.name,
             "Swept": " and ".join(self.settings),
@@ -69,8 +70,6 @@ class Sweep(Displayable):
 
     def table(self) -> pd.DataFrame:
         """Return a row a point. The columns "no effect" and "problem" appear where they apply."""
-        import pandas as pd
-
         rows = []
         for point, used, outcome in zip(self.points, self.ran_with, self.outcomes, strict=True):
             rows.append(dict(zip(self.settings, point, strict=True)))
@@ -98,7 +97,15 @@ def sweep(
     test: Dataset | str | Path | None = None,
     controls: bool = False,
 ) -> Sweep:
-    """Evaluate every combination of values, such as `{"noise.test_snr_db": [-4, 0, 10]}`."""
+    """Evaluate a recipe at every combination of some settings' values.
+
+    Args:
+        data: A data set, or what `load_dataset` takes.
+        recipe: A recipe, the name of a built-in one, or a TOML file.
+        values: The values of each setting, such as `{"noise.test_snr_db": [-4, 0, 10]}`.
+        test: A separate data set to test on, in place of a split.
+        controls: Whether each point also scores the controls of `evaluate`.
+    """
     points = tuple(itertools.islice(itertools.product(*values.values()), MAX_POINTS + 1))
     if not values or not 1 <= len(points) <= MAX_POINTS:
         raise InputError(f"A sweep takes from 1 to {MAX_POINTS} combinations of values.")
@@ -107,7 +114,7 @@ def sweep(
         base = base.replace({"split.unlabelled_share": base.unlabelled_share or UNLABELLED_SHARE})
     data, test = load_dataset(data), None if test is None else load_dataset(test)
     changes = [applicable(base, dict(zip(values, point, strict=True))) for point in points]
-    trials = [Trial(data, base, own, test) for own in changes]
+    trials = [Trial(data, base, change, test) for change in changes]
     return Sweep(tuple(values), points, tuple(run_trials(trials, "Sweeping", controls=controls)))
 
 
@@ -121,11 +128,11 @@ def applicable(base: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
     keeps_method = changes.keys().isdisjoint({"decomposition", "decomposition.method"})
     if keeps_method and 0 < len(still_searched) < len(base.searched):
         changes = {"search.enabled": True, "search.variables": still_searched} | changes
-    own = [name for name in changes if name.startswith(_OF_A_CHOICE) and setting_named(name)]
-    if own and len(own) < len(changes):
+    dependent = [name for name in changes if name.startswith(_OF_A_CHOICE) and setting_named(name)]
+    if dependent and len(dependent) < len(changes):
         with suppress(InputError):  # The point's own trial will report it.
-            chosen = base.replace({n: value for n, value in changes.items() if n not in own})
-            foreign = set() if chosen.own_parts else set(own) - set(all_settings(chosen))
+            chosen = base.replace({n: value for n, value in changes.items() if n not in dependent})
+            foreign = set() if chosen.own_parts else set(dependent) - set(all_settings(chosen))
             return {name: value for name, value in changes.items() if name not in foreign}
     return changes
 
@@ -138,7 +145,9 @@ def acting_settings(recipe: Recipe, split: str) -> dict[str, Setting]:
         "split.train_fraction": split == "time",
         "split.training_share": recipe.split.labels_per_class is None,
     }
-    return {name: one for name, one in settings_in_effect(recipe).items() if acts.get(name, True)}
+    return {
+        name: field for name, field in settings_in_effect(recipe).items() if acts.get(name, True)
+    }
 
 
 def typed_numbers(text: str, what: str, *, whole: bool = False, optional: bool = True) -> list[Any]:
@@ -163,13 +172,13 @@ def typed_numbers(text: str, what: str, *, whole: bool = False, optional: bool =
 
 def _ran_with(point: dict[str, Any], result: Result) -> tuple[Any, ...]:
     recipe = result.recipe
-    acting, own = acting_settings(recipe, result.split), all_settings(recipe)
+    acting, declared = acting_settings(recipe, result.split), all_settings(recipe)
 
     def used(name: str, value: Any) -> Any:
         if name.removeprefix("decomposition.") in recipe.searched:
             return NoEffect("searched")
         # Nothing is known of the settings of a user's own part.
-        is_known = name in own or (setting_named(name) and not recipe.own_parts)
+        is_known = name in declared or (setting_named(name) and not recipe.own_parts)
         if is_known and name not in acting:
             return NoEffect("not used")
         return len(result.folds) if name == "split.folds" else value

@@ -54,14 +54,14 @@ def lay_out(comparison: Comparison, measure: str | None = None) -> TableLayout:
     first, *others = comparison.tasks
     if others:
         columns = {comparison.task_name(task): (task, measure) for task in comparison.tasks}
-        what = _capitalised(measure) + " (%)" * (measure != "seconds")
+        what = _capitalised(measure) + ("" if measure == "seconds" else " (%)")
     else:
-        columns = {_capitalised(one): (first, one) for one in (measure, *_SCORES, "seconds")}
+        columns = {_capitalised(name): (first, name) for name in (measure, *_SCORES, "seconds")}
         what = f"Scores (%) and time, {comparison.task_name(first)},"
     rows = [[TableCell("Method"), *map(TableCell, columns)]]
     for method, recipe in comparison.methods.items():
         cells = (_cell(comparison, method, *column) for column in columns.values())
-        rows.append([TableCell(method + "‡" * bool(recipe.adapter)), *cells])
+        rows.append([TableCell(f"{method}‡" if recipe.adapter else method), *cells])
     turned = [list(row) for row in zip(*rows, strict=True)]
     turned[0][0] = TableCell("Task")
     narrower = turned if others and _width(turned) < _width(rows) else rows
@@ -105,16 +105,17 @@ def _cell(comparison: Comparison, method: str, task: Task, measure: str) -> Tabl
         text += f" ± {100 * score.spread(measure):.1f}"
     elif measure == "accuracy" and (interval := score.tally.interval):
         text += f" ({100 * interval[0]:.0f}–{100 * interval[1]:.0f})"
-    return TableCell(
-        text + "†" * (measure == "accuracy" and comparison.differ(task, method, best)), bold
-    )
+    if measure == "accuracy" and comparison.differ(task, method, best):
+        text += "†"
+    return TableCell(text, bold)
 
 
 def _caption(comparison: Comparison, what: str, rows: list[list[TableCell]]) -> str:
-    design, entries = comparison.design, [entry for row in rows[1:] for entry in row[1:]]
-    sets = [one for one in (comparison.data, comparison.test_data) if one]
-    caption = f"{what} on {', tested on '.join(one.name for one in sets)}"
-    caption += " (simulated data)" * any(one.simulated for one in sets)
+    design, cells = comparison.design, [cell for row in rows[1:] for cell in row[1:]]
+    sets = [data for data in (comparison.data, comparison.test_data) if data]
+    caption = f"{what} on {', tested on '.join(data.name for data in sets)}"
+    if any(data.simulated for data in sets):
+        caption += " (simulated data)"
     if len(design.snr_db) == 1 and design.snr_db[0] is not None:
         caption += f", at an SNR of {design.snr_db[0]:g} dB"
     if len(design.labels_per_class) == 1 and design.labels_per_class[0]:
@@ -126,19 +127,21 @@ def _caption(comparison: Comparison, what: str, rows: list[list[TableCell]]) -> 
         "(": "In brackets: the 95% interval over recordings or specimens.",
         "†": f"†: below the best at p < {SIGNIFICANCE}, by a paired test with Holm's correction.",
     }
-    used = [text for mark, text in meanings.items() if any(mark in one.text for one in entries)]
+    used = [text for mark, text in meanings.items() if any(mark in cell.text for cell in cells)]
     if any(recipe.adapter for recipe in comparison.methods.values()):
         used.append("‡: adapted on unlabelled windows of the test condition, never scored.")
-    best = ["The highest is in bold."] * any(one.bold for one in entries)
+    best = ["The highest is in bold."] if any(cell.bold for cell in cells) else []
     return " ".join([f"{caption}.", *best, *used])
 
 
 def _set(table: TableLayout, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    return [[(bold if one.bold else "%s") % escape(one.text) for one in row] for row in table.rows]
+    return [
+        [(bold if cell.bold else "%s") % escape(cell.text) for cell in row] for row in table.rows
+    ]
 
 
 def _width(rows: list[list[TableCell]]) -> int:
-    return sum(max(len(one.text) + 2 for one in column) for column in zip(*rows, strict=True))
+    return sum(max(len(cell.text) + 2 for cell in column) for column in zip(*rows, strict=True))
 
 
 def _capitalised(text: str) -> str:

@@ -51,11 +51,6 @@ def extract(
     ('x: log RMS',)
     """
     parts = as_signal(parts, name="parts")
-    if parts.ndim != 3 or parts.shape[1] != len(part_names) or parts.size == 0:
-        raise InputError(
-            f"parts must be (windows, {len(part_names)}, samples), with one part for each name "
-            f"and at least one window; got {parts.shape}."
-        )
     check_families(families)
     n_windows, n_parts, n_samples = parts.shape
     n_modes = n_parts if n_modes is None else check_count("n_modes", n_modes)
@@ -63,8 +58,6 @@ def extract(
         raise InputError(f"{n_parts} parts cannot be channels of {n_modes} modes each.")
     context = replace(context, n_modes=n_modes)
     if context.shaft_hz is not None:
-        if np.shape(context.shaft_hz) != (n_windows,):
-            raise InputError(f"shaft_hz must hold one speed for each of {n_windows} windows.")
         context = replace(context, shaft_hz=np.repeat(context.shaft_hz, n_parts))
 
     rows = parts.reshape(-1, n_samples)

@@ -1,10 +1,9 @@
 """How well a mode isolates something in its window. Lower is better."""
 
 import functools
-import inspect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -185,16 +184,11 @@ def fault_lines(modes: ArrayLike, _: ArrayLike, *, sample_rate: float, fault_hz:
 
 
 def _own(function: Callable[..., Any]) -> Fitness:
-    signature = inspect.signature(function)
-    supplied = {"sample_rate", "fault_hz"} & signature.parameters.keys()
-    try:
-        signature.bind(None, None, **dict.fromkeys(supplied))
-    except TypeError:
-        raise InputError(
-            f"{own_name(function)} must take modes and their signal, and have a default for "
-            "every other parameter, as in `def my_fitness(modes, signal)`."
-        ) from None
-    return Fitness(own_name(function), function, _MACHINE if "fault_hz" in supplied else ())
+    fitness = Fitness(own_name(function), function)
+    known = fitness.accepted({"sample_rate": None, "fault_hz": None})
+    example = "my_fitness(modes, signal)"
+    fitness.check_signature("modes and their signal", example, None, None, **known)
+    return replace(fitness, needs=_MACHINE) if "fault_hz" in known else fitness
 
 
 _MACHINE: tuple[Need, ...] = ("rate", "speed", "bearing")

@@ -37,12 +37,21 @@ def compare_optimizers(
     name: str = "Comparing optimizers",
     **settings: Any,
 ) -> Race:
-    """Run each method `trials` times, on seeds derived from `seed`.
+    """Race several optimizers on one function, over the same seeds.
 
-    `methods` lists names or your own functions. It may also map labels to those, or to
-    (method, options) as `ablations` does. All get equal iterations, or equal evaluations given
-    `max_evaluations`. `settings` go to `minimize`. On a test function, whose minimum is known,
-    results within 1e-8 of it tie.
+    On a test function, whose minimum is known, results within 1e-8 of it tie.
+
+    Args:
+        f: The function to minimise, as `minimize` takes it.
+        bounds: A (low, high) pair for each variable.
+        methods: Names or your own functions. It may also map labels to those, or to
+            (method, options) as `ablations` does.
+        trials: How often each method runs, at least twice.
+        seed: The trials' seeds are derived from it.
+        max_evaluations: Gives all methods this many evaluations, in place of equal iterations.
+        name: What the progress bar says.
+        **settings: For `minimize`: `population`, `iterations`, `integer`, `log`, `log_step`,
+            `vectorized` and `parallel`.
 
     >>> compare_optimizers(lambda x: x @ x, [(-1, 2)] * 5, methods=["gwo", "random"]).leader
     'gwo'
@@ -78,7 +87,12 @@ def compare_optimizers(
 
 
 def ablations(method: AnyMethod) -> dict[str, tuple[AnyMethod, dict[str, bool]]]:
-    """Return the method whole, then without each of its improvements in turn."""
+    """Return the method whole, then without each of its improvements in turn.
+
+    Args:
+        method: A name in `OPTIMIZERS`, or your own function. Its improvements are the options
+            that are True by default.
+    """
     optimizer = OPTIMIZERS.find(method)
     variants: dict[str, tuple[AnyMethod, dict[str, bool]]] = {optimizer.name: (method, {})}
     for switch in optimizer.switches:

@@ -101,9 +101,18 @@ def map_landscape(
     vectorized: bool = False,
     name: str = "Mapping",
 ) -> Landscape:
-    """Evaluate `f` on an even grid of up to `points` values an axis, shared among the workers.
+    """Evaluate a function on an even grid, which the workers share.
 
-    `f`, `bounds`, `integer`, `log` and `vectorized` are those of `minimize`.
+    Args:
+        f: The function to map, as `minimize` takes it.
+        bounds: A (low, high) pair for each of one or two variables.
+        points: The most values on each axis, or a count for each variable.
+        integer: The indices of the variables that are whole numbers.
+        log: The indices of the variables that are spaced by their logarithm.
+        names: Of the variables, for tables and figures.
+        value_name: The same for the function's value.
+        vectorized: Whether `f` takes (points, variables) and returns (points,).
+        name: What the progress bar says.
 
     >>> map_landscape(lambda x: x @ x, [(-2, 2), (1, 5)], points=5).best_point.tolist()
     [0.0, 1.0]

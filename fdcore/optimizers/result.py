@@ -36,7 +36,7 @@ class SearchResult(Displayable):
         return int(self.history.argmin())
 
     def summary(self) -> dict[str, str]:
-        shown = [f"{value:.6g}" for value in self.x[:6]] + ["…"] * (len(self.x) > 6)
+        shown = [f"{value:.6g}" for value in self.x[:6]] + (["…"] if len(self.x) > 6 else [])
         return {
             "Method": self.method,
             "Best point": ", ".join(shown),

@@ -39,35 +39,25 @@ def minimize(
 ) -> SearchResult:
     """Search a box for the point where `f` is smallest. No point is computed twice.
 
-    Parameters
-    ----------
-    f
-        Takes a point of shape (variables,) in real units, with integers already whole, and
-        returns a number. Infinity marks a point to avoid; NaN is an error.
-    bounds
-        A (low, high) pair for each variable. Both ends can be reached.
-    method
-        A key of `OPTIMIZERS`, or your own function that takes a `Search`.
-    integer, log
-        Indices of the variables that are whole numbers, and of those searched by their
-        logarithm. A variable may be both.
-    log_step
-        Rounds log variables to multiples of this many decades, so that a converged swarm
-        stops paying for points that hardly differ.
-    max_evaluations
-        Takes the place of `iterations`: the method's schedule is stretched over this many
-        candidates, repeats included.
-    options
-        Settings of the method, such as `{"levy_flight": False}`.
-    vectorized
-        `f` takes (points, variables) and returns (points,).
-    parallel
-        Share each batch of new points among the workers. The result is the same.
-    name
-        What the progress bar says.
+    Args:
+        f: Takes a point of shape (variables,) in real units, with integers already whole, and
+            returns a number. Infinity marks a point to avoid; NaN is an error.
+        bounds: A (low, high) pair for each variable. Both ends can be reached.
+        method: A name in `OPTIMIZERS`, or your own function that takes a `Search`.
+        population: The members of the swarm.
+        iterations: How often the swarm moves.
+        seed: Seeds every random choice.
+        integer: The indices of the variables that are whole numbers.
+        log: The indices of those that are searched by their logarithm. A variable may be both.
+        log_step: Rounds log variables to multiples of this many decades, so that a converged swarm
+            does not compute points that hardly differ.
+        max_evaluations: Takes the place of `iterations`: the method's schedule is stretched over
+            this many candidates, repeats included.
+        options: Settings of the method, such as `{"levy_flight": False}`.
+        vectorized: Whether `f` takes (points, variables) and returns (points,).
+        parallel: Whether the workers share each batch of new points. The result is the same.
+        name: What the progress bar says.
 
-    Examples
-    --------
     >>> best = minimize(lambda x: (x[0] - 1) ** 2 + x[1], [(-5, 5), (3, 10)], integer=[1])
     >>> best.x.round(2).tolist()
     [1.0, 3.0]

@@ -49,10 +49,14 @@ def compare_on_suite(
 ) -> Race:
     """Race the methods on every function of a suite, and rank them over it.
 
-    `suite` is a key of `SUITES`, or maps labels to test functions or to (f, bounds) pairs.
-    `n_variables` and `shifted` apply to the test functions. `settings` go to
-    `compare_optimizers`. Each run gets 5,000 evaluations, unless they give `max_evaluations` or
-    `iterations`.
+    Args:
+        suite: A name in `SUITES`, or a dict of test functions or (f, bounds) pairs by label.
+        methods: As `compare_optimizers` takes them.
+        n_variables: Of each test function.
+        shifted: Whether each test function's optimum is moved away from the origin.
+        population: The members of each swarm.
+        **settings: For `compare_optimizers`, such as `trials` and `seed`. Each run gets 5,000
+            evaluations, unless they give `max_evaluations` or `iterations`.
 
     >>> compare_on_suite("olgto", methods=["pso", "random"], trials=3, iterations=30).leader
     'pso'

@@ -1,6 +1,5 @@
 """Every optimizer by name. One that is listed here is offered by recipes and pages."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -55,15 +54,9 @@ OptimizerLike = str | Callable[..., None] | Optimizer
 
 
 def _own(run: Callable[..., None]) -> Optimizer:
-    try:
-        inspect.signature(run).bind(None)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"{own_name(run)} must take a Search, and have a default for every other parameter, "
-            "as in `def my_optimizer(search, *, step=0.1)`."
-        ) from error
-    listed = (optimizer for optimizer in OPTIMIZERS.values() if optimizer.run is run)
-    return next(listed, Optimizer(own_name(run), run, min_population=1))
+    optimizer = Optimizer(own_name(run), run, min_population=1)
+    optimizer.check_signature("a Search", "my_optimizer(search, *, step=0.1)", None)
+    return next((listed for listed in OPTIMIZERS.values() if listed.run is run), optimizer)
 
 
 def _improved(base: str, paper: str, options: Mapping[str, Any]) -> str:

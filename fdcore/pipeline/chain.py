@@ -53,9 +53,9 @@ class Pipeline:
         """Return the stages up to features, with the search run on `train` if there is one."""
         if not self.recipe.searches:
             return extractor_of(self.recipe, self.plan), None
-        found = self.search(train)
-        chosen = DecompositionSearch.of(self.recipe).settings_at(found.x)
-        return extractor_of(self.recipe, self.plan, chosen), found
+        search = self.search(train)
+        chosen = DecompositionSearch.of(self.recipe).settings_at(search.x)
+        return extractor_of(self.recipe, self.plan, chosen), search
 
     def search(self, train: Sequence[Segment]) -> SearchResult:
         """Search the decomposition's settings on training windows alone."""
@@ -70,40 +70,32 @@ class Pipeline:
         )
 
         def run() -> SearchResult:
-            windows, fault_hz = self.search_windows(train), self.search_fault_hz(train)
+            windows, fault_hz = self.search_sample(train)
             return search.run(windows, recipe.seed, self.plan.sample_rate, fault_hz)
 
         with self.log.stage("search"):
             return self.log.piece(key, run)
 
-    def search_windows(self, train: Sequence[Segment]) -> Floats:
-        """Draw as many seeded windows from each class, as (windows, channels, length)."""
-        plan = self.plan
-        return np.concatenate(
-            [
-                plan.cut(plan.prepare(segment.load(plan.seconds)), plan.hop * np.array(numbers))
-                for segment, numbers in self._drawn(train).items()
-            ]
-        )
+    def search_sample(self, train: Sequence[Segment]) -> tuple[Floats, Floats | None]:
+        """Draw as many seeded windows from each class, as (windows, channels, length).
 
-    def search_fault_hz(self, train: Sequence[Segment]) -> Floats | None:
-        """Return the fault frequencies of those windows, if they are needed and known."""
-        plan, rows = self.plan, []
-        is_needed = FITNESS.find(self.recipe.search.fitness).needs
-        if not (is_needed and plan.knows_speed and plan.knows_bearing):
-            return None
-        for segment, numbers in self._drawn(train).items():
+        Their fault frequencies come second, if the fitness needs them and they are known.
+        """
+        plan, search = self.plan, self.recipe.search
+        by_class = plan.windows_by_class(in_order(train))
+        count = min(search.windows_per_class, *map(len, by_class.values()))
+        drawn = draw_windows(by_class, dict.fromkeys(by_class, count), self.recipe.seed)
+        uses_faults = FITNESS.find(search.fitness).needs and plan.knows_speed and plan.knows_bearing
+        windows, fault_rows = [], []
+        for segment, numbers in drawn.items():
             recording = segment.load(plan.seconds)
-            speeds = window_speeds(recording, plan.prepare(recording), plan).hertz
-            if (fault_hz := fault_hz_of(speeds, recording.machine.bearing)) is None:
-                return None
-            rows.append(fault_hz[numbers])
-        return np.concatenate(rows)
-
-    def _drawn(self, train: Sequence[Segment]) -> dict[Segment, list[int]]:
-        by_class = self.plan.windows_by_class(in_order(train))
-        count = min(self.recipe.search.windows_per_class, *map(len, by_class.values()))
-        return draw_windows(by_class, dict.fromkeys(by_class, count), self.recipe.seed)
+            prepared = plan.prepare(recording)
+            windows.append(plan.cut(prepared, plan.hop * np.array(numbers)))
+            speeds = window_speeds(recording, prepared, plan).hertz if uses_faults else None
+            if (fault_hz := fault_hz_of(speeds, recording.machine.bearing)) is not None:
+                fault_rows.append(fault_hz[numbers])
+        all_known = len(fault_rows) == len(drawn)
+        return np.concatenate(windows), np.concatenate(fault_rows) if all_known else None
 
     def training_table(self, train: Sequence[Segment], extractor: Extractor) -> WindowTable:
         settings = self.recipe.noise
@@ -160,5 +152,7 @@ def extractor_of(
     """Return a recipe's stages up to features, given the settings that its search chose."""
     takes_windows = CLASSIFIERS.find(recipe.classifier.name).takes_windows
     families = () if takes_windows else recipe.features
-    settings = {name: own for name, own in recipe.feature_settings.items() if name in families}
+    settings = {
+        name: values for name, values in recipe.feature_settings.items() if name in families
+    }
     return Extractor(plan, recipe.decomposer.with_settings(**searched or {}), families, settings)

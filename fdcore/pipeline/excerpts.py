@@ -68,38 +68,47 @@ def decomposer_title(decomposer: Decomposer) -> str:
 
 
 def mode_table(
-    found: Decomposition, *, fitness: str, fault_hz: Floats | None = None
+    decomposition: Decomposition, *, fitness: str, fault_hz: Floats | None = None
 ) -> pd.DataFrame:
     """Return the decomposition's table with each mode's fitness, which is low for a good one."""
-    table = found.table()
-    scores = FITNESS.find(fitness).score(found.modes, found.signal, found.sample_rate, fault_hz)
+    table = decomposition.table()
+    scores = FITNESS.find(fitness).score(
+        decomposition.modes, decomposition.signal, decomposition.sample_rate, fault_hz
+    )
     table.insert(3, "Fitness", scores)
     return table
 
 
-def match_parts(found: Decomposition, parts: dict[str, Floats]) -> pd.DataFrame:
+def match_parts(decomposition: Decomposition, parts: dict[str, Floats]) -> pd.DataFrame:
     """Return each known part's nearest mode, and their difference's RMS over the part's."""
     known = np.array(list(parts.values()))[:, None]
-    errors = np.linalg.norm(found.modes - known, axis=-1) / np.linalg.norm(known, axis=-1)
+    errors = np.linalg.norm(decomposition.modes - known, axis=-1) / np.linalg.norm(known, axis=-1)
     nearest = {"Nearest mode": errors.argmin(axis=1) + 1, "Error": errors.min(axis=1)}
     return pd.DataFrame({"Part": list(parts), **nearest})
 
 
-def residual_share(found: Decomposition) -> float:
+def residual_share(decomposition: Decomposition) -> float:
     """Return the residual's energy as a share of the signal's."""
-    peak = np.abs(found.signal).max() or 1.0
-    return float(ratio(*(((x / peak) ** 2).sum() for x in (found.residual, found.signal))))
+    peak = np.abs(decomposition.signal).max() or 1.0
+    return float(
+        ratio(*(((x / peak) ** 2).sum() for x in (decomposition.residual, decomposition.signal)))
+    )
 
 
-def rebuild(found: Decomposition, numbers: list[int]) -> Floats:
+def rebuild(decomposition: Decomposition, numbers: list[int]) -> Floats:
     """Add up the modes with these numbers, which count from 1."""
-    return found.modes[[number - 1 for number in numbers]].sum(axis=0)
+    return decomposition.modes[[number - 1 for number in numbers]].sum(axis=0)
 
 
-def waveform_table(found: Decomposition, *, start: float = 0.0) -> pd.DataFrame:
+def waveform_table(decomposition: Decomposition, *, start: float = 0.0) -> pd.DataFrame:
     """Return a row a sample: its time from `start`, the signal, each mode and the residual."""
-    times = start + np.arange(found.signal.size) / (found.sample_rate or 1.0)
-    modes = {f"mode {number}": mode for number, mode in enumerate(found.modes, start=1)}
+    times = start + np.arange(decomposition.signal.size) / (decomposition.sample_rate or 1.0)
+    modes = {f"mode {number}": mode for number, mode in enumerate(decomposition.modes, start=1)}
     return pd.DataFrame(
-        {"time (s)": times, "signal": found.signal, **modes, "residual": found.residual}
+        {
+            "time (s)": times,
+            "signal": decomposition.signal,
+            **modes,
+            "residual": decomposition.residual,
+        }
     )

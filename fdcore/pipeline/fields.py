@@ -112,16 +112,16 @@ def _of_search(method: Method, search: SearchSettings) -> dict[str, Setting]:
     """Return the search's settings that depend on the decomposition."""
     titles = {name: method.title_of(name) for name in method.numeric}
     listing = _setting("search.variables", SearchSettings.model_fields["variables"], {})
-    found = [
+    settings = [
         replace(listing, value=tuple(search.ranges_for(method)), kind="several", choices=titles)
     ]
     for name in filter(titles.__contains__, {**method.ranges, **search.ranges}):
         low, high, _ = search.range_of(method, name)
         label, whole = f"{titles[name]}: range", isinstance(low, int)
-        found.append(
+        settings.append(
             Setting(search.range_name(name), (low, high), "range", label, _ENDS, whole=whole)
         )
-    return {one.name: one for one in found}
+    return {setting.name: setting for setting in settings}
 
 
 def _prefix(table: Table[Any], stage: str) -> str:
@@ -136,14 +136,14 @@ def _prefix(table: Table[Any], stage: str) -> str:
 def _settings(
     stages: Iterable[tuple[Table[Any], str]], values: dict[str, Any]
 ) -> dict[str, Setting]:
-    found = {name: _setting(name, info, values) for name, info in _declared(Recipe)}
+    settings = {name: _setting(name, info, values) for name, info in _declared(Recipe)}
     for table, stage in stages:
         # Several families may be chosen at once, each with an order of its own.
         lead = f"{table[stage].title}: " if table is FEATURES else ""
-        for own, info in table[stage].settings.model_fields.items():
-            name = _prefix(table, stage) + own
-            found.setdefault(name, _setting(name, info, values, lead))
-    return found
+        for short_name, info in table[stage].settings.model_fields.items():
+            name = _prefix(table, stage) + short_name
+            settings.setdefault(name, _setting(name, info, values, lead))
+    return settings
 
 
 def _declared(section: type[Settings], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:

@@ -97,7 +97,7 @@ class Recipe(Settings):
     @field_validator("feature_settings")
     @classmethod
     def _of_each_family(cls, settings: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-        return {name: FEATURES[name].checked(own) for name, own in settings.items() if own}
+        return {name: FEATURES[name].checked(given) for name, given in settings.items() if given}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -206,7 +206,7 @@ class Recipe(Settings):
     def own_parts(self) -> list[str]:
         """Name the user's own functions and estimators, which exist only in Python."""
         values = (*self.features, *self.settings().values())
-        return [own_name(one) for one in values if is_own(one)]
+        return [own_name(value) for value in values if is_own(value)]
 
     def settings(self) -> dict[str, Any]:
         """Return every setting by its dotted name, such as "windows.length"."""
@@ -300,7 +300,11 @@ class Recipe(Settings):
 
 
 def load_recipe(source: "Recipe | str | Path") -> Recipe:
-    """Return a built-in recipe by name, or read a TOML file. A `Recipe` passes through."""
+    """Return a built-in recipe, or read one from a file.
+
+    Args:
+        source: The name of a built-in recipe, or a TOML file. A `Recipe` is returned as it is.
+    """
     if isinstance(source, Recipe):
         return source
     path = BUILT_IN_RECIPES.get(str(source), Path(str(source)))

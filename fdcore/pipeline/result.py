@@ -221,7 +221,7 @@ class Result(Displayable):
                 f"none, since it needs {MIN_UNITS} {self.units.kind} "
                 f"and the test had {self.units.count}"
             )
-        trained = ", which also trained" * self.units.specimens_trained
+        trained = ", which also trained" if self.units.specimens_trained else ""
         return f"{self.interval[0]:.1%} to {self.interval[1]:.1%}, over {self.units}{trained}"
 
     @property

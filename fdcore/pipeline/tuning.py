@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 from fdcore.core.checks import Floats
+from fdcore.core.display import joined
 from fdcore.core.errors import InputError
 from fdcore.decomposition.table import DECOMPOSITIONS, Method
 from fdcore.features.decomposer import Decomposer
@@ -51,8 +52,7 @@ class DecompositionSearch:
     @property
     def name(self) -> str:
         """What is searched, to go within a sentence: "K and α", or "K and added noise"."""
-        *others, last = (label.lower() if len(label) > 1 else label for label in self.labels)
-        return f"{', '.join(others)} and {last}" if others else last
+        return joined(label.lower() if len(label) > 1 else label for label in self.labels)
 
     @property
     def space(self) -> dict[str, Any]:
@@ -104,7 +104,8 @@ def searching(recipe: Recipe) -> Recipe:
     EMD, which is searched only on request, has all its numeric settings searched. Where there
     is no decomposition, VMD takes its place.
     """
-    entry, changes = recipe.decomposition.entry, dict[str, Any]()
+    # Which modes are kept plays no part, and might not suit the range of K.
+    entry, changes = recipe.decomposition.entry, dict[str, Any]({"decomposition.keep": "all"})
     if entry is None:
         changes["decomposition"] = "vmd"
     elif not recipe.search.ranges_for(entry):

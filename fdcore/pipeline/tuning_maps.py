@@ -83,8 +83,7 @@ def map_decomposition(
         optimizers: Each runs the search that `evaluate` would. By default, only the recipe's does.
         points: How many values of a setting are mapped. Every K is.
     """
-    # Which modes are kept plays no part, and might not suit the range of K.
-    recipe = searching(study.recipe.replace({"decomposition.keep": "all"}))
+    recipe = searching(study.recipe)
     tuning, train = DecompositionSearch.of(recipe), study.training_side(fold)
     if len(tuning.ranges) > 2:
         raise InputError(
@@ -96,7 +95,8 @@ def map_decomposition(
         return pipeline.replace({"search.optimizer": method}).search(train)
 
     searches = _search_all(search, [recipe.search.optimizer] if optimizers is None else optimizers)
-    sample = pipeline.search_windows(train), study.plan.sample_rate, pipeline.search_fault_hz(train)
+    windows, fault_hz = pipeline.search_sample(train)
+    sample = windows, study.plan.sample_rate, fault_hz
 
     def draw() -> Landscape:
         return map_landscape(
@@ -121,10 +121,8 @@ def map_svm(
 
     Ranges and budgets are the recipe's if its classifier is the tuned SVM, else the defaults.
     """
-    pipeline, train = (
-        study.pipeline.replace({"classifier": "tuned-svm", "adaptation": "none"}),
-        study.training_side(fold),
-    )
+    pipeline = study.pipeline.replace({"classifier": "tuned-svm", "adaptation": "none"})
+    train = study.training_side(fold)
     recipe, table = pipeline.recipe, pipeline.training_table(train, pipeline.settle(train)[0])
     tuned = TunedSVM(**recipe.classifier.settings)
 
@@ -161,7 +159,7 @@ def _search_all(
         name = method if isinstance(method, str) else own_name(method)
         # Two partials of one function have the same name.
         named[name if named.get(name, method) == method else f"{name} {number}"] = method
-    if len(named) == 1:  # Its own progress says it all.
+    if len(named) == 1:  # The search shows its own progress.
         return {name: search(method) for name, method in named.items()}
     searches = collect("Running each optimizer", map(search, named.values()), len(named))
     return dict(zip(named, searches, strict=True))

@@ -60,7 +60,7 @@ def _scores(comparison: Comparison, measure: str) -> go.Figure:
     methods = list(comparison.methods)
     figure = _panels([comparison.task_name(task) for task in tasks], 1, 50 + 26 * len(methods))
     for row, task in enumerate(tasks, 1):
-        mean, low, high = _spans([comparison.scores[task].get(one) for one in methods], measure)
+        mean, low, high = _spans([comparison.scores[task].get(name) for name in methods], measure)
         for index, method in enumerate(methods):
             bar = {"array": [high[index] - mean[index]], "arrayminus": [mean[index] - low[index]]}
             point = go.Scatter(
@@ -82,15 +82,15 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
     trained = list(dict.fromkeys(str(task.train) for task in tasks))
     tested = list(dict.fromkeys(str(t.test) for t in tasks)) if comparison.test_data else trained
     panels = [
-        (t, one) for t in dict.fromkeys(t.pooled for t in tasks) for one in comparison.methods
+        (t, name) for t in dict.fromkeys(t.pooled for t in tasks) for name in comparison.methods
     ]
     titles = [
-        f"{one}, {comparison.task_name(t, without='split')}".rstrip(", ") for t, one in panels
+        f"{name}, {comparison.task_name(t, without='split')}".rstrip(", ") for t, name in panels
     ]
     # Tilted ticks would run into the title of the panel below.
     letters = len(tested) * max(5, *map(len, tested))
     n_columns = 2 if len(panels) > 1 and letters <= MAX_LETTERS_ABREAST / 2 else 1
-    upright = 7 * max(map(len, shortened(tested))) * (letters > MAX_LETTERS_ABREAST)
+    upright = 7 * max(map(len, shortened(tested))) if letters > MAX_LETTERS_ABREAST else 0
     figure = _panels(titles, n_columns, 75 + 34 * len(trained) + upright, 60 + upright)
     for index, (pooled, method) in enumerate(panels):
         shares = np.full((len(trained), len(tested)), np.nan)
@@ -107,7 +107,7 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
         )  # fmt: skip
         figure.add_trace(heat, row + 1, column + 1)
     figure.update_xaxes(
-        label_axis(shortened(tested)), tickangle=-90 * bool(upright), fixedrange=True
+        label_axis(shortened(tested)), tickangle=-90 if upright else 0, fixedrange=True
     )
     figure.update_yaxes(label_axis(shortened(trained)), autorange="reversed", fixedrange=True)
     figure.update_yaxes(showticklabels=False, col=2).update_yaxes(title="Trained on", col=1)
@@ -119,9 +119,9 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
 
 def _curves(comparison: Comparison, measure: str, factor: str, axis: str, none: str) -> go.Figure:
     values = sorted(
-        getattr(comparison.design, factor), key=lambda one: np.inf if one is None else one
+        getattr(comparison.design, factor), key=lambda value: np.inf if value is None else value
     )
-    numbers = np.array([one for one in values if one is not None], dtype=float)
+    numbers = np.array([value for value in values if value is not None], dtype=float)
     x = np.log2(numbers) if factor == "labels_per_class" else numbers
     if None in values:
         x = np.append(x, x[-1] + (np.diff(x).mean() if len(x) > 1 else 1))
@@ -169,7 +169,8 @@ def _spans(scores: Sequence[Score | None], measure: str) -> Any:
 def _title(comparison: Comparison, measure: str, *, spans: bool = False) -> str:
     """Name the measure, and perhaps what its bars or bands span."""
     title, repeats = f"{measure[0].upper()}{measure[1:]} (%)", comparison.design.repeats
-    title += ", simulated data" * comparison.data.simulated
+    if comparison.data.simulated:
+        title += ", simulated data"
     if spans and repeats > 1:
         return f"{title}<br>mean ± SD of {repeats} repeats"
     scores = (score for task in comparison.scores.values() for score in task.values())

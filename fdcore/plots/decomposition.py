@@ -45,18 +45,19 @@ def plot_modes(
     spectra: bool = True,
 ) -> go.Figure:
     """Draw the signal, its modes and the residual on one scale, each beside its spectrum."""
-    one = decomposition.single()
-    parts = [one.signal, *one.modes, one.residual]
-    names = ["Signal", *_mode_names(one), "Residual"]
-    colours = [NEUTRAL, *map(colour, range(one.n_modes)), NEUTRAL]
-    facts = {number: (k, share) for number, _, share, k, _ in one.table().itertuples() if share > 0}
+    decomposition = decomposition.single()
+    parts = [decomposition.signal, *decomposition.modes, decomposition.residual]
+    names = ["Signal", *_mode_names(decomposition), "Residual"]
+    colours = [NEUTRAL, *map(colour, range(decomposition.n_modes)), NEUTRAL]
+    rows = decomposition.table().itertuples()
+    facts = {number: (kurtosis, share) for number, _, share, kurtosis, _ in rows if share > 0}
     if not spectra:  # A narrow figure has no room for notes on its right.
         for row, (kurtosis, _) in facts.items():
             names[row] = f"{names[row].partition('<br>')[2] or names[row]}<br>kurt. {kurtosis:.1f}"
-    columns = {_time_title(one): (0, 0.56), f"Frequency ({one.frequency_unit})": (0.68, 1.0)}
-    stack = Stack(names, columns if spectra else {_time_title(one): (0, 1)})
-    waveforms = [_waveform(one, part, time_range) for part in parts]
-    lines = [_spectrum(one, part, frequency_range) for part in parts if spectra]
+    time, frequency = _time_title(decomposition), f"Frequency ({decomposition.frequency_unit})"
+    stack = Stack(names, {time: (0, 0.56), frequency: (0.68, 1.0)} if spectra else {time: (0, 1)})
+    waveforms = [_waveform(decomposition, part, time_range) for part in parts]
+    lines = [_spectrum(decomposition, part, frequency_range) for part in parts if spectra]
     reach = 1.05 * max(float(np.abs(values).max()) for values, _, _ in waveforms) or 1.0
     for row, waveform in enumerate(waveforms):
         stack.add_line(row, 0, *waveform, colours[row])
@@ -68,7 +69,7 @@ def plot_modes(
     stack.add_heading("Waveform", x=0.28 if spectra else 0.5)
     if spectra:
         stack.add_heading("Spectrum", x=0.84)
-        for row, center in enumerate(one.center_frequencies, start=1):
+        for row, center in enumerate(decomposition.center_frequencies, start=1):
             if frequency_range is None or frequency_range[0] <= center <= frequency_range[1]:
                 stack.add_mark(1, center, row=row)
         for row, (kurtosis, share) in facts.items():
@@ -80,12 +81,13 @@ def plot_mode_spectra(
     decomposition: Decomposition, *, frequency_range: Range = None, marks: Marks = None
 ) -> go.Figure:
     """Draw the spectra of the modes over the signal's, in decibels."""
-    one = decomposition.single()
-    spectra = [_spectrum(one, part, frequency_range) for part in (one.signal, *one.modes)]
+    decomposition = decomposition.single()
+    parts = [decomposition.signal, *decomposition.modes]
+    spectra = [_spectrum(decomposition, part, frequency_range) for part in parts]
     levels = decibels(np.array([values for values, _, _ in spectra]), span=2 * DECIBEL_SPAN)
     _, first, step = spectra[0]
-    names = ["Signal", *(f"Mode {number + 1}" for number in range(one.n_modes))]
-    colours = [NEUTRAL, *map(colour, range(one.n_modes))]
+    names = ["Signal", *(f"Mode {number + 1}" for number in range(decomposition.n_modes))]
+    colours = [NEUTRAL, *map(colour, range(decomposition.n_modes))]
     figure = go.Figure(
         [
             thinned_line(level, x0=first, dx=step, name=name, line_color=shade)
@@ -98,7 +100,7 @@ def plot_mode_spectra(
     return finish(
         figure,
         height=470,
-        xaxis_title=f"Frequency ({one.frequency_unit})",
+        xaxis_title=f"Frequency ({decomposition.frequency_unit})",
         yaxis={"title": "Amplitude (dB re the signal's unit)", "range": [top - DECIBEL_SPAN, top]},
         legend=LEGEND_ABOVE,
     )
@@ -108,9 +110,10 @@ def plot_mode_envelopes(
     decomposition: Decomposition, *, frequency_range: Range = None, marks: Marks = None
 ) -> go.Figure:
     """Draw each mode's envelope spectrum, by default up to a tenth of the sample rate."""
-    one = decomposition.single()
-    stack = Stack(_mode_names(one), {f"Envelope frequency ({one.frequency_unit})": (0, 1)})
-    lines = [_envelope(one, mode, frequency_range) for mode in one.modes]
+    decomposition = decomposition.single()
+    title = f"Envelope frequency ({decomposition.frequency_unit})"
+    stack = Stack(_mode_names(decomposition), {title: (0, 1)})
+    lines = [_envelope(decomposition, mode, frequency_range) for mode in decomposition.modes]
     for row, line in enumerate(lines):
         stack.add_line(row, 0, *line, colour(row))
     _add_marks(stack, marks, lines[0], column=0)
@@ -126,12 +129,13 @@ def plot_rebuilt(
     marks: Marks = None,
 ) -> go.Figure:
     """Draw the signal above a sum of its modes, each beside its envelope spectrum."""
-    one = decomposition.single()
-    envelope_title = f"Envelope ({one.frequency_unit})"
-    stack = Stack(["Signal", "Rebuilt"], {_time_title(one): (0, 0.39), envelope_title: (0.5, 1)})
-    for row, (part, shade) in enumerate(((one.signal, NEUTRAL), (rebuilt, colour(0)))):
-        envelope = _envelope(one, part, frequency_range)
-        stack.add_line(row, 0, *_waveform(one, part, time_range), shade)
+    decomposition = decomposition.single()
+    envelope_title = f"Envelope ({decomposition.frequency_unit})"
+    columns = {_time_title(decomposition): (0.0, 0.39), envelope_title: (0.5, 1.0)}
+    stack = Stack(["Signal", "Rebuilt"], columns)
+    for row, (part, shade) in enumerate(((decomposition.signal, NEUTRAL), (rebuilt, colour(0)))):
+        envelope = _envelope(decomposition, part, frequency_range)
+        stack.add_line(row, 0, *_waveform(decomposition, part, time_range), shade)
         stack.add_line(row, 1, *envelope, shade)
     _add_marks(stack, marks, envelope, column=1)
     return stack.figure()
@@ -145,59 +149,59 @@ def plot_parts(
     time_range: Range = None,
 ) -> go.Figure:
     """Draw each known part under the mode of that number, which counts from 1."""
-    one = decomposition.single()
+    decomposition = decomposition.single()
     names = [f"{plain(name)}<br>mode {number}" for name, number in zip(parts, numbers, strict=True)]
-    stack = Stack(names, {_time_title(one): (0, 1)})
+    stack = Stack(names, {_time_title(decomposition): (0, 1)})
     for row, (part, number) in enumerate(zip(parts.values(), numbers, strict=True)):
-        stack.add_line(row, 0, *_waveform(one, part, time_range), NEUTRAL)
-        mode = _waveform(one, one.modes[number - 1], time_range)
+        stack.add_line(row, 0, *_waveform(decomposition, part, time_range), NEUTRAL)
+        mode = _waveform(decomposition, decomposition.modes[number - 1], time_range)
         stack.add_line(row, 0, *mode, colour(number - 1))
     return stack.figure()
 
 
 def plot_center_history(decomposition: Decomposition) -> go.Figure:
     """Draw the path of each centre frequency over the sweeps."""
-    one = decomposition.single()
-    if one.center_history is None:
+    decomposition = decomposition.single()
+    if decomposition.center_history is None:
         raise InputError("This decomposition has no history. Call vmd with history=True.")
-    paths = one.center_history[: int(one.sweeps) + 1].T
+    paths = decomposition.center_history[: int(decomposition.sweeps) + 1].T
     lines = [
         thinned_line(path, name=name.replace("<br>", ", "), line_color=colour(k), line_width=2)
-        for k, (name, path) in enumerate(zip(_mode_names(one), paths, strict=True))
+        for k, (name, path) in enumerate(zip(_mode_names(decomposition), paths, strict=True))
     ]
     return finish(
         go.Figure(lines),
         height=470,
-        xaxis=count_axis("Sweep", int(one.sweeps)),
-        yaxis_title=f"Centre frequency ({one.frequency_unit})",
+        xaxis=count_axis("Sweep", int(decomposition.sweeps)),
+        yaxis_title=f"Centre frequency ({decomposition.frequency_unit})",
         legend=LEGEND_ABOVE,
     )
 
 
-def _mode_names(one: Decomposition) -> list[str]:
+def _mode_names(decomposition: Decomposition) -> list[str]:
     """Name each mode by its number and, given a sample rate, its centre."""
     return [
         f"Mode {number}"
-        + (f"<br>{center:,.{0 if center >= 10 else 1}f} Hz" if one.sample_rate else "")
-        for number, center in enumerate(one.center_frequencies, start=1)
+        + (f"<br>{center:,.{0 if center >= 10 else 1}f} Hz" if decomposition.sample_rate else "")
+        for number, center in enumerate(decomposition.center_frequencies, start=1)
     ]
 
 
-def _time_title(one: Decomposition) -> str:
-    return "Time (s)" if one.sample_rate else "Sample"
+def _time_title(decomposition: Decomposition) -> str:
+    return "Time (s)" if decomposition.sample_rate else "Sample"
 
 
-def _waveform(one: Decomposition, part: Floats, span: Range) -> Line:
-    return _within("time_range", span, part, 1 / (one.sample_rate or 1.0))
+def _waveform(decomposition: Decomposition, part: Floats, span: Range) -> Line:
+    return _within("time_range", span, part, 1 / (decomposition.sample_rate or 1.0))
 
 
-def _spectrum(one: Decomposition, part: Floats, span: Range) -> Line:
-    frequencies, amplitudes = amplitude_spectrum(part, sample_rate=one.sample_rate or 1.0)
+def _spectrum(decomposition: Decomposition, part: Floats, span: Range) -> Line:
+    frequencies, amplitudes = amplitude_spectrum(part, sample_rate=decomposition.sample_rate or 1.0)
     return _within("frequency_range", span, amplitudes, frequencies[1])
 
 
-def _envelope(one: Decomposition, part: Floats, span: Range) -> Line:
-    rate = one.sample_rate or 1.0
+def _envelope(decomposition: Decomposition, part: Floats, span: Range) -> Line:
+    rate = decomposition.sample_rate or 1.0
     frequencies, amplitudes = envelope_spectrum(
         part[: fft.prev_fast_len(part.size)], sample_rate=rate
     )

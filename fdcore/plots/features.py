@@ -175,14 +175,17 @@ def plot_embeddings(
     selected: int | None = None,
 ) -> go.Figure:
     """Draw maps of the same windows side by side, with a ring on the row `selected` in each."""
-    titles = [f"<b>{plain(one.title)}</b><br>silhouette {one.silhouette:.2f}" for one in embeddings]
+    titles = [
+        f"<b>{plain(embedding.title)}</b><br>silhouette {embedding.silhouette:.2f}"
+        for embedding in embeddings
+    ]
     figure = make_subplots(cols=len(embeddings), subplot_titles=titles, horizontal_spacing=0.03)
-    for column, one in enumerate(embeddings, start=1):
-        traces = plot_embedding(one.points, labels, classes=classes).data
+    for column, embedding in enumerate(embeddings, start=1):
+        traces = plot_embedding(embedding.points, labels, classes=classes).data
         for trace in traces:
             trace.showlegend = column == 1
         if selected is not None:
-            x, y = (*one.points[selected], selected)[:2]
+            x, y = (*embedding.points[selected], selected)[:2]
             traces += (_ring(x, y),)
         figure.add_traces(traces, rows=1, cols=column)
     # The axes of such maps have no unit, and their numbers no meaning.

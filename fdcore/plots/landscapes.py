@@ -131,7 +131,9 @@ def _edges(values: Floats, is_log: bool) -> Floats:
 def _paint(figure: go.Figure, landscape: Landscape, shades: Floats) -> None:
     """Show the heatmap as a picture, since plotly wipes a heatmap at each step of an animation."""
     x, y = map(_edges, (landscape.x, landscape.y), landscape.log)
-    column, row = (one[1:-1].searchsorted(np.linspace(one[0], one[-1], PIXELS)) for one in (x, y))
+    column, row = (
+        edges[1:-1].searchsorted(np.linspace(edges[0], edges[-1], PIXELS)) for edges in (x, y)
+    )
     known = np.isfinite(shades)
     ends = (shades[known].min(), shades[known].max()) if known.any() else (0, 1)
     levels = np.interp(np.nan_to_num(shades), ends, (0, 255)).round().astype(np.uint8)

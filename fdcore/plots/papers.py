@@ -94,7 +94,7 @@ def _grouped_bars(table: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
 
 def _titled(figure: go.Figure, title: str, data: str, quick: bool) -> go.Figure:
     """Add a title in lines that a phone has room for."""
-    small = textwrap.wrap(data + ", quick budget" * quick, SOURCE_LETTERS)
+    small = textwrap.wrap(f"{data}, quick budget" if quick else data, SOURCE_LETTERS)
     lines = [*map(plain, textwrap.wrap(title, TITLE_LETTERS))]
     lines += [f"<sup>{plain(line)}</sup>" for line in small]
     room = LINE_HEIGHT * len(lines)

@@ -72,8 +72,9 @@ def plot_finals(comparisons: Mapping[str, Race]) -> go.Figure:
         floor = excess[excess > 0].min() if excess.any() else np.finfo(float).eps
         for name, line, values in zip(methods, _lines(methods), excess, strict=True):
             zeros = np.count_nonzero(values == 0)
+            label = f"{name} ({zeros} at 0)" if zeros else name
             figure.add_box(
-                x=np.maximum(values, floor), name=plain(name) + f" ({zeros} at 0)" * bool(zeros),
+                x=np.maximum(values, floor), name=plain(label),
                 marker_color=line["color"], boxpoints="all", pointpos=0, line_width=1,
                 hoveron="points", customdata=values, hovertemplate="%{customdata:.3g}",
                 row=row, col=1,
@@ -137,6 +138,6 @@ def _lines(names: Sequence[str]) -> list[dict[str, str]]:
     # There are more optimizers than colours, so two that share one get dashes too.
     colours = [colour(list(OPTIMIZERS).index(method)) for method in methods]
     return [
-        {"color": own, "dash": _DASHES[colours[:index].count(own) % len(_DASHES)]}
-        for index, own in enumerate(colours)
+        {"color": shade, "dash": _DASHES[colours[:index].count(shade) % len(_DASHES)]}
+        for index, shade in enumerate(colours)
     ]

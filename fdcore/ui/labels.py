@@ -19,7 +19,7 @@ def data_title(data: Dataset | DataInfo) -> str:
     if data.source is None or data.source.location not in BUILT_IN:
         return data.name
     settings = "; ".join(
-        f"{name}={','.join(str(as_text(one)) for one in np.atleast_1d(value).tolist())}"
+        f"{name}={','.join(str(as_text(item)) for item in np.atleast_1d(value).tolist())}"
         for name, value in data.source.options.items()
     )
     return BUILT_IN[data.source.location] + (f" ({settings})" if settings else "")

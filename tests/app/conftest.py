@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import fdcore
-from fdcore.experiments.runs import delete_run, save_run
+from fdcore.experiments.runs import RUNS, save_run
 from fdcore.ui.runtime import state
 from tests.app.driving import Tab, find_chromium, free_port, launch_chromium, serving
 from tests.app.scripted import ScriptedTab
@@ -102,7 +102,7 @@ def link_to(server_folder):
     yield link
     with patch.dict(os.environ, places):
         for run in saved:
-            delete_run(run.id)
+            RUNS.delete(run.id)
 
 
 @pytest.fixture

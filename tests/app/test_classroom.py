@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import fdcore
-from fdcore.experiments.runs import delete_run
+from fdcore.experiments.runs import RUNS
 from fdcore.ui.runtime.classroom import MAX_UPLOAD_MB
 from tests.app import steps
 from tests.app.driving import find_nginx, proxying, serving
@@ -126,4 +126,4 @@ def test_a_visitor_neither_reads_nor_sees_the_servers_paths(
     steps.expect_choice(tab, "data", "Simulated bearing rig")
     _, packed = tab.download(tab.keyed("result-notebook").get_by_role("button"))
     assert school.name.encode() not in zipfile.ZipFile(BytesIO(packed)).read("fdcore-run.ipynb")
-    delete_run(run.id)
+    RUNS.delete(run.id)

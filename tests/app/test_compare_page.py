@@ -4,7 +4,7 @@ from sklearn.svm import SVC
 
 import fdcore
 from fdcore.experiments.comparing import compare
-from fdcore.experiments.runs import delete_run
+from fdcore.experiments.runs import RUNS
 from fdcore.experiments.saved_comparisons import COMPARISONS, save_comparison
 from fdcore.export.tables import csv_bytes
 from fdcore.ui.storage.run_access import Access, write_access
@@ -126,7 +126,7 @@ def test_what_differed_lists_the_settings_of_either_classifier(page):
 
 def test_a_run_that_another_tab_deleted_is_no_longer_shown_as_saved(page):
     assert "Saved as" in page.go("Pipeline").finished().click("Save run").text
-    delete_run(fdcore.list_runs()[0].id)
+    RUNS.delete(fdcore.list_runs()[0].id)
     assert "Saved as" not in page.draw().text
     assert "Save run" in page.widgets()
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import fdcore
-from fdcore.experiments.runs import delete_run
+from fdcore.experiments.runs import RUNS
 from tests.pipeline.samples import SMALL_SEARCH, quick, tones
 
 
@@ -20,7 +20,7 @@ def test_a_run_opens_whole():
     assert opened == run
     assert (opened.result.confusion == result.confusion).all()
     assert fdcore.list_runs() == [run]
-    delete_run(run.id)
+    RUNS.delete(run.id)
     assert fdcore.list_runs() == []
 
 

@@ -119,12 +119,8 @@ def test_bad_families(families, message):
 
 
 def test_bad_shapes():
-    with pytest.raises(InputError, match="one part for each name"):
-        extract(PARTS, ["time"], CONTEXT, part_names=["a"])
     with pytest.raises(InputError, match="2 parts cannot be channels of 3 modes"):
         extract(PARTS, ["time"], CONTEXT, part_names=["a", "b"], n_modes=3)
-    with pytest.raises(InputError, match="each of 5 windows"):
-        table_of(PARTS, context=Context(1000, np.ones(2)))
 
 
 def test_a_recipe_shares_energy_within_each_channel():

@@ -48,7 +48,7 @@ def test_one_setting_gives_a_curve_of_the_true_fitness():
     study = Study(tones(), recipe)
     found = fdcore.map_decomposition(study, points=3)
     np.testing.assert_allclose(found.landscape.x, [1e3, 1e4, 1e5])
-    windows = study.pipeline.search_windows(study.training_side(0))
+    windows, _ = study.pipeline.search_sample(study.training_side(0))
     modes = fdcore.decompose(windows, "svmd", n_modes=2, max_alpha=1e4).modes
     expected = fdcore.mode_fitness("pe_mi", modes, windows).min(axis=-1).mean()
     assert found.landscape.values[0, 1] == pytest.approx(expected)

@@ -104,8 +104,8 @@ def _maps(shown: ShownFeatures) -> None:
         return
     titles = {"": "All three"} | {embedding.title: embedding.title for embedding in maps}
     only = remembered(
-        st.pills, "Map", key="features-map", default="", options=list(titles),
-        format_func=titles.get, required=True, label_visibility="collapsed",
+        st.pills, "Map", key="features-map", default="", options=titles, required=True,
+        label_visibility="collapsed",
     )  # fmt: skip
     drawn = [embedding for embedding in maps if only in ("", embedding.title)]
     figure = plots.plot_embeddings(drawn, selected=shown.picked, **shown.by_class)

@@ -160,7 +160,8 @@ def _stage_badge(stage: StageTime) -> str:
     name = literal(stage.name)
     if not stage.computed:
         return f":green-badge[:material/bolt: {name}: cached]"
-    return f":gray-badge[{name}: {stage.seconds:.1f} s{', partly cached' * bool(stage.cached)}]"
+    partly = ", partly cached" if stage.cached else ""
+    return f":gray-badge[{name}: {stage.seconds:.1f} s{partly}]"
 
 
 def _cell(result: Result, true: str, predicted: str) -> None:

@@ -28,6 +28,8 @@ def bound(
 ) -> None:
     """Draw a widget that shows `value`, or else one that `on_change` refused, with the reason.
 
+    `options` may be a dict that gives each option its title.
+
     A value or options that were set elsewhere get a new widget. The browser would keep an old
     widget's text, and send it back as a change.
     """
@@ -49,6 +51,8 @@ def bound(
         screen.refusals.pop(key, None)
         return True
 
+    if isinstance(titled := options.get("options"), dict):
+        options |= {"options": list(titled), "format_func": titled.get}
     titles = list(map(options.get("format_func", str), options.get("options", ())))
     same_options = screen.options.setdefault(key, titles) == titles
     refusal = screen.refusals.get(key)
@@ -118,10 +122,7 @@ def choose(
         choice: title if counts[title] == 1 else f"{title} (no. {number})"
         for number, (choice, title) in enumerate(titles.items(), start=1)
     }
-    return remembered(
-        st.selectbox, label, key=key, default=first, options=list(titles), format_func=titles.get,
-        **options,
-    )  # fmt: skip
+    return remembered(st.selectbox, label, key=key, default=first, options=titles, **options)
 
 
 def view_picker(names: list[str], *, key: str) -> str:

@@ -79,4 +79,4 @@ def facts(summary: dict[str, str]) -> None:
 
 
 def data_note(text: str) -> None:
-    note(text + " The data are simulated." * state.dataset().simulated)
+    note(f"{text} The data are simulated." if state.dataset().simulated else text)

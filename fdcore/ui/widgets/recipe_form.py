@@ -95,14 +95,13 @@ def setting_widget(setting: Setting, *, key: str, on_change: Callable[[Any], Non
     """Draw the widget that suits a setting's declaration."""
     name, label = setting.name, setting.label
     draw = partial(bound, key=key, on_change=on_change, help=setting.help)
-    listed: dict[str, Any] = {"options": list(setting.choices), "format_func": setting.choices.get}
     if name in _SLIDERS:
         low, high, step = _SLIDERS[name]
         draw(st.slider, label, value=setting.value, min_value=low, max_value=high, step=step)
     elif setting.kind == "choice":
-        draw(st.selectbox, label, value=setting.value, **listed)
+        draw(st.selectbox, label, value=setting.value, options=setting.choices)
     elif setting.kind == "several":
-        draw(st.multiselect, label, value=list(setting.value), wrap=True, **listed)
+        draw(st.multiselect, label, value=list(setting.value), wrap=True, options=setting.choices)
     elif setting.kind == "switch":
         draw(st.toggle, label, value=setting.value)
     elif setting.kind == "number" and setting.optional:

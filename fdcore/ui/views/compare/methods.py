@@ -107,8 +107,8 @@ def _chosen_methods() -> dict[str, Recipe]:
     for number, (key, (title, _)) in enumerate(offered.items(), start=1):
         titles[key] = f"{title} (no. {number})" if title in titles.values() else title
     chosen = remembered(
-        st.multiselect, "Methods", key="compared-methods", options=list(titles), wrap=True,
-        default=[CURRENT, *(["robust"] if "robust" in titles else [])], format_func=titles.get,
+        st.multiselect, "Methods", key="compared-methods", options=titles, wrap=True,
+        default=[CURRENT, *(["robust"] if "robust" in titles else [])],
         help="The current recipe, the built-in ones, and those of saved runs.",
     )  # fmt: skip
     protocol = {
@@ -127,8 +127,8 @@ def _chosen_tasks() -> dict[str, Any]:
     if len(conditions_of(data)) > 1:
         titles[TRANSFER] = "Every transfer"
     chosen = remembered(
-        st.multiselect, "Tasks", key="compared-tasks", options=list(titles), wrap=True,
-        default=list(titles)[:1], format_func=titles.get,
+        st.multiselect, "Tasks", key="compared-tasks", options=titles, wrap=True,
+        default=list(titles)[:1],
         help="A transfer trains on one condition, and tests on another. Together with the test "
         "set, it tests on each of that set's conditions.",
     )  # fmt: skip

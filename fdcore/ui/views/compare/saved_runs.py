@@ -36,7 +36,7 @@ def saved_runs() -> None:
         st.subheader("What differed", anchor=False)
         chosen = remembered(
             st.multiselect, "Runs to compare", key="compared-runs", default=list(titles)[:2],
-            options=list(titles), format_func=titles.get, max_selections=MAX_COMPARED,
+            options=titles, max_selections=MAX_COMPARED,
         )  # fmt: skip
         if len(chosen) > 1:
             _differences({titles[run_id]: by_id[run_id] for run_id in chosen})

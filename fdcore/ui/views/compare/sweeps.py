@@ -168,7 +168,7 @@ def _values(setting: Setting, recipes: list[Recipe]) -> list[Any]:
     usable = (choice for choice in setting.choices if _runs(recipes, name, as_value(choice)))
     chosen = remembered(
         st.multiselect, "Values", key=key, default=list(islice(usable, MAX_CHOICES_TICKED)),
-        wrap=True, options=list(setting.choices), format_func=setting.choices.get,
+        wrap=True, options=setting.choices,
     )  # fmt: skip
     return list(map(as_value, chosen))
 

@@ -42,7 +42,7 @@ class Panel:
 
     name: str
     title: str
-    found: Decomposition
+    decomposition: Decomposition
     segment: Selection
     zoom: Zoom
     alone: bool
@@ -61,32 +61,38 @@ def show_modes(segment: Selection, choices: list[Decomposer]) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = VIEWS[view_picker(names, key="decompose-view")]
         zoom.reset_button()
-    if not (found := decompose(segment, choices, history=view.draw is _convergence)):
+    if not (decompositions := decompose(segment, choices, history=view.draw is _convergence)):
         return
     panels = [
-        Panel(name, decomposer_title(one), modes, segment, zoom, alone=len(choices) == 1)
-        for name, one, modes in zip(("modes", "second-modes"), choices, found, strict=False)
+        Panel(name, decomposer_title(choice), modes, segment, zoom, alone=len(choices) == 1)
+        for name, choice, modes in zip(
+            ("modes", "second-modes"), choices, decompositions, strict=False
+        )
     ]
     for column, panel in zip(st.columns(len(panels)), panels, strict=True):
         with column, showing_errors():
             _headline(panel)
             view.draw(panel)
-    explain(view.sentence, view.details or equations.of_methods(one.method for one in choices))
+    explain(
+        view.sentence, view.details or equations.of_methods(choice.method for choice in choices)
+    )
     note(segment.text)
     for column, panel in zip(st.columns(len(panels)), panels, strict=True):
         with column:
-            make = partial(waveform_table, panel.found, start=segment.start_seconds)
+            make = partial(waveform_table, panel.decomposition, start=segment.start_seconds)
             download_csv("Modes as CSV", make, f"{panel.name}-waveforms")
 
 
 def _headline(panel: Panel) -> None:
-    found = panel.found
-    facts = [f"**{panel.title}**", f"residual {residual_share(found):.1%} of the energy"]
+    decomposition = panel.decomposition
+    facts = [f"**{panel.title}**", f"residual {residual_share(decomposition):.1%} of the energy"]
     if parts := panel.segment.excerpt.parts:
-        facts.append(f"known parts missed by up to {match_parts(found, parts)['Error'].max():.0%}")
-    if not found.converged:
-        facts.append(f":orange-badge[not converged in {found.sweeps:,} sweeps]")
-    if found.duplicates.any():
+        facts.append(
+            f"known parts missed by up to {match_parts(decomposition, parts)['Error'].max():.0%}"
+        )
+    if not decomposition.converged:
+        facts.append(f":orange-badge[not converged in {decomposition.sweeps:,} sweeps]")
+    if decomposition.duplicates.any():
         facts.append(":orange-badge[some modes share a centre: try fewer]")
     st.markdown(" · ".join(facts))
 
@@ -94,7 +100,7 @@ def _headline(panel: Panel) -> None:
 def _modes(panel: Panel) -> None:
     ranges = panel.zoom.ranges
     figure = plots.plot_modes(
-        panel.found, time_range=ranges.get("time"), frequency_range=ranges.get("frequency"),
+        panel.decomposition, time_range=ranges.get("time"), frequency_range=ranges.get("frequency"),
         spectra=panel.alone,
     )  # fmt: skip
     panel.zoom.chart(figure, key=panel.name, axes=["time", "frequency"])
@@ -102,8 +108,10 @@ def _modes(panel: Panel) -> None:
 
 def _known_parts(panel: Panel) -> None:
     parts = panel.segment.excerpt.parts
-    matches, span = match_parts(panel.found, parts), panel.zoom.ranges.get("time")
-    figure = plots.plot_parts(panel.found, parts, matches["Nearest mode"].tolist(), time_range=span)
+    matches, span = match_parts(panel.decomposition, parts), panel.zoom.ranges.get("time")
+    figure = plots.plot_parts(
+        panel.decomposition, parts, matches["Nearest mode"].tolist(), time_range=span
+    )
     panel.zoom.chart(figure, key=f"{panel.name}-parts", axes=["time"])
     table(matches, key=f"{panel.name}-matches", percent=("Error",), height="content")
 
@@ -111,19 +119,19 @@ def _known_parts(panel: Panel) -> None:
 def _spectra(panel: Panel) -> None:
     marks = {n: hertz for n, hertz in panel.segment.excerpt.marks.items() if "mesh" in n}
     span = panel.zoom.ranges.get("frequency")
-    figure = plots.plot_mode_spectra(panel.found, frequency_range=span, marks=marks)
+    figure = plots.plot_mode_spectra(panel.decomposition, frequency_range=span, marks=marks)
     panel.zoom.chart(figure, key=f"{panel.name}-spectra", axes=["frequency"])
 
 
 def _envelopes(panel: Panel) -> None:
     marks, span = _envelope_marks(panel)
-    figure = plots.plot_mode_envelopes(panel.found, frequency_range=span, marks=marks)
+    figure = plots.plot_mode_envelopes(panel.decomposition, frequency_range=span, marks=marks)
     panel.zoom.chart(figure, key=f"{panel.name}-envelopes", axes=["envelope"])
 
 
 def _images(panel: Panel) -> None:
-    found, rate = panel.found, panel.found.sample_rate or 1.0
-    signal, modes = found.signal[:IMAGE_SAMPLES], found.modes[:, :IMAGE_SAMPLES]
+    decomposition, rate = panel.decomposition, panel.decomposition.sample_rate or 1.0
+    signal, modes = decomposition.signal[:IMAGE_SAMPLES], decomposition.modes[:, :IMAGE_SAMPLES]
     size: dict[str, Any] = {"n_frequencies": IMAGE_ROWS, "n_times": min(IMAGE_COLUMNS, signal.size)}
     images = [time_frequency(signal, name, sample_rate=rate, **size) for name in TRANSFORMS]
     images.append(hilbert_spectrum(modes, images[-1], sample_rate=rate))
@@ -131,22 +139,22 @@ def _images(panel: Panel) -> None:
 
 
 def _convergence(panel: Panel) -> None:
-    if panel.found.center_history is None:
-        st.info(f"{panel.found.method} keeps no paths of centre frequencies. VMD does.")
+    if panel.decomposition.center_history is None:
+        st.info(f"{panel.decomposition.method} keeps no paths of centre frequencies. VMD does.")
     else:
-        chart(plots.plot_center_history(panel.found), key=f"{panel.name}-centres")
+        chart(plots.plot_center_history(panel.decomposition), key=f"{panel.name}-centres")
 
 
 def _rebuilt(panel: Panel) -> None:
-    found = panel.found
-    most_impulsive = int(found.table()["Kurtosis"].fillna(0).idxmax())
+    decomposition = panel.decomposition
+    most_impulsive = int(decomposition.table()["Kurtosis"].fillna(0).idxmax())
     numbers = remembered(
         st.pills, "Modes to add up", key=f"{panel.name}-kept", default=[most_impulsive],
-        options=list(range(1, found.n_modes + 1)), selection_mode="multi",
+        options=list(range(1, decomposition.n_modes + 1)), selection_mode="multi",
     )  # fmt: skip
     marks, span = _envelope_marks(panel)
     figure = plots.plot_rebuilt(
-        found, rebuild(found, numbers), time_range=panel.zoom.ranges.get("time"),
+        decomposition, rebuild(decomposition, numbers), time_range=panel.zoom.ranges.get("time"),
         frequency_range=span, marks=marks,
     )  # fmt: skip
     panel.zoom.chart(figure, key=f"{panel.name}-rebuilt", axes=["time", "envelope"])
@@ -154,7 +162,7 @@ def _rebuilt(panel: Panel) -> None:
 
 def _table(panel: Panel) -> None:
     fitness, fault_hz = state.recipe().search.fitness, panel.segment.excerpt.fault_hz
-    frame = mode_table(panel.found, fitness=fitness, fault_hz=fault_hz).reset_index()
+    frame = mode_table(panel.decomposition, fitness=fitness, fault_hz=fault_hz).reset_index()
     formats = dict(zip(frame.columns[1:5], ("%.1f", "%.1f", "%.2f", "%.4f"), strict=True))
     table(frame, key=f"{panel.name}-table", formats=formats, height="content")
 

@@ -95,7 +95,9 @@ def _recording() -> Selection:
     # Data sets tend to begin with a healthy machine, and a fault has more to show.
     second_class = next((i for i, e in enumerate(data) if e.label != data[0].label), 0)
     entry = data[choose("Recording", titles, key="decompose-recording", default=second_class)]
-    name = entry.name + " (simulated)" * (data.simulated and "simulated" not in entry.name)
+    name = entry.name
+    if data.simulated and "simulated" not in name:
+        name += " (simulated)"
     rate, window = _recipes_window() or (entry.sample_rate, None)
     if remembered(
         st.toggle, f"Limit to {BAND_LIMIT * rate:,g} Hz", key="decompose-prepared", default=True,
@@ -107,14 +109,14 @@ def _recording() -> Selection:
 
 
 def _teaching_signal() -> Selection:
-    titles = {name: one.title for name, one in TEACHING_SIGNALS.items()}
+    titles = {name: signal.title for name, signal in TEACHING_SIGNALS.items()}
     name = choose("Teaching signal", titles, key="decompose-teaching")
     entry, values = TEACHING_SIGNALS[name], {}
     st.caption(inspect.getdoc(entry.run))
-    for own, declared in entry.settings.model_json_schema()["properties"].items():
+    for setting, declared in entry.settings.model_json_schema()["properties"].items():
         kind = type(declared["default"])
-        values[own] = remembered(
-            st.slider, declared["title"], key=f"decompose-{name}-{own}",
+        values[setting] = remembered(
+            st.slider, declared["title"], key=f"decompose-{name}-{setting}",
             default=declared["default"], help=declared["description"],
             min_value=kind(declared["minimum"]), max_value=kind(declared["maximum"]),
         )  # fmt: skip
@@ -125,19 +127,19 @@ def _teaching_signal() -> Selection:
 
 
 def _dropped_file(wide: DeltaGenerator) -> Entry | None:
-    own = state.of(SegmentState)
+    kept = state.of(SegmentState)
 
     def receive(files: list[Dropped]) -> None:
-        own.files = Upload().with_files(files)
+        kept.files = Upload().with_files(files)
         state.workspace().inputs.pop(DETAILS, None)  # The last file's rate is not this one's.
 
     uploader("Any one file", key="drop-signal", receive=receive, help=FORMATS)
     with wide, showing_errors():
-        if own.files is None:
+        if kept.files is None:
             st.info("Drop in a recording. It needs no label, and the data above stay as they are.")
             return None
         given = given_options(details(DETAILS, placeholder="if needed"))
-        members = scan(own.files.catalog(lambda _: given)[0], given).members
+        members = scan(kept.files.catalog(lambda _: given)[0], given).members
         show_left_out([member for member in members if member.problem])
         if not (members := tuple(member for member in members if not member.problem)):
             return None
@@ -185,15 +187,17 @@ def _piece_of(
         _cut, entry, sample_rate=rate if prepared else None, start=start, length=length
     )
     key = (entry, cut.keywords, channel)
-    return Selection(key, text, lambda one: cut(channel=one), len(channels), channel, start / rate)
+    return Selection(
+        key, text, lambda index: cut(channel=index), len(channels), channel, start / rate
+    )
 
 
 def _recipes_window() -> tuple[float, int] | None:
     """Return the working rate and window length, if the recipe can be laid over the data."""
-    own, key = state.of(SegmentState), state.recipe_key("decomposition.", "search.")
-    if own.planned_for != key:
-        own.planned_for, own.rate_and_length = key, None
+    kept, key = state.of(SegmentState), state.recipe_key("decomposition.", "search.")
+    if kept.planned_for != key:
+        kept.planned_for, kept.rate_and_length = key, None
         with suppress(InputError):  # One class, or a short recording, can still be decomposed.
             plan = state.study().plan
-            own.rate_and_length = plan.sample_rate, plan.length
-    return own.rate_and_length
+            kept.rate_and_length = plan.sample_rate, plan.length
+    return kept.rate_and_length

@@ -43,26 +43,26 @@ class Sides:
 
 def first_side() -> Decomposer:
     """Draw the method and its settings. They jump to the recipe's whenever those change."""
-    own = state.of(Sides)
-    if own.followed != state.recipe().decomposition:
+    sides = state.of(Sides)
+    if sides.followed != state.recipe().decomposition:
         _jump_to(state.recipe().decomposer)
 
     def change(changes: dict[str, Any]) -> None:
-        own.first = own.first.replace(changes)
+        sides.first = sides.first.replace(changes)
 
-    _method_picker("Method", "decompose-method", own.first, {}, change)
-    return _controls(own.first, "decompose", "", change)
+    _method_picker("Method", "decompose-method", sides.first, {}, change)
+    return _controls(sides.first, "decompose", "", change)
 
 
 def second_side() -> Decomposer | None:
-    own = state.of(Sides)
+    sides = state.of(Sides)
 
     def change(changes: dict[str, Any]) -> None:
         is_off = changes.get("decomposition") == "none"
-        own.second = None if is_off else (own.second or own.first).replace(changes)
+        sides.second = None if is_off else (sides.second or sides.first).replace(changes)
 
-    _method_picker("Compare with", "decompose-compare", own.second, {"none": "Nothing"}, change)
-    return _controls(own.second, "decompose-second", "Second: ", change) if own.second else None
+    _method_picker("Compare with", "decompose-compare", sides.second, {"none": "Nothing"}, change)
+    return _controls(sides.second, "decompose-second", "Second: ", change) if sides.second else None
 
 
 def adopt_button(chosen: Decomposer, *, key: str) -> None:
@@ -86,9 +86,9 @@ def decompose(
     """Return the decompositions, or None while a long one is being computed."""
 
     def work() -> list[Decomposition]:
-        return [_apply(one, segment, history) for one in choices]
+        return [_apply(choice, segment, history) for choice in choices]
 
-    trials = max(one.settings.get("trials", 1) for one in choices)
+    trials = max(choice.settings.get("trials", 1) for choice in choices)
     if segment.excerpt.signal.size * trials > INSTANT_SAMPLES:
         return jobs.live_value(JOB, (segment.key, choices, history), work, title="Decomposing")
     jobs.forget_job(JOB)
@@ -109,15 +109,15 @@ def _apply(modes: Decomposer, segment: Selection, history: bool) -> Decompositio
         modes = modes.with_settings(history=True)
     if not method.joins_channels:
         return modes.decompose(excerpt.signal, excerpt.sample_rate)
-    channels = np.stack([segment.cut(one).signal for one in range(segment.n_channels)])
+    channels = np.stack([segment.cut(index).signal for index in range(segment.n_channels)])
     return modes.decompose(channels, excerpt.sample_rate)[segment.channel]
 
 
 def _jump_to(modes: Decomposer) -> None:
-    own = state.of(Sides)
-    own.followed = state.recipe().decomposition
+    sides = state.of(Sides)
+    sides.followed = state.recipe().decomposition
     settings = {"method": modes.method, **modes.settings} if modes.is_on else {}
-    own.start = own.first = Recipe(decomposition=settings)
+    sides.start = sides.first = Recipe(decomposition=settings)
 
 
 def _method_picker(
@@ -126,8 +126,7 @@ def _method_picker(
     titles = others | {name: method.title for name, method in DECOMPOSITIONS.items()}
     bound(
         st.selectbox, label, key=key, value=side.decomposition.method if side else "none",
-        options=list(titles), format_func=titles.get,
-        on_change=lambda name: change({"decomposition": name}),
+        options=titles, on_change=lambda name: change({"decomposition": name}),
     )  # fmt: skip
 
 
@@ -170,5 +169,5 @@ def _stops(method: Method, name: str, setting: Setting) -> list[float]:
     start = state.of(Sides).start.decomposition.method_settings.get(name, setting.value)
     given = (method.defaults[name], start, setting.value)
     # The browser names a stop by its text, so only one value may have it.
-    by_text = {f"{one:g}": one for one in (*(r for r in rounded if low <= r <= high), *given)}
+    by_text = {f"{stop:g}": stop for stop in (*(r for r in rounded if low <= r <= high), *given)}
     return sorted(by_text.values())

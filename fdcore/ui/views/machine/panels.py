@@ -34,7 +34,7 @@ def show_drawing(setup: Setup) -> None:
 
 def show_explanation(setup: Setup) -> None:
     if setup.hidden:
-        signs = (f"- **{one.title}.** {one.sign}" for one in EXPLANATIONS[setup.rig].values())
+        signs = (f"- **{fault.title}.** {fault.sign}" for fault in EXPLANATIONS[setup.rig].values())
         st.markdown("What to look for:\n" + "\n".join(signs))
         return
     explanation = setup.explanation

@@ -22,15 +22,15 @@ from fdcore.ui.widgets.output import chart, table
 
 
 def _race(race: RaceSettings) -> None:
-    if found := jobs.live_value("race", race, race.run, title="Racing"):
-        _verdict(race, found)
-        chart(plot_comparison(found, median=True), key="race")
+    if outcome := jobs.live_value("race", race, race.run, title="Racing"):
+        _verdict(race, outcome)
+        chart(plot_comparison(outcome, median=True), key="race")
         explain(
             f"The best value so far, as the median of {race.trials} trials; lower is better. "
             "Values below 1e-8 tie. Shift the optimum to see whether the lead holds.",
             _details(race),
         )
-        _table(found, key="race-results")
+        _table(outcome, key="race-results")
 
 
 def _swarm(race: RaceSettings) -> None:
@@ -50,24 +50,24 @@ def _shift(race: RaceSettings) -> None:
     both = {"Plain": replace(race, shifted=False), "Shifted": replace(race, shifted=True)}
 
     def work() -> dict[str, Race]:
-        return {name: one.run() for name, one in both.items()}
+        return {name: settings.run() for name, settings in both.items()}
 
-    if found := jobs.live_value("race-shift", both, work, title="Racing twice"):
-        for name, one in both.items():
-            _verdict(one, found[name])
-        chart(plot_finals(found), key="plain-and-shifted")
+    if outcomes := jobs.live_value("race-shift", both, work, title="Racing twice"):
+        for name, settings in both.items():
+            _verdict(settings, outcomes[name])
+        chart(plot_finals(outcomes), key="plain-and-shifted")
         explain(
             "Where each trial ended, before and after the optimum is shifted; further left is "
             "better. An optimizer that truly searches ends alike on both. Mind the two axes.",
             _details(race),
         )
-        for name, comparison in found.items():
+        for name, comparison in outcomes.items():
             st.markdown(f"**{name}**")
             _table(comparison, key=f"race-{name.lower()}-results")
 
 
 def _improvements(race: RaceSettings) -> None:
-    improved = [method for method, one in OPTIMIZERS.items() if one.switches]
+    improved = [method for method, optimizer in OPTIMIZERS.items() if optimizer.switches]
     method = remembered(
         st.pills, "Method", key="race-improved", default=improved[0], options=improved,
         format_func=optimizer_name, required=True, label_visibility="collapsed",
@@ -77,32 +77,35 @@ def _improvements(race: RaceSettings) -> None:
     race = replace(
         race, variants=variants | {f"{optimizer_name(method)} without any": (method, none)}
     )
-    if found := jobs.live_value("race-ablation", race, race.run, title="Racing"):
-        _verdict(race, found)
-        chart(plot_finals({race.problem.title: found}), key="improvements")
+    if outcome := jobs.live_value("race-ablation", race, race.run, title="Racing"):
+        _verdict(race, outcome)
+        chart(plot_finals({race.problem.title: outcome}), key="improvements")
         explain(
             "Where each trial ended with one improvement switched off; further left is better. "
             "An improvement matters if its row lies to the right of the first.",
             _details(race, method),
         )
-        _table(found, key="improvement-results")
+        _table(outcome, key="improvement-results")
 
 
 def _suite(race: RaceSettings) -> None:
-    if found := jobs.live_value("race-suite", race, race.run_suite, title="Racing over the suite"):
-        ranks, count = found.ranks, len(found.races)
-        where = f"{count} {'shifted ' * race.shifted}functions of {race.n_variables} variables"
-        st.markdown(f"{where}: **{found.verdict}**")
-        chart(found.plot(), key="suite")
+    if outcome := jobs.live_value(
+        "race-suite", race, race.run_suite, title="Racing over the suite"
+    ):
+        ranks, count = outcome.ranks, len(outcome.races)
+        kind = "shifted functions" if race.shifted else "functions"
+        where = f"{count} {kind} of {race.n_variables} variables"
+        st.markdown(f"{where}: **{outcome.verdict}**")
+        chart(outcome.plot(), key="suite")
         explain(
             "Each optimizer's mean rank over the suite as the budget is spent; lower is better. "
             "The tables give the final ranks, and the mean errors behind them.",
             equations.SUITE,
         )
-        _table(found, key="suite-results")
-        titles = {name: _function_name(race.suite, name) for name in found.races}
-        for name, frame in {"ranks": ranks, "errors": found.means}.items():
-            formats = dict.fromkeys(found.methods, "%.3g")
+        _table(outcome, key="suite-results")
+        titles = {name: _function_name(race.suite, name) for name in outcome.races}
+        for name, frame in {"ranks": ranks, "errors": outcome.means}.items():
+            formats = dict.fromkeys(outcome.methods, "%.3g")
             frame = frame.rename(index=titles).rename_axis(f"Function, with its {name}")
             table(frame.reset_index(), key=f"suite-{name}", formats=formats, height="content")
 
@@ -112,12 +115,12 @@ def _function_name(suite: str, name: str) -> str:
     return title if name in TEST_FUNCTIONS else f"{name}: {title}"
 
 
-def _verdict(race: RaceSettings, found: Race) -> None:
-    st.markdown(f"{race.problem.title}, {race.n_variables} variables: **{found.verdict}**")
+def _verdict(race: RaceSettings, outcome: Race) -> None:
+    st.markdown(f"{race.problem.title}, {race.n_variables} variables: **{outcome.verdict}**")
 
 
-def _table(found: Race, *, key: str) -> None:
-    frame = found.table().sort_values("mean rank").reset_index().rename(columns=str.capitalize)
+def _table(outcome: Race, *, key: str) -> None:
+    frame = outcome.table().sort_values("mean rank").reset_index().rename(columns=str.capitalize)
     formats = dict.fromkeys(frame.columns[1:], "%.3g") | {"Evaluations": "%d"}
     table(frame, key=key, formats=formats, height="content")
 

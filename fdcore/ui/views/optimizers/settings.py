@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from fdcore.core.cache import cached, digest
-from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.functions import TEST_FUNCTIONS, Problem
 from fdcore.optimizers.landscape import Landscape, map_landscape
 from fdcore.optimizers.race import Race
 from fdcore.optimizers.result import SearchResult
 from fdcore.optimizers.search import minimize
-from fdcore.optimizers.suites import SUITES, compare_on_suite
+from fdcore.optimizers.suites import SUITES, Suite, compare_on_suite
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.ui.labels import optimizer_name, setting_label
 from fdcore.ui.widgets.inputs import remembered
@@ -45,27 +44,18 @@ class RaceSettings:
         plain = TEST_FUNCTIONS[self.function]
         return plain.shifted() if self.shifted else plain
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        budget = self.population * self.iterations if self.equal_evaluations else None
-        shared = ("population", "iterations", "trials", "seed")
-        return {"methods": self.variants, "max_evaluations": budget} | {
-            name: getattr(self, name) for name in shared
-        }
-
     def run(self) -> Race:
-        compare = partial(
-            compare_optimizers, self.problem, self.problem.bounds(self.n_variables),
-            vectorized=True, name=self.problem.title, **self.settings,
-        )  # fmt: skip
-        return cached(digest("race", self), compare)
+        return self.run_suite({self.function: self.problem}).races[self.function]
 
-    def run_suite(self) -> Race:
+    def run_suite(self, functions: Suite | None = None) -> Race:
+        """Race over these functions, or else over the chosen suite."""
         compare = partial(
-            compare_on_suite, self.suite, n_variables=self.n_variables, shifted=self.shifted,
-            **self.settings,
+            compare_on_suite, functions or self.suite, methods=self.variants,
+            n_variables=self.n_variables, shifted=self.shifted, population=self.population,
+            iterations=self.iterations, trials=self.trials, seed=self.seed,
+            max_evaluations=self.population * self.iterations if self.equal_evaluations else None,
         )  # fmt: skip
-        return cached(digest("suite", self), compare)
+        return cached(digest("race", self, functions is None), compare)
 
     def on_a_plane(self, runner: str) -> tuple[Landscape, SearchResult]:
         """Map the function of two variables, and run one runner briefly on it."""
@@ -89,8 +79,7 @@ def race_settings(unused: Collection[str]) -> RaceSettings:
         return ask(name, st.number_input, name.title(), default, min_value=least, max_value=most)
 
     def pick(name: str, label: str, titles: dict[Any, str]) -> Any:
-        listed = {"options": list(titles), "format_func": titles.get}
-        return ask(name, st.selectbox, label, next(iter(titles)), **listed)
+        return ask(name, st.selectbox, label, next(iter(titles)), options=titles)
 
     function = pick("function", "Test function", {n: f.title for n, f in TEST_FUNCTIONS.items()})
     suite = pick("suite", "Suite", {name: _suite_name(name) for name in SUITES})
@@ -102,7 +91,7 @@ def race_settings(unused: Collection[str]) -> RaceSettings:
     methods = ask(
         "methods", st.pills, "Optimizers", ["gto", "olgto", "dbo", "idbo", "pso", "random"],
         options=list(OPTIMIZERS), format_func=optimizer_name, selection_mode="multi",
-        help="  \n".join(one.title for one in OPTIMIZERS.values()),
+        help="  \n".join(optimizer.title for optimizer in OPTIMIZERS.values()),
     )  # fmt: skip
     variants: dict[str, tuple[str, dict[str, Any]]] = {}
     with st.container():
@@ -133,12 +122,13 @@ def race_settings(unused: Collection[str]) -> RaceSettings:
 
 def _suite_name(name: str) -> str:
     paper, _, kind = name.partition("-")
-    usual = f"The {paper.upper()} paper's functions" + f", {kind}" * bool(kind)
+    usual = f"The {paper.upper()} paper's functions" + (f", {kind}" if kind else "")
     return {"classical": "Classical functions", "cec2022": "CEC 2022"}.get(name, usual)
 
 
 def variant_name(method: str, off: list[str]) -> str:
-    return optimizer_name(method) + f" without {', '.join(map(_switch_name, off))}" * bool(off)
+    name = optimizer_name(method)
+    return f"{name} without {', '.join(map(_switch_name, off))}" if off else name
 
 
 def _switched_off(method: str) -> list[str]:

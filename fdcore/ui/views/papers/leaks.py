@@ -117,7 +117,7 @@ def _headline(scores: LeakScores, stale: bool) -> None:
         copies = "Every class is a copy of one, so nothing can honestly beat chance. "
         effect = EFFECTS[leaky.effect_over(honest)].format(abs(points))
         none_on = "No other leak is on." if always_on else "No leak is on."
-        context = copies * study.same_record + ALWAYS_ON * always_on
+        context = (copies if study.same_record else "") + (ALWAYS_ON if always_on else "")
         st.markdown(context + (effect if leaky.leaks else none_on))
     explain(
         f"A leak lets test windows shape training. Added here: {'…' if stale else facts['Leaks']}. "

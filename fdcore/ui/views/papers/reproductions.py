@@ -40,7 +40,7 @@ def budget_settings() -> tuple[bool, int]:
 
 def show_reproduction(settings: DeltaGenerator) -> None:
     with settings:
-        titles = {name: f"{one.paper}: {one.title}" for name, one in EXPERIMENTS.items()}
+        titles = {name: f"{entry.paper}: {entry.title}" for name, entry in EXPERIMENTS.items()}
         experiment = EXPERIMENTS[choose("Experiment", titles, key="papers-experiment")]
         st.caption(f"{experiment.description} {experiment.covers} of the {experiment.paper} paper.")
         with st.container():
@@ -51,7 +51,7 @@ def show_reproduction(settings: DeltaGenerator) -> None:
     key = (experiment.name, data and state.data_key(), quick, seed)
     work = partial(reproduce, experiment.name, data, quick=quick, seed=seed)
     if quick:
-        found = jobs.live_value("paper", key, work, title=experiment.title)
+        reproduction = jobs.live_value("paper", key, work, title=experiment.title)
     else:
         name = f"paper-{experiment.name}"
         ready = is_reproduced(experiment.name, data, seed=seed)
@@ -60,9 +60,9 @@ def show_reproduction(settings: DeltaGenerator) -> None:
         outcome = jobs.job_panel(
             name, key, work, title=experiment.title, auto="always" if ready else "never"
         )
-        found = outcome.value if outcome and not outcome.stale else None
-    if found:
-        _show(found)
+        reproduction = outcome.value if outcome and not outcome.stale else None
+    if reproduction:
+        _show(reproduction)
 
 
 def _data_for(experiment: Experiment) -> Dataset | None:
@@ -95,19 +95,19 @@ def _warn_of_other_data(experiment: Experiment, data: Dataset | None) -> None:
         )
 
 
-def _show(found: Reproduction) -> None:
-    name = found.experiment.name
-    chart(found.plot(_pick("Figure", found.figure_names, name)), key=f"{name}-figure")
-    if found.experiment.data_kind:
+def _show(reproduction: Reproduction) -> None:
+    name = reproduction.experiment.name
+    chart(reproduction.plot(_pick("Figure", reproduction.figure_names, name)), key=f"{name}-figure")
+    if reproduction.experiment.data_kind:
         explain(THREE_WAYS, equations.PROTOCOLS)
     else:
-        explain(found.experiment.description)
-    frame = found.table(_pick("Table", tuple(found.tables), name))
-    formats = {one: "%.2f" if "%" in str(one) else "%.5g" for one in frame.select_dtypes("float")}
+        explain(reproduction.experiment.description)
+    frame = reproduction.table(_pick("Table", tuple(reproduction.tables), name))
+    formats = {key: "%.2f" if "%" in str(key) else "%.5g" for key in frame.select_dtypes("float")}
     table(frame, key=f"{name}-table", formats=formats)
-    note(f"Data: {found.data_text}. Budget: {found.summary()['Budget']}.")
-    if found.notes:
-        st.markdown("\n".join(f"- {literal(one)}" for one in found.notes))
+    note(f"Data: {reproduction.data_text}. Budget: {reproduction.summary()['Budget']}.")
+    if reproduction.notes:
+        st.markdown("\n".join(f"- {literal(text)}" for text in reproduction.notes))
 
 
 def _pick(kind: str, names: tuple[str, ...], experiment: str) -> str:

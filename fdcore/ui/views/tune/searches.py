@@ -45,8 +45,7 @@ class Tuning:
 
 def modes_tuning() -> Tuning:
     recipe, modes = state.recipe(), state.recipe().decomposition
-    # Which modes are kept plays no part, and might not suit the range of K.
-    mapped = searching(recipe.replace({"decomposition.keep": "all"}))
+    mapped = searching(recipe)
     search, method = DecompositionSearch.of(mapped), mapped.decomposition.method
     switched_on = {"decomposition.method": method, "search.variables": mapped.search.variables}
     is_fixed = modes.method == method and not recipe.searches
