@@ -60,7 +60,7 @@ class Forest(ProbabilityClassifier):
         )
 
     def _scores(self, rows: Floats) -> Floats:
-        rows = rows.astype(np.float32)  # As when the thresholds were chosen.
+        rows = rows.astype(np.float32)  # scikit-learn chose the thresholds in single precision.
         nodes = np.tile(self.roots_, (len(rows), 1))
         for _ in range(len(self.children_)):
             values = np.take_along_axis(rows, self.features_[nodes], axis=1)

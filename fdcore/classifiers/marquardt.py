@@ -94,6 +94,6 @@ def _damped_step(curvature: Floats, slope: Floats, damping: float) -> Floats:
     damped.flat[:: len(damped) + 1] += damping
     try:
         factor = cho_factor(damped.T, overwrite_a=True, check_finite=False)
-    except LinAlgError:  # Too little damping for the precision: a failed step, so it rises.
+    except LinAlgError:  # A step of zero fails, which makes the caller raise the damping.
         return np.zeros_like(slope)
     return cho_solve(factor, slope, check_finite=False)

@@ -17,7 +17,8 @@ MAX_CLASSES = 100
 KERNEL_BLOCK = 2**17
 MAX_ROUNDS = 8
 MAX_STEPS = 2_000_000
-# Rows with a margin under 1 shape the machine; those just beyond it may come to.
+# Rows with a margin under 1 are support vectors. Those just above 1 may become so in the next
+# round.
 VIOLATING_MARGIN, NEAR_MARGIN = 0.999, 1.1
 
 

@@ -84,7 +84,8 @@ def _embed(rows: Floats, n_components: int, perplexity: float, seed: int) -> Flo
     with (
         track("Fitting t-SNE", steps) as task,
         config_context(transform_output="default"),  # openTSNE fails on data frames.
-        threadpool_limits(1, "openmp"),  # Or the threads would decide among equal neighbours.
+        # With more threads, ties between neighbours are broken at random.
+        threadpool_limits(1, "openmp"),
     ):
         # The last digits of a PCA depend on the number of BLAS threads, and t-SNE magnifies them.
         start = initialization.pca(rows, n_components, random_state=seed).round(START_DECIMALS)

@@ -20,15 +20,17 @@ from fdcore.core.settings import setting
 from fdcore.features.strongest_line import LINE_NAMES, STRONGEST_LINE
 
 NEIGHBOURS = 3
-MOST_EXAMPLES = 256  # Of each class, so that a model's size does not follow the data's.
+# The most training rows that are kept of a class, which bounds the size of a model.
+MOST_EXAMPLES = 256
 SHARPNESS = 3.0
-# Of standardised columns; it stands in for the spread of classes that have none.
+# The lowest variance within classes, for standardised columns that have none.
 LEAST_SPREAD = 1e-4
-# Load and speed move a spectrum's peaks, but its envelope, in bands this wide, is the machine's.
+# Columns are averaged into bands this wide. Load and speed move a spectrum's peaks, but hardly
+# these bands.
 COLUMNS_A_BAND, FEWEST_BANDS = 8, 8
 # Two rows are unlike if their bands differ by this share of their contrast, within these limits.
 UNLIKE_SHARE, UNLIKE_DB = 0.6, (1.0, 3.5)
-# So that no bearing line, or lack of one, rules a class out altogether.
+# Added to the probability from the bearing lines, so that they alone never rule a class out.
 LINE_DOUBT = 0.02
 
 
@@ -71,7 +73,7 @@ class AveragedViews(ProbabilityClassifier):
         if groups.shape != (n_columns,):
             raise InputError(f"feature_groups must name a view for each of {n_columns} columns.")
         names = list(dict.fromkeys(groups.tolist()))
-        # With nothing beside them, the lines are a view like any other.
+        # If the lines are the only family, they count as an ordinary view.
         views = [name for name in names if name != STRONGEST_LINE] or names
         self.columns_ = [np.flatnonzero(groups == name) for name in views]
         self.line_columns_ = np.flatnonzero(~np.isin(groups, views))
@@ -160,7 +162,8 @@ def _discriminant_axes(rows: Floats, codes: Ints, shrinkage: float) -> Floats:
     ridge = shrinkage * max(np.mean(residuals**2), LEAST_SPREAD)
     directions = _solve_ridge(residuals * np.sqrt((1 - shrinkage) / len(rows)), ridge, contrasts)
     separations, mixes = np.linalg.eigh(contrasts.T @ directions)
-    # The contrasts sum to zero, so the least separation is none; collinear means leave more such.
+    # The contrasts sum to zero, so the lowest eigenvalue is 0. Collinear class means give more
+    # zeros.
     real = np.flatnonzero(separations[1:] > 1e-9 * max(separations[-1], 1)) + 1
     scaled = directions @ mixes[:, real] / np.sqrt(separations[real])
     axes[varies, : len(real)] = scaled / deviation[varies, None]

@@ -125,7 +125,8 @@ def _check_output(path: Path) -> None:
         raise InputError(f"An output's name ends in one of {', '.join(SUFFIXES)}; got {path.name}.")
     if suffix in FIGURES:
         import_extra("kaleido", extra="figures", feature="Saving a figure as PDF or SVG")
-    # Such a file may well be a manifest, a recording or the paper itself.
+    # Only an earlier output is overwritten, since the file could be a manifest, a recording or the
+    # paper.
     start = {
         ".csv": '"method","task"',
         ".txt": "We evaluated",

@@ -75,7 +75,7 @@ def reproduce(
         for experiment in chosen:
             its_data = dataset if experiment.data_kind else None
             answers.append(fdcore.reproduce(experiment.name, its_data, quick=quick, seed=seed))
-            # The files come first, so that a closed pipe or terminal cannot cost them.
+            # Write the files before printing, which fails if the pipe or terminal has been closed.
             if output is not None:
                 _write(answers[-1], output)
             if not as_json:

@@ -26,7 +26,7 @@ from fdcore.core.workers import after_fork
 Value = TypeVar("Value")
 
 DEFAULT_LIMIT_MB = 2000
-# Trimming drops whatever looks like an entry in this folder, so it is ours alone.
+# Trimming deletes anything in this folder that looks like an entry, so no other program may use it.
 STAGES_FOLDER = "fdcore-stages"
 # joblib gives each entry a folder, named by its digest, that holds this file.
 ENTRY_FILE = "output.pkl"
@@ -105,7 +105,7 @@ def code_version() -> str:
         for path in sorted(package.glob("*/**/*.py"))
         if path.relative_to(package).parts[0] not in _PRESENTATION_FOLDERS
     ]
-    # These folders' names hold the versions, and opening each would take a third of a second.
+    # The names of the .dist-info folders hold the versions. Reading their metadata is far slower.
     libraries = {info.name for folder in sys.path for info in Path(folder).glob("*.*-info")}
     return digest(hashlib.sha256(b"".join(sources)).hexdigest(), sorted(libraries))
 
@@ -117,7 +117,7 @@ def _load(key: str) -> Any:
             checksum, pickled = pickle.load(file)
         if checksum == _checksum(key, pickled):
             with suppress(OSError):
-                os.utime(path)  # Many disks keep no time of reading.
+                os.utime(path)  # Record the use, since many disks keep no access time.
             return pickle.loads(pickled)
     return _MISSING
 

@@ -59,7 +59,7 @@ def about(subject: object) -> Iterator[None]:
 def explained(error: Exception) -> FdcoreError:
     """Return any failure as an error that can be shown, for work that must go on without it."""
     if isinstance(error, FdcoreError):
-        error.__cause__ = error.__context__ = None  # Their frames would keep samples in memory.
+        error.__cause__ = error.__context__ = None  # Tracebacks would keep samples in memory.
         return error.with_traceback(None)
     if isinstance(error, MemoryError):
         return ResourceError("It needs more memory than there is.")

@@ -80,7 +80,7 @@ def _settings_of(function: Callable[..., Any]) -> type[Settings]:
         name: (Any, parameter.default)
         for name, parameter in parameters.items()
         if isinstance(parameter.default, Hashable)
-        and not name.startswith("_")  # An array is no setting.
+        and not name.startswith("_")  # Leaves out arrays and private parameters.
     }
     return create_model("Settings", __base__=Settings, **fields)
 

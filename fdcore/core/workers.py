@@ -21,9 +21,9 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 10
-# Items of more bytes are worked on one at a time, since each may need several copies.
+# Larger items are worked on one at a time, since each may need several copies in memory.
 LARGE_BYTES = 2**25
-# An idle thread of the pool takes an item sooner than this.
+# How long a waiting thread lets the pool start its item, before it runs the item itself.
 PICK_UP_SECONDS = 0.01
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -103,7 +103,8 @@ def worker_map(
         return thread_map(function, items, size=size)
 
     def submit(item: Item) -> Any:
-        # Arguments ride inside the call: scattered ones would die with a worker.
+        # The item is sent with the call. Data scattered in advance would be lost with a dead
+        # worker.
         return client.submit(functools.partial(_run_alone, function, item), pure=False)
 
     ahead = 2 * sum(client.ncores().values())
@@ -150,7 +151,7 @@ def _in_order(
         for item in items:
             pending.append(submit(item))
             allowed = 0 if _is_large(item, size) else ahead
-            del item  # Or it would live on while the next is being drawn.
+            del item  # Free the item before the next one is loaded.
             while len(pending) > allowed:
                 yield answer(pending.popleft())
         while pending:

@@ -96,7 +96,7 @@ def band_centers(magnitudes: Floats, n_samples: int, edges: Floats) -> Floats:
     frequencies = np.arange(len(magnitudes)) / n_samples
     bands = np.searchsorted(edges[1:-1], frequencies, side="right")
     power = magnitudes**2
-    floor = 1e-20 * power.max() or 1.0  # Outweighs rounding errors, and nothing else.
+    floor = 1e-20 * power.max() or 1.0  # Just above the power of rounding errors.
     moments = np.bincount(bands, power * frequencies, len(edges) - 1)
     totals = np.bincount(bands, power, len(edges) - 1)
     return (moments + floor * (edges[:-1] + edges[1:]) / 2) / (totals + floor)
@@ -127,7 +127,7 @@ def _normalize(rows: Floats, keeps_offset: bool) -> tuple[Floats, Floats, Floats
 
 def spectral_centroids(modes: Floats) -> Floats:
     """Return the mean of each mode's power spectrum, in cycles a sample."""
-    parts = scipy.fft.rfft(modes).view(np.float64)  # Real and imaginary by turns.
+    parts = scipy.fft.rfft(modes).view(np.float64)  # Real and imaginary parts alternate.
     parts *= parts
     totals = parts.sum(axis=-1)
     parts *= np.arange(parts.shape[-1]) // 2 / modes.shape[-1]

@@ -24,7 +24,7 @@ from fdcore.decomposition.result import Decomposition
 from fdcore.decomposition.settings import ModeCount
 from fdcore.decomposition.sifting import MAX_SAMPLES, MaxSifts, oscillates, sift, sift_modes
 
-# Trials times samples. The noise then takes up to 4 GB while it is sifted.
+# The limit on trials × samples, at which the noise takes 4 GB while it is sifted.
 MAX_NOISE_SAMPLES = 125_000_000
 # Up to this many values, the noise and its modes are kept for the next signal.
 MAX_KEPT = 30_000_000

@@ -76,7 +76,7 @@ DECOMPOSITIONS: Table[Method] = Table(
             **_VMD,
             citation="Dragomiretskiy and Zosso, 2014, doi:10.1109/TSP.2013.2288675",
         ),
-        # Saved recipes with EMD may have their search switched on, and mean no search by it.
+        # EMD has no default search, since saved recipes may have it beside an idle search.enabled.
         "emd": Method(
             "EMD",
             emd,

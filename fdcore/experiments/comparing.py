@@ -88,7 +88,7 @@ def compare(
         _shared(recipes, name)
     tasks = design.tasks(data, test)
     check_size(design.repeats * len(tasks) * len(recipes))
-    # Trials that share stages stand together, so that a full cache still holds those.
+    # Trials that share stages run one after another, before a full cache can drop those stages.
     places = list(product(range(1, design.repeats + 1), tasks, recipes))
     trials = [design.trial(task, n, recipes[name], data, test) for n, task, name in places]
     outcomes = zip(places, run_trials(trials, "Comparing"), strict=True)

@@ -101,7 +101,7 @@ class Comparison(Displayable):
 
     @cached_property
     def scores(self) -> dict[Task, dict[str, Score]]:
-        """A method that failed in any cell of a task has no score there, since the rest flatter."""
+        """A method has no score on a task where any of its cells failed, as it would be biased."""
         return {task: self._scores(by_method) for task, by_method in self.tasks.items()}
 
     @property

@@ -1,7 +1,7 @@
 """Intervals and paired tests for methods that were run several times on the same recordings.
 
-Repeats reuse the recordings, so they add no units. What they add is a second source of doubt:
-the luck of a draw, which moves the scores of all units together.
+Repeats reuse the recordings, so they add no units. They add a second source of variance: the
+seed, which moves the scores of all units together.
 """
 
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ def paired_p_value(first: Tally, second: Tally) -> float:
         (untied,), np.sum, permutation_type="samples", n_resamples=SIGN_PATTERNS, batch=1000, rng=0
     )
     by_repeat = first.accuracies - second.accuracies
-    if _variance_of_mean(by_repeat) < 1e-24:  # The seed has no say.
+    if _variance_of_mean(by_repeat) < 1e-24:  # Every repeat gave the same difference.
         return float(flipped.pvalue)
     return max(float(flipped.pvalue), min_f_p_value(len(gaps) * gaps, by_repeat))
 

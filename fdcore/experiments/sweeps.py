@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MAX_POINTS = 400
-# These exist only for some choices of their stage.
+# The settings that belong to one classifier, reducer or optimizer begin so.
 _OF_A_CHOICE = ("classifier.settings.", "reduction.settings.", "search.options.")
 
 

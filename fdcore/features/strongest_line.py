@@ -19,7 +19,8 @@ LINE_NAMES = (*(f"{part} line is strongest" for part in PARTS), "no line stands 
 # Noise stands out by about 6 dB, and hardly ever by 12 dB.
 CLEAR_DB = 12.0
 SOFTNESS_DB = 2.0
-# Half the background that noise gives. A pure tone has none, so any ripple would stand out.
+# The lowest background power, half that of noise. Without it, any ripple on a pure tone would count
+# as a line.
 LEAST_BACKGROUND = 0.12
 
 
@@ -45,7 +46,8 @@ def strongest_line(windows: Floats, context: Context) -> Columns:
     # The band fills less than half the rate, so its envelope needs only half the instants.
     n_instants = scipy.fft.next_fast_len(max(2, length // 2))
     heights = band_envelope(unit_spectrum(band), n_instants)
-    # Against the RMS, not the mean: a whitened tone is a click at the window's ends and no more.
+    # A whitened tone has an envelope only at the window's ends, so its mean is too small to divide
+    # by.
     depth = ratio(centred(heights), np.sqrt(np.mean(heights**2, axis=-1, keepdims=True)))
     spectra = Spectra.of(depth, context.sample_rate * n_instants / length)
     spectra = replace(spectra, power=np.maximum(spectra.power, LEAST_BACKGROUND))

@@ -47,7 +47,7 @@ def _of_samples(
 ) -> Family:
     """List a function of the samples alone, which gives named columns or one `column`."""
 
-    @functools.wraps(function)  # So its settings are the function's.
+    @functools.wraps(function)  # The family takes the function's settings.
     def run(windows: Floats, _: Context, **settings: Any) -> Columns:
         values = function(windows, **settings)
         return _columns({column: values} if column else values)

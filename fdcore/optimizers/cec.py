@@ -23,7 +23,7 @@ TITLES = (
     "Composition 1", "Composition 2", "Composition 3", "Composition 4",
 )  # fmt: skip
 IOH_NUMBER_OFFSET = 1000
-# The report shrinks the distance from the optimum by these factors, and the organisers' code not.
+# The report scales the distance from the optimum by these factors. The organisers' code does not.
 REPORTED_SHRINKING = {3: 0.005, 5: 0.0512}
 
 # Trials on several threads share each of ioh's problems, which keep state between calls.

@@ -42,7 +42,7 @@ class Space:
         return len(self.low)
 
     def clip(self, positions: Floats) -> Floats:
-        # Unlike np.clip, these also bring home a move that overflowed to NaN.
+        # Unlike np.clip, these also turn a NaN from an overflow into a bound.
         return np.fmin(np.fmax(positions, self.lower), self.upper)
 
     def spread(self, fractions: Floats) -> Floats:

@@ -178,7 +178,7 @@ def _prepare(
             raise InputError(f"{name} uses no recordings. Leave the data out.")
         return experiment, None, digest("reproduction", settings)
     dataset = load_dataset(f"simulated-{experiment.data_kind}" if data is None else data)
-    # Names show in the result, though they change no number.
+    # Names are part of the key, since the result shows them.
     names = [dataset.name, dataset.simulated, [(e.name, e.channel_names) for e in dataset]]
     has_torch = find_spec("torch") is not None
     return experiment, dataset, digest("reproduction", settings, dataset.digest, names, has_torch)

@@ -132,7 +132,8 @@ class Pipeline:
         for condition in dict.fromkeys(conditions):
             segments = [s for s in unlabelled if s.entry.condition == condition]
             target = self.test_table(segments, extractor)
-            # Sorted by level, not even the order of the rows can tell their classes.
+            # Sorting by level hides the order of the recordings, which would give their classes
+            # away.
             rows = target.values[np.lexsort(target.levels.T)]
             yield self.fit(train, rows), np.flatnonzero([c == condition for c in conditions])
 

@@ -71,7 +71,7 @@ def evaluate(
     def run() -> Result:
         nonlocal is_fresh
         is_fresh, result = True, _evaluate(Study(data, recipe, test, preview=preview), controls)
-        result.summary()  # Its scores are stored with it.
+        result.summary()  # Computes the scores now, so that they are cached too.
         return result
 
     # The whole result is cached too, so that a repeat need not load each stage's pieces.

@@ -22,7 +22,7 @@ from fdcore.pipeline.windows import WindowPlan
 from fdcore.signal.framing import frame
 from fdcore.signal.resampling import band_limit
 
-# Windows are decomposed this many samples at a time, so that memory does not follow the modes.
+# Windows are decomposed this many samples at a time, which bounds the memory that modes take.
 CHUNK_SAMPLES = 2**17
 MAX_TABLE_VALUES = 500_000_000
 

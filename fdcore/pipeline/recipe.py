@@ -168,7 +168,7 @@ class Recipe(Settings):
 
     @property
     def decomposer(self) -> Decomposer:
-        """The decomposition stage. What has no effect is left out, and cannot spoil the cache."""
+        """The decomposition stage. Unused settings are left out, so they change no cache key."""
         modes = self.decomposition
         if modes.method == "none":
             return Decomposer()

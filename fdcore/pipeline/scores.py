@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fdcore.pipeline.result import RecordingInfo, Result
 
 CONFIDENCE = 0.95
-# With fewer, no two-sided test of signs can reach p < 0.05.
+# With fewer units, a two-sided sign test cannot reach p < 0.05.
 MIN_UNITS = 6
 SPECIMENS, PAIRS, RECORDINGS = "specimens", "class-condition pairs", "recordings"
 
@@ -148,7 +148,7 @@ def _memberships(result: Result) -> Iterator[tuple[RecordingInfo, str, object]]:
             elif recording.condition and (recording.label, recording.condition) not in trained:
                 yield recording, PAIRS, (recording.label, recording.condition)
             elif result.split in ("specimen", "condition"):
-                # Format 1 kept neither for data in memory.
+                # Runs of format 1 saved no specimen or condition for data in memory.
                 yield (
                     recording,
                     SPECIMENS if result.split == "specimen" else PAIRS,

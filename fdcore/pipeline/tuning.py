@@ -30,7 +30,8 @@ class DecompositionSearch:
 
     @classmethod
     def of(cls, recipe: Recipe) -> Self:
-        # What plays no part in the search is left out, so that it cannot spoil the cache.
+        # Settings that do not affect the search are reset, so that changing them still hits the
+        # cache.
         every_mode = replace(recipe.decomposer, keep="all", n_kept=0, fitness=recipe.search.fitness)
         search = cls(every_mode, recipe.search.model_copy(update={"enabled": True}))
         return replace(search, decomposer=every_mode.with_settings(**dict.fromkeys(search.ranges)))

@@ -33,7 +33,8 @@ Marks = Mapping[str, float] | None
 Line = tuple[Floats, float, float]  # Values, the first one's place, and their spacing.
 
 DECIBEL_SPAN = 45
-# As a share of the signal's highest line, so that rounding errors are never magnified.
+# A mode's axis reaches at least this share of the signal's highest line, so rounding errors stay
+# flat.
 LEAST_SPECTRUM_SCALE = 0.05
 
 

@@ -158,7 +158,7 @@ def open_linked_run() -> None:
 def open_run(run: Run) -> None:
     """Show a saved run with its recipe, and with its data if this visitor may have them."""
     may_load = _may_load(run)
-    if not may_load:  # Or saving the result again would make its recordings this visitor's.
+    if not may_load:  # Otherwise this visitor could get the recordings by saving the run again.
         run = replace(run, result=without_server_sources(run.result))
     result = run.result
     jobs.forget_job(EVALUATING)

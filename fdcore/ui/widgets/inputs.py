@@ -36,7 +36,8 @@ def bound(
     kept = workspace()
     screen, in_use = kept.screen, value
     screen.drawn.add(key)
-    # The browser would hold back a number beyond a field's limits, and go on showing it.
+    # Limits are checked here. Given them, the browser would show a refused number without sending
+    # it.
     is_number = getattr(widget, "func", widget) == st.number_input
     limits = [options.pop(name, None) if is_number else None for name in ("min_value", "max_value")]
 

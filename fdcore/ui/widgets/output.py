@@ -55,7 +55,7 @@ def table(
     columns = {name: number(format="percent", step=0.001) for name in percent}
     columns |= {name: number(format=form) for name, form in (formats or {}).items()}
     options["column_config"] = columns | options.get("column_config", {})
-    # The grid would cut the digits off where all else rounds them.
+    # Streamlit's percent format truncates, so the shares are rounded first.
     rounded = frame.round(dict.fromkeys(percent, 3))
     st.dataframe(rounded, key=key, hide_index=True, placeholder="", **options)
     if downloadable:

@@ -79,7 +79,8 @@ def classifiers() -> None:
             st.info("Tick at least one classifier.")
             return
         work = partial(compare, state.dataset(), chosen, test=state.test_set(), repeats=repeats)
-        # Adopting a classifier as it was tried leaves the ranking true.
+        # The key leaves the recipe out, so adopting a ranked classifier does not outdate the
+        # ranking.
         key = (state.data_key(), chosen, repeats)
         last = jobs.job_panel(
             "ranking", key, lambda: work().ranked(), title="Ranking classifiers", button="Rank"
