@@ -98,7 +98,8 @@ def _kurtosis_table(kurtoses: dict) -> pd.DataFrame:
 
 
 def _compare_optimizers(run: DiagnosisExperiment) -> None:
-    report, rows = run.report, []
+    report = run.report
+    rows: list[dict[str, object]] = []
     faults = list(enumerate(run.windows.data.classes))[-N_FAULTS_SEARCHED:]
     for index, label in tracked("Comparing optimizers on VMD", faults):
         window, searches = first_window(run.windows, index), {}
