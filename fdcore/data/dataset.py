@@ -94,7 +94,8 @@ class Entry(HasMetadata):
             tachometer = replace(tachometer, signal=_frozen_copy(tachometer.signal))
         kept = replace(recording, signals=_frozen_copy(recording.signals), tachometer=tachometer)
         has_tachometer, summed = tachometer is not None, recording_digest(kept)
-        return cls(kept.name, kept.metadata, kept.n_samples, has_tachometer, summed, _Held(kept))
+        read = partial(kept.select, None)  # Unlike a lambda, it can be sent to a worker.
+        return cls(kept.name, kept.metadata, kept.n_samples, has_tachometer, summed, read)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -269,14 +270,6 @@ def recording_digest(recording: Recording) -> str:
     tachometer = recording.tachometer
     pulses = None if tachometer is None else (tachometer.signal, float(tachometer.pulses_per_turn))
     return digest(digest(recording.signals, pulses), recording.sample_rate)
-
-
-@dataclass(frozen=True)
-class _Held:
-    recording: Recording
-
-    def __call__(self) -> Recording:
-        return self.recording
 
 
 def _read_channels(read: Callable[[], Recording], channel: ChannelChoice) -> Recording:

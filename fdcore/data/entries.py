@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -60,18 +61,12 @@ class _Snapshot:
             return cached(digest(question, self.key), answer)
 
 
-@dataclass(frozen=True)
-class _FileReader:
-    file: File
-    key: str
-    given: Metadata
-
-    def __call__(self) -> Recording:
-        with about(self.file.base_name):
-            snapshot = _Snapshot.of(self.file)
-            if snapshot.key != self.key:
-                raise InputError("It has changed since the data set was loaded. Load it again.")
-            return snapshot.contents(self.given).recording(self.given)
+def _read_again(file: File, key: str, given: Metadata) -> Recording:
+    with about(file.base_name):
+        snapshot = _Snapshot.of(file)
+        if snapshot.key != key:
+            raise InputError("It has changed since the data set was loaded. Load it again.")
+        return snapshot.contents(given).recording(given)
 
 
 def file_entry(file: File, given: Metadata, *, name: str) -> Entry:
@@ -96,7 +91,7 @@ def file_entry(file: File, given: Metadata, *, name: str) -> Entry:
         n_samples=n_samples,
         has_tachometer=reading.tacho_channel is not None,
         digest=summed,
-        read=_FileReader(file, snapshot.key, reading),
+        read=partial(_read_again, file, snapshot.key, reading),
         file_digest=snapshot.key,
     )
 

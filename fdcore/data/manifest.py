@@ -8,11 +8,9 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fdcore.core.errors import InputError, about
-from fdcore.core.folders import write_file
 from fdcore.core.formats import Format
 from fdcore.data import limits
 from fdcore.data.batch import Member
@@ -78,12 +76,6 @@ def read_manifest(file: File) -> Manifest:
     except InputError as error:
         return Manifest(file, labelled, problem=error)
     return Manifest(file, labelled, *_rows(file, header, dict(enumerate(body, start=skipped + 2))))
-
-
-def write_manifest(table: pd.DataFrame, path: str | Path) -> None:
-    """Save a table of manifest columns. A failure leaves the old file as it was."""
-    text = manifest_text(table)
-    write_file(path, text.encode("utf-8-sig"))
 
 
 def manifest_text(table: pd.DataFrame, comments: Iterable[str] = ()) -> str:

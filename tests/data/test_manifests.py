@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fdcore import InputError, load_dataset
 from fdcore.data.files import File
-from fdcore.data.manifest import is_manifest, read_manifest, write_manifest
+from fdcore.data.manifest import is_manifest, manifest_text, read_manifest
 from tests.data.files import CLASSES, CLEAN, csv_bytes, load, one_file, zip_bytes
 
 
@@ -95,7 +95,8 @@ TEXTS = st.text(st.sampled_from("=+-@'\",;\t\n#a1é内 "), min_size=1).map(str.s
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.sampled_from([12.345, 66666.67, 12000.0]))
 def test_written_text_is_no_formula_and_reads_back(tmp_path_factory, texts, rate):
     path = tmp_path_factory.mktemp("manifest") / "m.csv"
-    write_manifest(pd.DataFrame({"path": texts, "label": texts, "sample_rate": rate}), path)
+    table = pd.DataFrame({"path": texts, "label": texts, "sample_rate": rate})
+    path.write_bytes(manifest_text(table).encode("utf-8-sig"))
     assert not pd.read_csv(path, dtype=str).label.str.startswith(tuple("=+-@")).any()
     manifest = read_manifest(File("m.csv", path))
     rows = [(row.name, row.given.label, row.given.sample_rate) for row in manifest.rows]

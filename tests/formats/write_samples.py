@@ -16,7 +16,7 @@ import pandas as pd
 import fdcore
 from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
-from fdcore.data.manifest import write_manifest
+from fdcore.data.manifest import manifest_text
 from tests.pipeline.samples import RATE, SMALL_SEARCH, quick, tone
 
 NEW_RECORDING = tone("high", seed=5, n_samples=1024, noise=2)
@@ -51,7 +51,7 @@ def main(folder):
 
     np.save(folder / "tone.npy", signals[0][:64].astype(np.float32))
     row = {"path": "tone.npy", "label": "-low", "sample_rate": RATE, "rpm": 1500}
-    write_manifest(pd.DataFrame([row]), folder / "manifest.csv")
+    (folder / "manifest.csv").write_bytes(manifest_text(pd.DataFrame([row])).encode("utf-8-sig"))
 
 
 if __name__ == "__main__":
