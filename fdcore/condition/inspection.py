@@ -46,9 +46,9 @@ class Inspection:
     def mode_spectra(self, n_modes: int, alpha: float) -> list[tuple[float, EnvelopeSpectrum]]:
         """Return each VMD mode's centre in Hz and its envelope spectrum, from low to high."""
         signal = self.signal[:MAX_DECOMPOSED_SAMPLES]
-        found = vmd(signal - signal.mean(), n_modes, alpha, sample_rate=self.sample_rate)
-        spectra = map(self._demodulate, found.modes)
-        return list(zip(found.center_frequencies.tolist(), spectra, strict=True))
+        decomposition = vmd(signal - signal.mean(), n_modes, alpha, sample_rate=self.sample_rate)
+        spectra = map(self._demodulate, decomposition.modes)
+        return list(zip(decomposition.center_frequencies.tolist(), spectra, strict=True))
 
     def _demodulate(self, signal: Any, **options: Any) -> EnvelopeSpectrum:
         checked = self.evidence.bearing_check or self.evidence.gear_check

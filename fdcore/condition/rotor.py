@@ -94,7 +94,7 @@ def judge_rotor(evidence: Evidence) -> RotorCheck:
     check = RotorCheck(None, graded, _zone(graded and graded[1], machine_class), names, panels)
 
     sound = [levels for levels in map(sound_levels, references) if levels is not None]
-    verdict = judge_rise(evidence, sound)
+    verdict = judge_rise(evidence, sound) or _overall_rise(panels)
     if graded is None or not graded[1].in_scope or graded[1].velocity <= limit:
         return replace(check, verdict=verdict)
 
@@ -107,6 +107,19 @@ def judge_rotor(evidence: Evidence) -> RotorCheck:
             verdict = judge_lines(lines, velocity, evidence, verdict.answer)
     reason = Reason("over limit", channel=channel, velocity=velocity, limit=limit)
     return replace(check, verdict=replace(verdict, reasons=(reason, *verdict.reasons)))
+
+
+def _overall_rise(panels: list[SpectrumPanel]) -> Verdict | None:
+    """Noise and lines of no known source count too, once they are beyond what a load explains."""
+    for panel in panels:
+        if panel.reference and (before := np.linalg.norm(panel.reference.amplitudes)):
+            ratio = np.linalg.norm(panel.spectrum.amplitudes) / before
+            if ratio > 10 ** (2 * policy.RISEN_DB / 20):
+                reason = Reason(
+                    "all over reference", rise=20 * np.log10(ratio), channel=panel.title
+                )
+                return Verdict("abnormal", Reason("has risen"), (reason,))
+    return None
 
 
 def _zone(severity: Severity | None, machine_class: MachineClass | None) -> str:

@@ -96,7 +96,6 @@ def judge_lines(
     """Name the fault whose lines lead on the worst channel, and any other that they also fit."""
     faults, orders = lines.faults, lines.orders
     heights = lines.velocities[np.linalg.norm(lines.velocities, axis=1).argmax()].copy()
-    highest = orders[heights.argmax()]
     if evidence.machine.blades:
         heights[(orders % evidence.machine.blades == 0) & (faults != "blades")] = 0
     # A resonance or unlisted blades raise one or two high harmonics, and looseness a row of them.
@@ -108,7 +107,7 @@ def judge_lines(
     }
     first = max(merits, key=merits.__getitem__)
     if np.linalg.norm(heights) < policy.EXPLAINED * total:
-        return Verdict("abnormal", unexplained, (Reason("no rotor cause", order=highest),))
+        return Verdict("abnormal", unexplained, (Reason("no rotor cause"),))
     order = orders[(heights * (faults == first)).argmax()]
     causes = [fault for fault in merits if merits[fault] > policy.SECOND_CAUSE * merits[first]]
 

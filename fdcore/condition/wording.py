@@ -76,13 +76,14 @@ SENTENCES = {
     "too high": "Abnormal (high vibration)",
     "has risen": "Abnormal (vibration has risen)",
     "over limit": "The velocity on {channel} is {velocity:.1f} mm/s, above the limit of {limit:g}.",
+    "all over reference": "The velocity on {channel} has risen by {rise:.0f} dB against the "
+    "reference, though not at the shaft's harmonics.",
     "over reference": "The line at {order:.3g}× the speed has risen by {rise:.0f} dB on "
     "{channel}, against the reference.",
     "rotor lines": "The lines point to {part}, and the highest of them is at {order:.3g}× the "
     "speed.",
     "axial": "The vibration along the shaft is {share:.0%} of that across it.",
-    "no rotor cause": "It fits no single fault of the rotor. The highest line is at {order:.3g}× "
-    "the speed.",
+    "no rotor cause": "It fits no single fault of the rotor.",
     "fits too": "They also fit {part}.",
     "no reference": "No reference has this recording's asset, channels, kind of unit and speed, "
     "so it was not compared.",
@@ -209,6 +210,7 @@ _CHECK_SPEED = (
     "for another's."
 )
 _CHECK_TEETH = "Check the speed and the tooth counts, and that the sensor is on the gearbox."
+_OTHER_SOURCES = "Look at the spectrum for a resonance, blades, a belt or a machine nearby."
 _TRAIN_HERE = "Train on recordings of this machine and sensor, at this speed and load."
 _INSPECT = "Inspect the machine, and add this recording to the training data under its true class."
 
@@ -236,7 +238,8 @@ ADVICE = {
     "contradicted speed": "Check the speed and the sample rate, or give a range of speeds.",
     "rotor lines": "{advice}",
     "fits too": "{advice}",
-    "no rotor cause": "Look at the spectrum for a resonance, blades, a belt or a machine nearby.",
+    "no rotor cause": _OTHER_SOURCES,
+    "all over reference": _OTHER_SOURCES,
     "other geometry": _TRAIN_HERE,
     "other machine": _TRAIN_HERE,
     "speed unconfirmed": "Give the speed.",

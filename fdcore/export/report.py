@@ -66,11 +66,11 @@ def _render(template: str, **values: object) -> str:
     )
 
 
-def _figures(found: Diagnosis | Evidence) -> list[str]:
-    votes = found if isinstance(found, Diagnosis) and found.vote_holds else None
-    evidence = found.evidence if isinstance(found, Diagnosis) else found
+def _figures(finding: Diagnosis | Evidence) -> list[str]:
+    votes = finding if isinstance(finding, Diagnosis) and finding.vote_holds else None
+    evidence = finding.evidence if isinstance(finding, Diagnosis) else finding
     rotor = evidence.rotor if evidence.rotor.panels else None
-    parts = (votes, found.bearing_check, found.gear_check, rotor, evidence.run_up)
+    parts = (votes, finding.bearing_check, finding.gear_check, rotor, evidence.run_up)
     return [_embedded(part.plot()) for part in parts if part is not None]
 
 

@@ -68,9 +68,9 @@ def train(
     scatter = np.empty(0)
     if extractor.families:
         means, scatter = summarise(table, recipe.noise.training_copies)
-        own = dict(zip(table.segments, means.tolist(), strict=True))
+        by_segment = dict(zip(table.segments, means.tolist(), strict=True))
         profiles = tuple(
-            replace(known, features=tuple(own[segment]))
+            replace(known, features=tuple(by_segment[segment]))
             for known, segment in zip(profiles, segments, strict=True)
         )
     cells = {name: {entry.metadata.text(name) for entry in data} for name in ("bearing", "teeth")}

@@ -70,47 +70,47 @@ def plot_probabilities(diagnosis: Diagnosis) -> go.Figure:
 
 def plot_batch(batch: Diagnoses) -> go.Figure:
     """Divide a bar for each file among its windows' classes, or write its verdict on a grey one."""
-    found = batch.found
+    diagnoses = batch.found
     bars = [
         go.Bar(
-            x=[100 * one.votes[label] * one.vote_holds for one in found],
+            x=[100 * diagnosis.votes[label] * diagnosis.vote_holds for diagnosis in diagnoses],
             name=plain(label),
             marker_color=shade,
         )
-        for label, shade in class_colours(found[0].classes if found else ()).items()
+        for label, shade in class_colours(diagnoses[0].classes if diagnoses else ()).items()
     ]
     verdicts = go.Bar(
-        x=[None if one.vote_holds else 100 for one in found],
-        text=[plain(one.verdict.text) for one in found],
+        x=[None if diagnosis.vote_holds else 100 for diagnosis in diagnoses],
+        text=[plain(diagnosis.verdict.text) for diagnosis in diagnoses],
         marker_color=NEUTRAL,
         hoverinfo="text",
         showlegend=False,
     )
-    figure = _bars_by_file([*bars, verdicts], [one.name for one in found])
+    figure = _bars_by_file([*bars, verdicts], [diagnosis.name for diagnosis in diagnoses])
     return figure.update_xaxes(title="Share of windows (%)", range=[0, 100])
 
 
 def plot_checks(batch: Checks) -> go.Figure:
     """Draw how deep the lines of each file's named or suspected fault are."""
-    checks = [one.bearing_check for one in batch.found]
+    checks = [check.bearing_check for check in batch.found]
     bars = [
         go.Bar(
             x=[
-                100 * one.families[fault].depth
-                if one and fault in (one.fault, one.suspected)
+                100 * check.families[fault].depth
+                if check and fault in (check.fault, check.suspected)
                 else 0
-                for one in checks
+                for check in checks
             ],
             marker={
                 "color": mark_colour(signature.title),
-                "opacity": [1 if one and one.fault else 0.4 for one in checks],
+                "opacity": [1 if check and check.fault else 0.4 for check in checks],
             },
             name=signature.title,
         )
         for fault, signature in SIGNATURES.items()
         if not signature.in_healthy
     ]
-    figure = _bars_by_file(bars, [one.name for one in batch.found])
+    figure = _bars_by_file(bars, [check.name for check in batch.found])
     return figure.update_xaxes(title="Modulation depth (%), pale where only suspected")
 
 

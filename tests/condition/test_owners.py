@@ -175,3 +175,9 @@ def test_the_command_takes_a_range_and_a_reference(tmp_path, monkeypatch):
     assert json.loads(outcome.stdout)[0]["label"] == "unbalance"
     with pytest.raises(InputError, match=r"reference bad\.mat"):
         fdcore.check("now.npy", reference="bad.mat")
+
+
+@pytest.mark.parametrize(("added", "status"), [({}, "no lines"), ({5.7: 30}, "abnormal")])
+def test_a_rise_between_the_shaft_s_harmonics_is_abnormal(added, status):
+    sound, now = rotor(SOUND, unit=None), rotor(SOUND | added, unit=None)
+    assert fdcore.check([now], reference=[sound]).found[0].verdict.status == status

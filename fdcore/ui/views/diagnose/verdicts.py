@@ -52,34 +52,34 @@ def _row(outcome: Evidence | Diagnosis | Failure) -> dict[str, object]:
     }
 
 
-def verdict_view(found: Evidence | Diagnosis) -> None:
-    verdict = found.verdict
-    voted = found if isinstance(found, Diagnosis) and found.vote_holds else None
+def verdict_view(finding: Evidence | Diagnosis) -> None:
+    verdict = finding.verdict
+    voted = finding if isinstance(finding, Diagnosis) and finding.vote_holds else None
     label, *figures = st.columns([6, 2, 2] if voted else 1)
     label.container(key="verdict").metric("Verdict", literal(verdict.text))
     if voted:
         guess, windows = voted.best_guess, len(voted.window_classes)
         figures[0].metric(f"Vote of {windows} windows", f"{voted.votes[guess]:.0%}")
         figures[1].metric("Probability", f"{voted.probabilities[guess]:.1%}")
-    elif isinstance(found, Diagnosis) or found.stopped:  # A check's reasons are its evidence.
+    elif isinstance(finding, Diagnosis) or finding.stopped:  # A check's reasons are its evidence.
         facts({name: fact for name, fact in list(verdict.summary().items())[1:] if fact})
-    for caution in found.cautions:
+    for caution in finding.cautions:
         st.warning(literal(caution), icon=":material/help:")
     if voted:
         _votes(voted)
-    elif isinstance(found, Diagnosis):
-        note(" ".join(found.notes))
+    elif isinstance(finding, Diagnosis):
+        note(" ".join(finding.notes))
 
 
-def _votes(found: Diagnosis) -> None:
+def _votes(diagnosis: Diagnosis) -> None:
     votes, chances = st.columns([62, 38])
-    figure = plot_probabilities(found)
+    figure = plot_probabilities(diagnosis)
     height = max(260, figure.layout.height)
     with votes:
-        chart(found.plot().update_layout(height=height), key="votes")
+        chart(diagnosis.plot().update_layout(height=height), key="votes")
     with chances:
         chart(figure.update_layout(height=height), key="probabilities")
     explain(
-        f"Each dot is a window, in the colour of its vote. {literal(' '.join(found.notes))}",
+        f"Each dot is a window, in the colour of its vote. {literal(' '.join(diagnosis.notes))}",
         PROBABILITIES,
     )
