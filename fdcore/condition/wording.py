@@ -162,7 +162,8 @@ SENTENCES = {
     "risen": "The {indicator} on {channel} has risen by {rise:.1f} dB.",
     "risen too": "The {indicator} on {channel} is up by {rise:.1f} dB.",
     "risen alike": "All bands on {channel} have risen alike, by up to {rise:.1f} dB.",
-    "was high": "Recent recordings were abnormal on {channel}, though the last is not.",
+    "was high": "Recent recordings were abnormal on {channel}.",
+    "unrepaired": "The {indicator} on {channel} is as high as before the repair.",
     "crept up": "The {indicator} on {channel} has crept up by {rise:.1f} dB, and stays there.",
     "no alarm yet": "That is not yet an alarm.",
     "now stopped": "The machine was stopped in the last recording.",
@@ -176,11 +177,14 @@ SENTENCES = {
     "sensor copy": "The last recording on {channel} is a copy of an earlier one.",
     "sensor fallen": "The level on {channel} has fallen by more than a load explains.",
     "channel gone": "The channel {channel} has been missing since {name}.",
-    "new condition": "{name} has a condition that the baseline lacks, and is louder on {channel}.",
+    "new condition": "The new condition {condition!r} began louder than the baseline on {channel}.",
+    "often clipped": "The signal on {channel} is clipped again and again.",
+    "zone unmeasured": "The ISO zone cannot be told, because the recordings have no unit.",
+    "undated": "The time of {name} is unknown, so it may be the newest recording.",
     "newest unreadable": "The newest file, {name}, cannot be used. {error}",
     "clock leaps": "The dates leap from {before} to {after}.",
     "silent": "It last reported on {last}, and other machines on {newest}.",
-    "alarm lost": "An alarm stood on these recordings, but its baseline's files are gone.",
+    "alarm lost": "An alarm stood on these recordings, but other files now come first.",
     "limit unmeasured": "Your limit is on the {indicator}, which these recordings do not give.",
     # A trend: its summary and notes
     "alarm on": "Alarm on {places}",
@@ -214,6 +218,7 @@ _OTHER_SOURCES = "Look at the spectrum for a resonance, blades, a belt or a mach
 _TRAIN_HERE = "Train on recordings of this machine and sensor, at this speed and load."
 _INSPECT = "Inspect the machine, and add this recording to the training data under its true class."
 
+_RAISE_RANGE = "Raise the recorder's range, and find out why the level exceeds it."
 _NARROW_RANGE = "Give a narrower range of speeds, or the speed itself, or use a tachometer."
 
 # The measurement that tells each fault of a rotor from the others.
@@ -283,14 +288,18 @@ ADVICE = {
     "risen alike": "Check the load, the sensor and the unit, then the machine near {channel}.",
     "was high": "Look at the recent recordings on {channel}.",
     "crept up": "Inspect the machine near {channel}. If it is sound, choose a later baseline.",
+    "unrepaired": "Check the repair. If the machine is sound, choose a baseline after it.",
     "no alarm yet": "Record again as soon as you can.",
     "now stopped": "Record it when it next runs.",
     "high velocity": "Give the machine's ISO class, and look for the cause.",
-    "limits too wide": "If that lasts, choose a baseline that is sound throughout.",
+    "limits too wide": "If that lasts, choose a baseline that is sound and has this speed.",
     "learning": "Record more.",
     "all clear": "Keep recording as before.",
     "sensor flat": "Check the sensor and the cable of {channel}.",
-    "sensor clipped": "Raise the recorder's range, and find out why the level exceeds it.",
+    "sensor clipped": _RAISE_RANGE,
+    "often clipped": _RAISE_RANGE,
+    "zone unmeasured": "Give the unit.",
+    "undated": "Name it as the others are named, or remove it.",
     "sensor copy": "Check that the recorder still records.",
     "sensor fallen": "Check the mounting, gain and unit of {channel}. After a repair or a new "
     "sensor, give the date as a repair.",
@@ -300,7 +309,8 @@ ADVICE = {
     "newest unreadable": "Repair or remove that file.",
     "clock leaps": "Check the recorder's clock, and correct those dates.",
     "silent": "Check its recorder, or record it again.",
-    "alarm lost": "Put the oldest files back, or give the date of a repair, or choose a baseline.",
+    "alarm lost": "Restore the oldest files and any wrong dates, or give the date of a repair, or "
+    "choose a baseline.",
     "limit unmeasured": "Give the unit, or put the limit on another indicator.",
 }
 

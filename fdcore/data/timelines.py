@@ -27,6 +27,8 @@ class Timeline:
     members: tuple[Member, ...]
     times: tuple[Time | None, ...]
     notes: tuple[str, ...] = ()
+    undated: tuple[Member, ...] = ()
+    """Those that were left out, for lack of a time like the others'."""
 
 
 def timelines(
@@ -97,5 +99,6 @@ def _in_order(asset: str, takes: list[Take]) -> tuple[Timeline, list[Failure]]:
     folders = {"/".join(take.folders): None for take in takes if not take.member.listed_in}
     note = f"The folders {listed([*filter(None, folders)])} were taken for one machine."
     notes = (note,) if len({*map(plain_name, folders)} - {""}) > 1 else ()
-    timeline = Timeline(asset, tuple(take.member for take in takes), tuple(times), notes)
+    members = tuple(take.member for take in takes)
+    timeline = Timeline(asset, members, tuple(times), notes, tuple(odd))
     return timeline, [Failure(member.name, member.problem or error) for member in odd]

@@ -4,7 +4,7 @@ The test is Page's CUSUM (Biometrika 41, 1954) for the share of recordings that 
 It adds up the log10 of how much likelier each recording makes a fault than health.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from fdcore.condition import policy
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.display import Summarised, listed
 from fdcore.data.times import Time, time_text
-from fdcore.monitoring.baseline import Mask
+from fdcore.monitoring.baseline import Mask, decibels
 from fdcore.monitoring.faults import Faults, Line
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import INDICATORS, title
@@ -87,28 +87,31 @@ class Sign(NamedTuple):
     subject: str | Line = ""
 
 
-@dataclass(eq=False)
 class Cusum:
-    """The running test of every sign on every channel, as arrays of (channels, signs).
+    """The running test of every sign on every channel, as arrays of (tests, channels, signs).
 
-    Evidence adds up over all recordings, and also apart for each condition, since some faults show
-    at only one. A sign is `active` from when its evidence is enough until none is left.
+    The first test takes all recordings. Each operating point has one of its own as well, since a
+    fault that shows at only one must be found there, and must not be cleared anywhere else.
     """
 
-    evidence: Floats
-    active: Mask
-    since: Ints
-    """The first recording of the evidence that there is."""
-    by_condition: dict[int, Floats] = field(default_factory=dict)
+    def __init__(self, n_points: int, n_channels: int, n_signs: int) -> None:
+        self.evidence = np.zeros((1 + n_points, n_channels, n_signs))
+        # A sign is raised from when its evidence is enough until none is left.
+        self.raised = np.zeros(self.evidence.shape, bool)
+        # The first recording of the evidence that there is.
+        self.since = np.zeros(self.evidence.shape, int)
 
-    def add(self, index: int, steps: Floats, condition: int) -> None:
-        enough = policy.ALARM_EVIDENCE
-        own = np.clip(self.by_condition.get(condition, 0) + steps, 0, enough)
-        self.since[(self.evidence == 0) & (own <= steps)] = index
-        self.evidence = np.clip(self.evidence + steps, 0, enough)
-        self.evidence[(own >= enough) & (steps > 0)] = enough
-        self.by_condition[condition] = np.where(self.active & (self.evidence == 0), 0, own)
-        self.active = (self.active | (self.evidence >= enough)) & (self.evidence > 0)
+    def add(self, index: int, steps: Floats, operating_point: int) -> None:
+        for test in (0, 1 + operating_point):
+            evidence = self.evidence[test]
+            self.since[test, evidence == 0] = index
+            np.clip(evidence + steps, 0, policy.ALARM_EVIDENCE, out=evidence)
+            self.raised[test] |= evidence >= policy.ALARM_EVIDENCE
+            self.raised[test] &= evidence > 0
+
+    @property
+    def active(self) -> Mask:
+        return np.asarray(self.raised.any(axis=0))
 
 
 class Watch(NamedTuple):
@@ -149,18 +152,23 @@ def watch(
     sizes = np.nan_to_num(np.concatenate([scores.rise, faults.shown, absolute], axis=2))
 
     alarms, in_alarm = list[Alarm](), np.zeros(history.rows.shape, bool)
+    points = _operating_points(history, scores)
     for period in periods:
         if period.span.start:
             alarms = [_cleared(alarm, history, period.span.start - 1, True) for alarm in alarms]
-        shape = steps.shape[1:]
-        cusum = Cusum(np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, int))
-        standing = list[int]()
+        cusum, standing = Cusum(points.max() + 1, *steps.shape[1:]), list[int]()
         for index in period.span:
-            cusum.add(index, counted[index], scores.conditions[index])
+            cusum.add(index, counted[index], points[index])
             in_alarm[index] = cusum.active.any(axis=1)
             if standing or in_alarm[index].any():
                 _update(alarms, standing, history, index, cusum, signs, sizes[index])
-    return Watch(alarms, signs, steps, cusum.evidence, in_alarm)
+    return Watch(alarms, signs, steps, cusum.evidence[0], in_alarm)
+
+
+def _operating_points(history: History, scores: Scores) -> Ints:
+    """Number each pair of a condition and a narrow range of speeds."""
+    speeds = np.nan_to_num(decibels(history.fact("rpm")) // decibels(1 + policy.NEAR_SPEED))
+    return np.unique(np.c_[scores.conditions, speeds], axis=0, return_inverse=True)[1]
 
 
 def _update(
@@ -208,8 +216,8 @@ def _update(
 def _raised(
     history: History, index: int, channel: int, cusum: Cusum, signs: list[Sign], sizes: Floats
 ) -> Alarm:
-    active, evident = cusum.active[channel], cusum.evidence[channel] >= HIGH_STEP
-    began = cusum.since[channel, active].min()
+    active, evident = cusum.active[channel], cusum.evidence[0, channel] >= HIGH_STEP
+    began = cusum.since[:, channel][cusum.raised[:, channel]].min()
     risen = [sign for sign in np.argsort(-sizes) if evident[sign] and signs[sign].cause == "rise"]
     return Alarm(
         time=history.times[index],

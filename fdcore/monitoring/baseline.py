@@ -39,6 +39,11 @@ class Comparison(NamedTuple):
         return np.asarray((self.rise >= self.margin).any(axis=1))
 
 
+def least_noticed(margin: Floats) -> Floats:
+    """Return the rise in dB that it takes for every one of `ENERGIES` to be past its limit."""
+    return np.asarray(np.nan_to_num(margin[..., ENERGIES]).max(axis=-1))
+
+
 class Baseline:
     """Two references: one follows the speed, and the other the load as well.
 
@@ -53,7 +58,8 @@ class Baseline:
         known = speeds[np.isfinite(speeds)]
         self.usual_speed = float(np.median(known)) if known.size else None
         self.speeds = self._filled(speeds)
-        self.levels = np.where(np.isfinite(levels).sum(axis=0) >= policy.UNJUDGED, levels, np.nan)
+        is_known = np.isfinite(levels).sum(axis=0) >= min(len(levels), policy.UNJUDGED)
+        self.levels = np.where(is_known, levels, np.nan)
         follows = ~np.isin(INDICATORS, RATIOS)
         speed, load = Slope(follows, policy.SPEED_DOUBT), Slope(follows, policy.LOAD_DOUBT)
         self.by_speed = Reference.fit(
@@ -102,6 +108,14 @@ class Baseline:
         margin += _for_run_in(shape_rise, shape_margin, rise[:, _RMS])
         return Comparison(np.where(by_shape, shape_rise, rise), margin, fallen)
 
+    def quieter_half(self) -> Mask | None:
+        """Return that half if the recordings are of two kinds, which no speed or load explains."""
+        scatter = np.nan_to_num(self.by_load.scatter) * ENERGIES
+        if scatter.max() < policy.LEAST_RISE_DB:
+            return None
+        heights = self.by_load.deviations(self.levels, self.conditions)[:, scatter.argmax()]
+        return np.asarray(heights <= np.median(heights))
+
     def _filled(self, speeds: Floats) -> Floats:
         """A speed that is unknown, here or in the whole baseline, is taken to be the usual one."""
         if self.usual_speed is None:
@@ -117,23 +131,31 @@ class Baseline:
 def learn(levels: Floats, speeds: Floats, wanted: int) -> tuple[Comparison, Mask]:
     """Judge each recording by those before it, and return which of them joined the baseline.
 
-    The first `wanted` may join, and later ones only at a speed that the baseline lacks. None joins
-    that was judged high or fallen.
+    The first `wanted` may join, and later ones only at a speed that the baseline lacks, yet is near
+    enough to judge. None joins that was judged high or fallen. The very first cannot be judged,
+    but damage only adds, so where they disagree the quieter ones are believed.
     """
     count, start = len(levels), policy.UNJUDGED
     rise, margin = np.full((2, *levels.shape), np.nan)
     fallen, joined = np.zeros(count, bool), np.arange(count) < start
     while start < count:
+        unseen = max(0, 1 - start / wanted)
+        baseline = Baseline(levels[joined], speeds[joined], unseen)
+        if start == policy.UNJUDGED and (quieter := baseline.quieter_half()) is not None:
+            joined[:start] = quieter
+            baseline = Baseline(levels[joined], speeds[joined], unseen)
         near = np.abs(speeds[start:, None] - speeds[joined]) < decibels(1 + policy.NEAR_SPEED)
         is_new = (near.sum(axis=1) < policy.UNJUDGED) & np.isfinite(speeds[start:])
-        may_join = (np.arange(start, count) < wanted) | is_new & np.isfinite(speeds[joined]).any()
+        is_wanted = np.arange(start, count) < wanted
+        may_join = is_wanted | is_new & np.isfinite(speeds[joined]).any()
         first = int(may_join.argmax()) if may_join.any() else len(may_join)
-        batch = int(np.cumprod(may_join[first : first + int(REFIT_SHARE * joined.sum())]).sum())
+        most = max(1, int(REFIT_SHARE * joined.sum()))
+        batch = int(np.cumprod(may_join[first : first + most]).sum())
         rows = slice(start, start + first + batch)
-        baseline = Baseline(levels[joined], speeds[joined], max(0, 1 - start / wanted))
         comparison = baseline.compare(levels[rows], speeds[rows])
         rise[rows], margin[rows], fallen[rows] = comparison
-        joined[rows] = may_join[: first + batch] & ~comparison.high & ~comparison.fallen
+        is_judged = is_wanted[: first + batch] | (least_noticed(margin[rows]) <= policy.GRAVE_DB)
+        joined[rows] = may_join[: first + batch] & is_judged & ~comparison.high & ~comparison.fallen
         start = rows.stop
     return Comparison(rise, margin, fallen), joined
 

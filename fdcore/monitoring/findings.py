@@ -1,11 +1,12 @@
 """What one machine's history shows: its state, its alarms and its levels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fdcore.condition import policy
 from fdcore.condition.verdict import Reason, Verdict
 from fdcore.core.checks import Floats, Ints
 from fdcore.data.times import time_text
@@ -26,7 +27,12 @@ class Findings:
     """Judges one machine. `doubts` are the reasons not to trust its data."""
 
     def __init__(
-        self, history: History, plan: Plan, doubts: Sequence[Reason], notes: Sequence[str]
+        self,
+        history: History,
+        plan: Plan,
+        doubts: Sequence[Reason],
+        notes: Sequence[str],
+        other_assets: Collection[str],
     ) -> None:
         self.history, self.plan, period = history, plan, plan.periods[-1]
         self.scores = score(history, plan.periods)
@@ -48,9 +54,11 @@ class Findings:
         first = (period.span if self.standing else period.compared).start
         self.latest = [(rows[-1], channel) for channel, rows in running if np.any(rows >= first)]
         self.doubts = [*doubts, *sensor_problems(history, self.scores, period)]
-        self.doubts += lost_alarm(history, plan, self.alarms)
+        self.doubts += lost_alarm(history, plan, self.alarms, other_assets)
         if plan.limit and not self.doubts and self.latest and np.isnan(past_limit[first:]).all():
             self.doubts.append(unmeasured)
+        if plan.machine_class and self.latest and not any(history.units):
+            self.doubts.append(Reason("zone unmeasured"))
         self.state, self.reasons = decide(self)
         places = [f"{a.channel} ({a.fault_title})" if a.fault else a.channel for a in self.standing]
         answer = Reason("alarm on" if places else "state", places=places, state=self.state.title())
@@ -89,10 +97,12 @@ class Findings:
     def showing(self) -> list[tuple[int, Sign]]:
         """Return each channel and sign that shows in the last recording, or has of late."""
         steps, evidence = self.watch.steps, self.watch.evidence
+        recent = steps[self.plan.periods[-1].compared][-policy.SUSTAINED :]
+        of_late = (evidence >= HIGH_STEP) | ((recent > 0).sum(axis=0) > 1)
         return [
             (at[1], self.watch.signs[place])
             for at in self.latest
-            for place in np.flatnonzero((steps[at] > 0) | (evidence[at[1]] >= HIGH_STEP))
+            for place in np.flatnonzero((steps[at] > 0) | of_late[at[1]])
         ]
 
     def faults_shown(self) -> dict[str, Line]:

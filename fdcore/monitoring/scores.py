@@ -100,13 +100,21 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
         scores.rise[own, channel], scores.margin[own, channel], fallen = comparison
         scores.flaws[own[fallen], channel] = "fallen"
         scores.creep[channel] = np.maximum(scores.creep[channel], creep(levels[own], speeds[own]))
-        known = window[scores.joined[window, channel]]
-        if len(known) >= policy.UNJUDGED and own[0] > window[-1]:
+        earlier = window[scores.joined[window, channel] & (window < own[0])]
+        is_chosen = period.chosen and own[0] in period.chosen
+        if len(earlier) >= policy.UNJUDGED and not is_chosen:
             # Nobody has said that this condition began healthy, so it must begin no louder.
             first = own[:wanted]
-            high = Baseline(levels[known], speeds[known]).compare(levels[first], speeds[first]).high
+            known = Baseline(levels[earlier], speeds[earlier])
+            high = known.compare(levels[first], speeds[first]).high
             n_high = np.pad(np.cumsum(high), (0, len(own) - len(first)), mode="edge")
             is_louder = (n_high >= policy.ALARM_EVIDENCE) | np.isin(own, first[high])
+            if own[0] in window:
+                # A baseline may take in several conditions. But if the earlier ones do not come
+                # back, this may be one of them under a new name.
+                is_earlier = np.isin(scores.conditions[rows], scores.conditions[earlier])
+                is_louder &= own < rows[is_earlier & (rows > own[0])].min(initial=rows[-1] + 1)
+                is_louder[: policy.UNJUDGED] = False
             scores.flaws[own[is_louder], channel] = "new condition"
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from fdcore.condition import policy
 from fdcore.condition.verdict import Reason, State
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.monitoring.baseline import ENERGIES
+from fdcore.monitoring.baseline import decibels, least_noticed
 from fdcore.monitoring.indicators import INDICATORS, title
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ STATES: tuple[State, ...] = get_args(State)
 
 def decide(findings: Findings) -> tuple[State, list[Reason]]:
     scores, names = findings.scores, findings.history.channels
-    signs = [*_bad_now(findings), *_changes(findings)]
+    signs = [*_bad_now(findings), *_changes(findings), *_unrepaired(findings)]
     lately = [alarm.channel for alarm in findings.standing]
     lately += [names[channel] for channel, _ in findings.showing()]
     if lately and not signs:
@@ -42,7 +42,7 @@ def decide(findings: Findings) -> tuple[State, list[Reason]]:
     if not findings.latest or np.isnan([scores.joint[at] for at in findings.latest]).any():
         return "learning", [Reason("learning", fewest=policy.UNJUDGED + 1)]
     for at in findings.latest:
-        if (margin := np.nan_to_num(scores.margin[at][ENERGIES]).max()) > policy.GRAVE_DB:
+        if (margin := float(least_noticed(scores.margin[at]))) > policy.GRAVE_DB:
             return "learning", [Reason("limits too wide", channel=names[at[1]], margin=margin)]
     return "normal", [Reason("all clear")]
 
@@ -83,6 +83,28 @@ def _changes(findings: Findings) -> Iterator[Reason]:
         channel, column = np.unravel_index(scores.creep.argmax(), scores.creep.shape)
         facts = {"channel": names[channel], "indicator": title(INDICATORS[column])}
         yield Reason("crept up", rise=scores.creep.max(), **facts)
+
+
+def _unrepaired(findings: Findings) -> Iterator[Reason]:
+    """A new baseline must not take in the very rise that the repair was for.
+
+    A rise of all bands alike is let go, since a new sensor or load explains it.
+    """
+    history, scores, period = findings.history, findings.scores, findings.plan.periods[-1]
+    for alarm in findings.alarms:
+        if period.chosen or not (alarm.repaired and alarm.rises):
+            continue
+        channel, indicator = history.channels.index(alarm.channel), next(iter(alarm.rises))
+        last = history.names.index(alarm.cleared_recording or "")
+        rises = scores.rise[: last + 1, channel, INDICATORS.index(indicator)]
+        before = int(np.flatnonzero(rises >= policy.LEAST_RISE_DB).max(initial=0))
+        levels = decibels(findings.levels[indicator][:, channel])
+        since = levels[period.span][scores.joined[period.span, channel]]
+        is_latest = last + 1 == period.span.start
+        if is_latest and since.size and not scores.rose_alike((before, channel)):
+            fall = levels[before] - np.median(since)
+            if fall < min(policy.LEAST_RISE_DB, rises[before] / 2):
+                yield Reason("unrepaired", indicator=title(indicator), channel=alarm.channel)
 
 
 def caveats(findings: Findings) -> Iterator[Reason]:

@@ -29,7 +29,7 @@ from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
 from fdcore.monitoring.readings import measure_all
 from fdcore.monitoring.states import STATES
 from fdcore.monitoring.tables import UNNAMED, as_dict, fleet_row, fleet_text, recordings_table
-from fdcore.monitoring.trust import silence, with_sound_clock, without_repeats
+from fdcore.monitoring.trust import silence, undated, with_sound_clock, without_repeats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -200,8 +200,10 @@ def trend(
     found, unused = timelines(catalog.members, day_first, same_machine)
     clocks = [with_sound_clock(timeline) for timeline in found]
     plant, assets = [timeline for timeline, _, _ in clocks], assets or {}
+    known = [timeline.asset for timeline in plant]
     for name in assets:
-        check_choice("An asset", name, [timeline.asset for timeline in plant])
+        if name not in known:
+            raise InputError(f"There is no asset {name!r}, only {listed([*map(repr, known)])}.")
     shared = {"baseline": baseline, "limit": limit, "limit_on": limit_on, "repaired": repaired}
     shared |= {"day_first": day_first}
     has_class = group is not None or mounting is not None
@@ -246,9 +248,11 @@ def _watched(
     ]
     points, times, repeats = without_repeats(measure_all(members), timeline.times)
     history = line_up(timeline.asset, points, times)
-    others = {row.name for other in plant if other is not timeline for row in other.members}
-    plan = plan_for(timeline, history, defaults, own, others)
-    findings = Findings(history, plan, [*leaps, *silence(timeline, plant)], timeline.notes)
+    others = [other for other in plant if other is not timeline]
+    their_names = {row.name for other in others for row in other.members}
+    plan = plan_for(timeline, history, defaults, own, their_names)
+    doubts = [*leaps, *silence(timeline, plant), *undated(timeline, points)]
+    findings = Findings(history, plan, doubts, timeline.notes, {other.asset for other in others})
     return findings, [*(point.failure for point in points if point.failure), *misdated, *repeats]
 
 

@@ -1,10 +1,11 @@
 """Can the data be trusted? What is wrong with a machine's sensors, files and clock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -19,12 +20,13 @@ from fdcore.data.times import Time, time_text
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.history import History
 from fdcore.monitoring.plans import Period, Plan
-from fdcore.monitoring.readings import Point
+from fdcore.monitoring.readings import Point, measure_all
 from fdcore.monitoring.scores import Scores
 
 # Clocks that lose their power start again in 1970 or 1980, or earlier.
 EARLIEST_DATE = datetime(1981, 1, 1)
-MEMORY_FOLDER = "alarms"
+# The number is the version of the notes' format.
+MEMORY_FOLDER = "alarms/1"
 
 
 def with_sound_clock(timeline: Timeline) -> tuple[Timeline, list[Failure], list[Reason]]:
@@ -73,6 +75,15 @@ def silence(timeline: Timeline, plant: Sequence[Timeline]) -> Iterator[Reason]:
             yield Reason("silent", last=time_text(dates[-1]), newest=time_text(newest))
 
 
+def undated(timeline: Timeline, dated: Sequence[Point]) -> Iterator[Reason]:
+    """Tell of a recording that was left out for lack of a time, unless it is a mere copy."""
+    known = {point.reading.values.tobytes() for point in dated}
+    for point in measure_all(timeline.undated):
+        if not point.failure and point.reading.values.tobytes() not in known:
+            yield Reason("undated", name=point.member.name)
+            return
+
+
 def sensor_problems(history: History, scores: Scores, period: Period) -> Iterator[Reason]:
     """Tell what is wrong with the latest recordings."""
     last = history.points[-1]
@@ -89,35 +100,46 @@ def sensor_problems(history: History, scores: Scores, period: Period) -> Iterato
             yield Reason("channel gone", channel=name, name=history.names[rows[places[-1]]])
             continue
         running = [rows[place] for place in places if not scores.stopped[rows[place]]]
-        flaws = scores.flaws[running[-policy.SUSTAINED :], channel].tolist()
+        recent = running[-policy.SUSTAINED :]
+        flaws = scores.flaws[recent, channel].tolist()
+        spells = [flaw for flaw, _ in groupby(flaws) if flaw]
         if "new condition" in flaws:
-            index = running[flaws.index("new condition") - len(flaws)]
-            yield Reason("new condition", channel=name, name=history.names[index])
+            reading = history.points[recent[flaws.index("new condition")]].reading
+            yield Reason("new condition", channel=name, condition=reading.condition or "")
         if flaws and flaws[-1] not in (None, "new condition"):
             yield Reason(f"sensor {flaws[-1]}", channel=name)
+        elif spells.count("clipped") > 1:  # Those may be the very recordings that hold a fault.
+            yield Reason("often clipped", channel=name)
 
 
-def lost_alarm(history: History, plan: Plan, alarms: Sequence[Alarm]) -> Iterator[Reason]:
-    """Tell whether an alarm has gone only because its baseline's files were removed.
+def lost_alarm(
+    history: History, plan: Plan, alarms: Sequence[Alarm], other_assets: Collection[str]
+) -> Iterator[Reason]:
+    """Tell whether an alarm has gone only because other files now form the baseline.
 
-    The files that remain cannot show that. So while an alarm stands, digests of the first and the
-    last recording are kept in a small file. A repair or a chosen baseline ends the doubt.
+    The files cannot show that. So while an alarm of a rise stands, a note is filed under the last
+    recording, to say which was the first. A repair or a chosen baseline ends the doubt.
     """
-    points = [point for point in history.points if point.key]
-    if not points:
-        return
-    marks = [digest(point.reading.values[:, :2])[:16] for point in points]
-    path = home_folder() / MEMORY_FOLDER / f"{digest(history.asset)[:16]}.txt"
+    folder = home_folder() / MEMORY_FOLDER
+    marks = [
+        digest(point.reading.values[:, :2], str(time))[:16]
+        for point, time in zip(history.points, history.times, strict=True)
+        if point.key
+    ]
     with suppress(OSError):  # A read-only disk costs only this memory.
-        lines = path.read_text("ascii", errors="replace").splitlines() if path.exists() else []
-        remembered = [line.partition(" ")[::2] for line in lines]
-        present = set(marks)
-        gone = [first for first, last in remembered if last in present and first not in present]
-        is_lost = gone and not (alarms or plan.periods[1:] or plan.periods[0].chosen)
+        firsts = {}
+        for path in filter(Path.exists, map(folder.joinpath, marks)):
+            first, _, asset = path.read_text("utf-8", errors="replace").partition(" ")
+            if asset not in other_assets:  # It may have been renamed, but not copied from another.
+                firsts[path] = first
+        lost = set(firsts.values()).difference(marks[:1])
+        is_lost = lost and not (alarms or plan.periods[1:] or plan.periods[0].chosen)
         if is_lost:
             yield Reason("alarm lost")
-        entry = (gone[0] if is_lost else marks[0]), marks[-1]
-        if (is_lost or any(alarm.stands for alarm in alarms)) and entry not in remembered:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("a", encoding="ascii") as file:
-                print(*entry, file=file)
+        if marks and (is_lost or any(alarm.stands and alarm.rises for alarm in alarms)):
+            folder.mkdir(parents=True, exist_ok=True)
+            first = min(lost, default=marks[0])
+            (folder / marks[-1]).write_text(f"{first} {history.asset}", "utf-8", errors="replace")
+        elif alarms and not lost:  # They have cleared, so the old files may go.
+            for path in firsts:
+                path.unlink()

@@ -61,7 +61,7 @@ def test_a_varying_load_raises_no_alarm_and_hides_no_fault(load):
 
 def test_false_alarms_are_rarer_than_stated_even_at_the_highest_chance_of_a_high_recording():
     is_high = np.random.default_rng(0).random((1000, 1, 200)) < policy.HEALTHY_CHANCE
-    cusum, n_alarms = Cusum(*(np.zeros((1, 200), kind) for kind in (float, bool, int))), 0
+    cusum, n_alarms = Cusum(1, 1, 200), 0
     for index, high in enumerate(is_high):
         before = cusum.active
         cusum.add(index, np.where(high, HIGH_STEP, NORMAL_STEP), 0)
@@ -75,6 +75,20 @@ def test_a_fault_at_one_condition_of_many():
         for i in range(84)
     ]
     assert [alarm.recording for alarm in trend(made).standing] == ["r78"]
+
+
+@pytest.mark.parametrize(
+    ("faulty", "other"),
+    [({"condition": "full"}, {"condition": "idle"}), ({"rpm": 3000}, {"rpm": 1500})],
+)
+def test_an_alarm_is_cleared_only_at_the_condition_and_speed_that_raised_it(faulty, other):
+    def made(i):
+        facts = faulty if 10 <= i < 26 or i >= 45 else other
+        return recording(i, vibration(i, tone=4 * (22 <= i < 26)), **facts)
+
+    recordings = [*map(made, range(56))]
+    assert trend(recordings[:45]).state == "alarm"
+    assert trend(recordings).alarms[0].cleared_recording == "r55"
 
 
 def test_the_advice_says_only_what_is_true():

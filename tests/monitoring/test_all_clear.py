@@ -53,6 +53,7 @@ def test_a_machine_that_is_bad_from_the_start_alarms_by_the_second_recording(set
 def test_zone_c_is_watched_and_a_limit_that_cannot_be_measured_is_no_all_clear():
     assert judged(run(np.full(6, 4), unit="mm/s"), **ISO)[0] == "watch"
     assert judged(run(np.ones(6)), limit=3, limit_on="velocity")[1] == ["limit unmeasured"]
+    assert judged(run(np.ones(6)), **ISO) == ("unreliable", ["zone unmeasured"])
 
 
 def test_a_fault_from_the_first_recording_is_named():
@@ -62,9 +63,54 @@ def test_a_fault_from_the_first_recording_is_named():
     assert "outer race" in findings.reason
 
 
-def test_a_fault_in_every_second_file_from_the_start_is_no_all_clear():
+def test_a_fault_in_every_second_file_from_the_start_is_an_alarm():
     assert judged([rig(i, 2 * (i % 2), bearing="6205") for i in range(40)])[0] == "alarm"
-    assert judged(run(tones=8 * (np.arange(24) % 2)))[1] == ["limits too wide"]
+    assert judged(run(tones=8 * (np.arange(24) % 2)))[0] == "alarm"
+
+
+def test_a_fault_from_the_third_recording_is_an_alarm():
+    assert judged(run(tones=step(7, 2, 8)))[0] == "alarm"
+
+
+def test_a_fault_that_returns_too_seldom_for_an_alarm_is_watched():
+    tones = step(40, 20, 2) * (np.arange(40) % 5 == 0)
+    assert judged(run(tones=tones)) == ("watch", ["was high", "no alarm yet"])
+
+
+def test_a_speed_too_far_off_to_judge_does_not_join_a_finished_baseline():
+    later = run(tones=np.full(35, 4), seed=1, rpm=30_000)[22:]
+    assert judged(run(np.ones(22), rpm=3000) + later) == ("learning", ["limits too wide"])
+
+
+def test_a_repair_that_lowered_nothing_is_watched_until_a_baseline_is_chosen():
+    recordings = run(tones=step(40, 22, 2))
+    assert judged(recordings, repaired="r28")[1] == ["unrepaired", "no alarm yet"]
+    assert judged(recordings, repaired="r28", baseline="r28..r39")[0] == "normal"
+    new_sensor = run(1 + step(40, 22, 3))
+    assert judged(new_sensor, repaired="r28")[0] == "normal"
+
+
+def test_a_condition_that_is_renamed_within_the_baseline_as_the_fault_begins():
+    renamed = run(np.ones(8), condition="full") + run(tones=np.full(30, 2), condition="100%")[8:]
+    assert judged(renamed) == ("unreliable", ["new condition"])
+    assert judged(renamed, baseline="r0..r19")[0] == "normal"
+    # If the first name comes back soon, they are two conditions.
+    assert judged([*renamed[:12], recording(12, condition="full"), *renamed[13:]])[0] == "normal"
+
+
+def test_clipping_that_comes_and_goes_is_unreliable():
+    recordings = run(np.ones(12))
+    recordings[6] = recording(6, np.clip(vibration(6), -1, 1))
+    assert judged(recordings)[0] == "normal"
+    recordings[9] = recording(9, np.clip(vibration(9), -1, 1))
+    assert judged(recordings) == ("unreliable", ["often clipped"])
+
+
+def test_a_recording_without_a_time_may_be_the_newest(tmp_path):
+    write(tmp_path, [*daily(6), "pump_latest.csv"])
+    assert judged(tmp_path, sample_rate=RATE) == ("unreliable", ["undated"])
+    shutil.copy(tmp_path / daily(6)[-1], tmp_path / "pump_latest.csv")
+    assert judged(tmp_path, sample_rate=RATE)[0] == "normal"
 
 
 def test_a_high_velocity_is_watched_even_without_a_class():
@@ -205,6 +251,29 @@ def test_an_alarm_does_not_vanish_with_the_oldest_files(tmp_path):
             (tmp_path / name).unlink()
         assert judged(tmp_path, sample_rate=RATE) == ("unreliable", ["alarm lost"])
     assert judged(tmp_path, sample_rate=RATE, baseline=(names[32], names[39]))[0] == "normal"
+
+
+def test_an_alarm_is_remembered_through_a_new_name_and_a_clock_that_is_set_back(tmp_path):
+    def state_of(asset):
+        return trend(tmp_path, sample_rate=RATE, baseline=6).asset(asset).reasons[0].kind
+
+    days = daily(20, "day")
+    write(tmp_path / "fan", days[8:])
+    write(tmp_path / "pump", days[8:], step(12, 6, 2.6))
+    shutil.copy(tmp_path / "fan" / days[-1], tmp_path / "pump")
+    assert (state_of("pump"), state_of("fan")) == ("was high", "all clear")
+    (tmp_path / "pump").rename(tmp_path / "mill")
+    write(tmp_path / "mill", days[:8], 2.7)
+    assert (state_of("mill"), state_of("fan")) == ("alarm lost", "all clear")
+
+
+def test_the_files_of_an_alarm_that_has_cleared_may_be_deleted(tmp_path):
+    names, tones = daily(24), step(24, 6, 2.8) - step(24, 9, 2.8)
+    for count, state in ((12, "alarm"), (24, "normal")):
+        assert judged(write(tmp_path, names[:count], tones[:count]), sample_rate=RATE)[0] == state
+    for name in names[:11]:
+        (tmp_path / name).unlink()
+    assert judged(tmp_path, sample_rate=RATE)[0] == "normal"
 
 
 @pytest.mark.parametrize("year", [1970, 2000, 2092])

@@ -48,16 +48,16 @@ def test_the_simulated_plant_is_listed_worst_first():
 
 
 @pytest.mark.parametrize(
-    "chosen",
+    ("chosen", "state"),
     [
-        {"assets": {"pump": {"baseline": ("2024-01-14 00:00", "2024-01-14 12:00")}}},
-        {"baseline": "pumpr24..pumpr36"},
-        {"assets": {"pump": {"repaired": "2024-01-14 02:00"}}},
-        {"repaired": "pumpr26"},
+        ({"assets": {"pump": {"baseline": ("2024-01-14 00:00", "2024-01-14 12:00")}}}, "normal"),
+        ({"baseline": "pumpr24..pumpr36"}, "normal"),
+        ({"assets": {"pump": {"repaired": "2024-01-14 02:00"}}}, "watch"),
+        ({"repaired": "pumpr26"}, "watch"),
     ],
 )
-def test_a_baseline_or_a_repair_for_one_machine_changes_no_other(chosen):
-    assert states(trend(PLANT, **chosen)) == {"fan": "alarm", "pump": "normal"}
+def test_a_baseline_or_a_repair_for_one_machine_changes_no_other(chosen, state):
+    assert states(trend(PLANT, **chosen)) == {"fan": "alarm", "pump": state}
 
 
 def test_dates_that_could_end_any_machines_alarm_must_name_the_machine():
@@ -65,7 +65,7 @@ def test_dates_that_could_end_any_machines_alarm_must_name_the_machine():
         with pytest.raises(InputError, match="for one machine"):
             trend(PLANT, **chosen)
     assert trend(PLANT, baseline=("2024-01-01", "2024-01-13 12:00")).state == "alarm"
-    with pytest.raises(InputError, match="An asset must be one of"):
+    with pytest.raises(InputError, match="no asset 'pmup', only 'fan', 'pump'"):
         trend(PLANT, assets={"pmup": {"limit": 1}})
 
 
