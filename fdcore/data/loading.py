@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from fdcore.core.display import listed
-from fdcore.core.errors import InputError, SettingName, about
+from fdcore.core.errors import FdcoreError, InputError, SettingName, about, explained
 from fdcore.core.progress import collect
 from fdcore.core.workers import thread_map
 from fdcore.data.batch import Member
@@ -160,11 +160,11 @@ def load_members(
             known = facts[index].overlaid(Metadata.of("file", channel=channel))
             return file_entry(cast(File, member.file), known, name=member.name)
 
-    def attempt(index: int) -> Entry | InputError:
+    def attempt(index: int) -> Entry | FdcoreError:
         try:
             return entry_of(index)
         except InputError as error:
-            return error.with_traceback(None)
+            return explained(error)
 
     # Samples take up to four times the room in memory that they take in a file.
     sizes = [4 * member.size for member in members]
@@ -173,7 +173,7 @@ def load_members(
         attempts = map(attempt, range(len(members)))
     outcomes = collect("Reading recordings", attempts, len(members))
     entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
-    if errors := [outcome for outcome in outcomes if isinstance(outcome, InputError)]:
+    if errors := [outcome for outcome in outcomes if isinstance(outcome, FdcoreError)]:
         raise _joined(errors)
     # Columns in another order must not reach a model as other channels.
     for index, entry in enumerate(entries):
@@ -192,7 +192,7 @@ def load_members(
     return Dataset(tuple(entries), name, notes=tuple(notes))
 
 
-def _joined(errors: list[InputError]) -> InputError:
+def _joined(errors: list[FdcoreError]) -> FdcoreError:
     """Say what is wrong with every file at once. Files with the same fault share a sentence."""
     if len(errors) == 1:
         return errors[0]

@@ -48,7 +48,10 @@ class Take:
 
 @dataclass(eq=False)
 class _Series:
-    """`places` are its dates or else its counters, in order. A stated asset is its one folder."""
+    """`places` are its dates or else its counters, in order. A stated asset is its one folder.
+
+    `namesakes` are the series of other times whose names agree with its own.
+    """
 
     wrapper: str
     folders: tuple[str, ...]
@@ -57,6 +60,7 @@ class _Series:
     takes: list[Take] = field(default_factory=list)
     places: list[Any] = field(default_factory=list)
     words: set[str] = field(default_factory=set)
+    namesakes: list[_Series] = field(default_factory=list, repr=False)
 
     @property
     def named_folders(self) -> list[str]:
@@ -162,6 +166,10 @@ def _series(takes: Sequence[Take]) -> list[_Series]:
         series.places = sorted(dates or {take.counter for take in series.takes} - {None})
         if len(found) > 1 and not series.is_stated:
             series.folders = series.folders[shared:]
+    named = [series for series in found.values() if series.names and not series.is_stated]
+    for series in found.values():
+        apart = (other for other in named if not series.runs_beside(other))
+        series.namesakes = [other for other in apart if series.likeness(other)[0]]
     return sorted(found.values(), key=lambda one: (not one.is_stated, one.kind, one.places[:1]))
 
 
@@ -174,7 +182,7 @@ def _continued(
     rivals = [rival for rival in rivals if rival is not series and not rival.is_stated]
     doubtful = _likest(series, machines)
     if len(doubtful) != 1 or not series.likeness(doubtful[0][0])[0]:
-        ended = [machine for machine in machines if _has_ended(machine, series, rivals)]
+        ended = [machine for machine in machines if _has_ended(machine, series)]
         if len(machines) == 1 and not any(map(series.runs_beside, machines[0])):
             # Beside one long history, a stray file may be misnamed.
             ended = machines if len(_places(machines[0])) >= FEWEST_OF_A_SERIES else []
@@ -185,7 +193,7 @@ def _continued(
         restarts = series.kind != "datetime" and series.stem == first.stem
         fills_in = series.wrapper != first.wrapper and series.named_folders + first.named_folders
         is_doubtful = series.ending == first.ending and (restarts or fills_in)
-        doubtful = [machine] if is_doubtful or _has_ended(machine, series, []) else []
+        doubtful = [machine] if is_doubtful or _has_ended(machine, series) else []
     else:
         return None if _is_contested(machine, series, rivals) else machine
     if not doubtful or answer is False:
@@ -193,7 +201,7 @@ def _continued(
     if answer and len(doubtful) == 1:
         return doubtful[0]
     olds = " or ".join(machine[0].full_title for machine in doubtful)
-    how = "Say which with " if len(doubtful) == 1 else "For another machine, say no to "
+    how = "Say which with " if len(doubtful) == 1 else "Keep them apart with "
     raise InputError(
         f"The files named {series.full_title} could continue those named {olds}, "
         f"or be of another machine. {how}",
@@ -203,19 +211,20 @@ def _continued(
 
 
 def _likest(series: _Series, machines: list[_Machine]) -> list[_Machine]:
-    best = max((series.likeness(machine[0]) for machine in machines), default=None)
-    return [machine for machine in machines if series.likeness(machine[0]) == best]
+    scores = [series.likeness(machine[0]) for machine in machines]
+    best = max(scores, default=None)
+    return [machine for machine, score in zip(machines, scores, strict=True) if score == best]
 
 
 def _places(machine: _Machine) -> list[Any]:
     return sorted(place for one in machine if one.kind == machine[0].kind for place in one.places)
 
 
-def _has_ended(machine: _Machine, series: _Series, rivals: list[_Series]) -> bool:
+def _has_ended(machine: _Machine, series: _Series) -> bool:
     """Whether a machine's files stop where a series begins. A few may be in both."""
     first = machine[0]
-    heirs = [one for one in rivals if one.names and one.likeness(first) > series.likeness(first)]
-    places = _places([*machine, *(one for one in heirs if one.likeness(first)[0])])
+    later = [one for one in first.namesakes if one is not series and one not in machine]
+    places = _places([*machine, *later])
     if first.kind != series.kind or len(places) < FEWEST_OF_A_SERIES:
         return False
     # On a round of the plant, a new machine's first file may come just after this one's last.

@@ -212,6 +212,16 @@ def test_months_are_in_the_order_of_the_calendar(tmp_path):
             [9, 6, 3],
         ),
         (
+            [
+                ("hall/blower_{}.wav", JANUARY),
+                ("hall/P-101_{}.wav", FEBRUARY),
+                ("hall/fan_{}.wav", BOTH),
+                ("yard/{}.wav", BOTH),
+            ],
+            [9, 9, 9],
+            [6, 9, 3, 9],
+        ),
+        (
             [("archive/{}.wav", JANUARY), ("{}.wav", FEBRUARY), ("fan/{}.wav", BOTH)],
             [9, 9],
             [3, 6, 9],
