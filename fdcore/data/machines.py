@@ -112,7 +112,7 @@ def by_machine(takes: Sequence[Take], same_machine: bool | None) -> dict[str, li
             earlier.append(series)
         else:
             machines.append([series])
-    assets = _assets([machine[0] for machine in machines])
+    assets = _assets([min(machine, key=_length_of_name) for machine in machines])
     return {
         asset: [take for series in machine for take in series.takes]
         for asset, machine in zip(assets, machines, strict=True)
@@ -242,6 +242,11 @@ def _is_contested(machine: _Machine, series: _Series, rivals: list[_Series]) -> 
         for rival in rivals
         if rival not in machine
     )
+
+
+def _length_of_name(series: _Series) -> tuple[bool, bool, int]:
+    """The fan keeps its name when its old files move to archive/fan."""
+    return not series.is_stated, not series.named_folders, len(series.named_folders)
 
 
 def _assets(firsts: list[_Series]) -> list[str]:

@@ -175,6 +175,14 @@ def test_a_time_of_day_passes_midnight_and_survives_one_wrong_clock():
             [("pump/a {}.wav", JANUARY), ("pump/b {}.wav", FEBRUARY), ("fan/{}.wav", JANUARY)],
             {"fan": 6, "pump": 9},
         ),
+        (
+            [
+                (f"{folder}{machine}/{{}}.wav", days)
+                for folder, days in (("archive/", JANUARY), ("", FEBRUARY))
+                for machine in ("fan", "pump")
+            ],
+            {"fan": 9, "pump": 9},
+        ),
         ([("pump_1_{}.wav", MONTHS), ("pump_2_{}.wav", MONTHS)], {"pump_1": 6, "pump_2": 6}),
     ],
 )
@@ -323,3 +331,11 @@ def test_a_row_with_a_bad_cell_keeps_its_machine_and_time(tmp_path):
     (fan, _), _ = timelines(scan(tmp_path).members)
     assert (fan.asset, fan.times) == ("fan", (1, 3))
     assert "#DIV/0!" in str(fan.members[-1].problem)
+
+
+def test_an_export_that_repeats_earlier_days_adds_only_the_new_ones():
+    upload = Upload()
+    for name, days in (("a.zip", BOTH[:2]), ("b.zip", BOTH[:5]), ("c.zip", BOTH[4:])):
+        export = series(("fan/{}.wav", days), ("pump/{}.wav", days))
+        upload = upload.with_files([(name, zip_bytes(export))])
+    assert sizes(upload.catalog(lambda _: Metadata())[0].members) == {"fan": 9, "pump": 9}

@@ -40,8 +40,10 @@ def _is_same(one: File, other: File) -> bool:
     """Whether two files of equal content are one, and not copies that the user should see."""
     shorter, longer = sorted((one.full_name, other.full_name), key=len)
     is_dated = without_dates(one.base_name) != one.base_name
-    is_flat = is_dated and one.base_name == other.base_name and not (one.folder and other.folder)
-    return is_flat or _ends_with(longer, shorter)
+    # A dated file may return in next month's zip, or without its folder.
+    is_in_place = one.folder == other.folder or not (one.folder and other.folder)
+    is_repeat = is_dated and one.base_name == other.base_name and is_in_place
+    return is_repeat or _ends_with(longer, shorter)
 
 
 def _placed(
