@@ -30,16 +30,10 @@ CLASSIFIERS = Table(
         "bp": Estimator("BP network", "bp.BPNetwork", citation="Hagan and Menhaj, 1994"),
         "cnn-bilstm": Estimator("CNN-BiLSTM", "cnn_bilstm.CnnBiLstm", citation=OLGTO_PAPER),
         "wdcnn": Estimator(
-            "WDCNN, on raw windows",
-            "window_networks.WDCNN",
-            takes_windows=True,
-            citation="Zhang et al., 2017",
+            "WDCNN", "window_networks.WDCNN", takes_windows=True, citation="Zhang et al., 2017"
         ),
         "resnet": Estimator(
-            "1-D ResNet, on raw windows",
-            "window_networks.ResNet",
-            takes_windows=True,
-            citation="He et al., 2016",
+            "1-D ResNet", "window_networks.ResNet", takes_windows=True, citation="He et al., 2016"
         ),
         "cnn2d": Estimator(
             "2-D CNN, on time-frequency images",

@@ -53,5 +53,6 @@ def iris(report: Reproduction) -> None:
     report.notes.append(
         "By eye, the paper ranks t-SNE above PCA, and finds that LLE fails to part the species. "
         "The silhouette, from −1 to 1, is high where classes are tight and far apart. Here it "
-        f"gives {ranking}. LLE gets enough neighbours to join all 150 flowers into one map."
+        f"gives {ranking}. So LLE does not fail: with enough neighbours to join all 150 flowers "
+        "into one map, it comes close to PCA."
     )

@@ -132,10 +132,9 @@ def test_the_labs_answers_hold():
 
     assert named(noise=2) == named(rpm=900) == ["outer"]
     assert named(noise=5) == named(severity=0.2) == []
-    assert (
-        fdcore.train("simulated-bearing", FIRST_RECIPE).diagnose(outer(rpm=900)).best_guess
-        == "normal"
-    )
+    model = fdcore.train("simulated-bearing", FIRST_RECIPE)
+    assert model.diagnose(outer(rpm=900)).best_guess == "normal"
+    assert model.diagnose(outer(severity=0.2)).best_guess == "normal"
 
 
 @pytest.mark.parametrize("sample_rate", [500, 12_000, 200_000])

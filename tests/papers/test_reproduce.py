@@ -143,6 +143,8 @@ def test_lle_maps_iris_without_collapsing():
     iris = run("idbo-iris", None)
     silhouettes = iris.table().set_index("reducer")["silhouette"]
     assert silhouettes["LLE"] == pytest.approx(0.46, abs=0.02)
+    assert "close to PCA" in iris.summary()["Notes"]
+    assert silhouettes["PCA"] - silhouettes["LLE"] < 0.05
     assert f"t-SNE {silhouettes['t-SNE']:.2f}, PCA 0.50, LLE 0.4" in iris.summary()["Notes"]
 
 
