@@ -176,7 +176,7 @@ SENTENCES = {
     "sensor clipped": "The signal on {channel} is clipped.",
     "sensor copy": "The last recording on {channel} is a copy of an earlier one.",
     "sensor fallen": "The level on {channel} has fallen by more than a load explains.",
-    "channel gone": "The channel {channel} has been missing since {name}.",
+    "channel gone": "There has been no signal from {channel} since {name}.",
     "new condition": "The new condition {condition!r} began louder than the baseline on {channel}.",
     "often clipped": "The signal on {channel} is clipped again and again.",
     "zone unmeasured": "The ISO zone cannot be told, because the recordings have no unit.",
@@ -199,7 +199,7 @@ SENTENCES = {
     "some untrusted": "A channel could not be trusted in {count:,} of the recordings. The table "
     "says which, and why.",
     "some unlike": "In {count:,} of the recordings the rate or length is not the baseline's, so "
-    "only their bands and velocity are compared.",
+    "only their bands and velocity are compared with it.",
     "no zone": "There is no ISO zone. It needs a unit of acceleration or velocity, a speed from "
     "120 to 30,000 rpm, and recordings that span the standard's band.",
     "lines suspected": "The last recording has weak lines of the {parts}, which healthy machines "

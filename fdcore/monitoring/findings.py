@@ -55,10 +55,12 @@ class Findings:
         self.latest = [(rows[-1], channel) for channel, rows in running if np.any(rows >= first)]
         self.doubts = [*doubts, *sensor_problems(history, self.scores, period)]
         self.doubts += lost_alarm(history, plan, self.alarms, other_assets)
-        if plan.limit and not self.doubts and self.latest and np.isnan(past_limit[first:]).all():
-            self.doubts.append(unmeasured)
-        if plan.machine_class and self.latest and not any(history.units):
-            self.doubts.append(Reason("zone unmeasured"))
+        if self.latest and not self.doubts:
+            if plan.limit and not self.highest(plan.limit_on):
+                self.doubts.append(unmeasured)
+            units = [history.points[index].reading.units for index, _ in self.latest]
+            if plan.machine_class and not any(map(any, units)):
+                self.doubts.append(Reason("zone unmeasured"))
         self.state, self.reasons = decide(self)
         places = [f"{a.channel} ({a.fault_title})" if a.fault else a.channel for a in self.standing]
         answer = Reason("alarm on" if places else "state", places=places, state=self.state.title())

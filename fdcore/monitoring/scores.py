@@ -61,8 +61,7 @@ class Scores:
 def score(history: History, periods: list[Period]) -> Scores:
     names = [folded(point.reading.condition or "").strip() for point in history.points]
     numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    stopped = np.concatenate([_standstills(history, period.span) for period in periods])
-    shape = history.values.shape
+    stopped, shape = _standstills(history), history.values.shape
     scores = Scores(
         stopped=stopped,
         conditions=np.array([numbers[name] for name in names]),
@@ -85,13 +84,16 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
     usable = (history.rows[:, channel] >= 0) & scores.trusted[:, channel] & ~scores.stopped
     rows = np.intersect1d(np.flatnonzero(usable), period.compared).astype(int)
     window = rows[rows < (period.chosen or period.span).stop][: period.wanted]
-    levels, speeds = decibels(history.values[:, channel]), decibels(history.fact("rpm"))
+    measured, speeds = decibels(history.values[:, channel]), decibels(history.fact("rpm"))
+    levels = measured.copy()
     scores.creep[channel] = 0
     for condition in np.unique(scores.conditions[rows]):
         own = rows[scores.conditions[rows] == condition]
         scores.baselines[own, channel] = own[0]
-        scores.unlike[own, channel] = _unlike(history, own)
-        levels[np.ix_(scores.unlike[:, channel], ~_PORTABLE)] = np.nan
+        other_setups = _other_setups(history, own)
+        for setup in other_setups:
+            scores.unlike[setup, channel] = True
+            levels[np.ix_(setup, ~_PORTABLE)] = np.nan
         # Each condition shares in the baseline, and adds its next recordings if it has too few.
         elsewhere = np.sum(scores.conditions[window] != condition)
         wanted = (len(window) if period.chosen else period.wanted) - elsewhere
@@ -100,6 +102,12 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
         scores.rise[own, channel], scores.margin[own, channel], fallen = comparison
         scores.flaws[own[fallen], channel] = "fallen"
         scores.creep[channel] = np.maximum(scores.creep[channel], creep(levels[own], speeds[own]))
+        for setup in other_setups:  # The indicators that do not carry over are learnt anew.
+            rise, margin, _ = learn(measured[setup], speeds[setup], wanted)[0]
+            at = np.ix_(setup, ~_PORTABLE)
+            scores.rise[:, channel][at] = rise[:, ~_PORTABLE]
+            scores.margin[:, channel][at] = margin[:, ~_PORTABLE]
+
         earlier = window[scores.joined[window, channel] & (window < own[0])]
         is_chosen = period.chosen and own[0] in period.chosen
         if len(earlier) >= policy.UNJUDGED and not is_chosen:
@@ -118,11 +126,16 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
             scores.flaws[own[is_louder], channel] = "new condition"
 
 
-def _unlike(history: History, own: Ints) -> Mask:
-    """Mark the recordings whose rate or length is not that of the first ones."""
-    setups = decibels(np.c_[history.fact("sample_rate"), history.fact("seconds")][own])
-    usual = np.quantile(setups[: policy.UNJUDGED], 0.5, axis=0, method="higher")
-    return np.any(np.abs(setups - usual) > decibels(np.array([SAME_RATE, SAME_LENGTH])), axis=1)
+def _other_setups(history: History, rows: Ints) -> list[Ints]:
+    """Group recordings by their rate and length, and leave out the group that most began in."""
+    setups = decibels(np.c_[history.fact("sample_rate"), history.fact("seconds")])
+    tolerances = decibels(np.array([SAME_RATE, SAME_LENGTH]))
+    first, groups = rows[: policy.UNJUDGED], list[Ints]()
+    while rows.size:
+        is_alike = np.all(np.abs(setups[rows] - setups[rows[0]]) <= tolerances, axis=1)
+        groups.append(rows[is_alike])
+        rows = rows[~is_alike]
+    return sorted(groups, key=lambda group: -np.isin(group, first).sum())[1:]
 
 
 def _flaws(history: History) -> NDArray[np.object_]:
@@ -136,22 +149,22 @@ def _flaws(history: History) -> NDArray[np.object_]:
     return flaws
 
 
-def _standstills(history: History, span: range) -> Mask:
+def _standstills(history: History) -> Mask:
     """Find the stopped recordings. Only those far below the running level are read again.
 
     Until the machine has run, that level can only be taken from later recordings. They may hold a
     fault, so a third of theirs is used.
     """
-    rms = history.values[span.start : span.stop, :, INDICATORS.index("rms")].astype(float)
+    rms = history.values[..., INDICATORS.index("rms")].astype(float)
     stopped, running = np.zeros(len(rms), bool), list[Floats]()
     later = _quantiles(rms[:DEFAULT_BASELINE], 0.75)
     level = later / 3
-    for position, index in enumerate(span):
-        is_alive, is_quiet = rms[position] > 0, rms[position] < policy.STOPPED_SHARE * level
+    for index, levels in enumerate(rms):
+        is_alive, is_quiet = levels > 0, levels < policy.STOPPED_SHARE * level
         if is_alive.any() and (not running or is_quiet[is_alive].all()):
-            stopped[position] = _stands(history, index, np.where(is_quiet, level, 0), is_alive)
-        if is_alive.any() and not stopped[position] and len(running) < DEFAULT_BASELINE:
-            running.append(rms[position])
+            stopped[index] = _stands(history, index, np.where(is_quiet, level, 0), is_alive)
+        if is_alive.any() and not stopped[index] and len(running) < DEFAULT_BASELINE:
+            running.append(levels)
             level = np.fmin(_quantiles(np.array(running), 0.5), later)
     return stopped
 

@@ -100,11 +100,11 @@ def _unrepaired(findings: Findings) -> Iterator[Reason]:
         before = int(np.flatnonzero(rises >= policy.LEAST_RISE_DB).max(initial=0))
         levels = decibels(findings.levels[indicator][:, channel])
         since = levels[period.span][scores.joined[period.span, channel]]
-        is_latest = last + 1 == period.span.start
-        if is_latest and since.size and not scores.rose_alike((before, channel)):
+        if since.size and not scores.rose_alike((before, channel)):
             fall = levels[before] - np.median(since)
             if fall < min(policy.LEAST_RISE_DB, rises[before] / 2):
                 yield Reason("unrepaired", indicator=title(indicator), channel=alarm.channel)
+                return
 
 
 def caveats(findings: Findings) -> Iterator[Reason]:

@@ -94,9 +94,10 @@ def sensor_problems(history: History, scores: Scores, period: Period) -> Iterato
         places = np.flatnonzero(history.rows[rows, channel] >= 0)
         if not places.size:
             continue
-        # On a route, each channel may come in a file of its own.
-        longest_gap = np.diff(places, prepend=-1).max()
-        if len(rows) - places[-1] > longest_gap:
+        # On a route each channel may come in a file of its own, so it is given its turn.
+        its_last, *later = history.rows[rows[places[-1] :]] >= 0
+        longest_gap = np.diff(places).max(initial=len(history.channels))
+        if np.any(its_last & np.any(later, axis=0)) or len(later) >= longest_gap:
             yield Reason("channel gone", channel=name, name=history.names[rows[places[-1]]])
             continue
         running = [rows[place] for place in places if not scores.stopped[rows[place]]]

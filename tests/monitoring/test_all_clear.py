@@ -98,6 +98,26 @@ def test_a_condition_that_is_renamed_within_the_baseline_as_the_fault_begins():
     assert judged([*renamed[:12], recording(12, condition="full"), *renamed[13:]])[0] == "normal"
 
 
+def test_a_machine_that_stands_after_its_repair_is_not_learnt_as_normal():
+    still = [recording(i, 1e-3 * np.random.default_rng(i).normal(size=2000)) for i in range(9, 17)]
+    assert judged(run(np.ones(9)) + still, repaired="r9")[0] == "stopped"
+
+
+def test_impacts_are_still_noticed_after_the_recordings_became_shorter():
+    def made(i):
+        x = vibration(i, seconds=1 if i < 8 else 0.25)
+        x[::400] += 6 * (i >= 20)
+        return recording(i, x)
+
+    assert "kurtosis" in trend(map(made, range(24))).standing[0].rises
+
+
+@pytest.mark.parametrize("settings", [ISO, {"limit": 9, "limit_on": "velocity"}])
+def test_a_unit_that_is_dropped_later_is_no_all_clear(settings):
+    recordings = run(np.ones(6), unit="mm/s") + run(np.ones(8))[6:]
+    assert judged(recordings, **settings)[0] == "unreliable"
+
+
 def test_clipping_that_comes_and_goes_is_unreliable():
     recordings = run(np.ones(12))
     recordings[6] = recording(6, np.clip(vibration(6), -1, 1))
@@ -307,7 +327,11 @@ def test_nothing_but_zeros():
 def test_a_channel_that_vanishes_is_missed_but_not_one_that_takes_turns():
     both = [recording(i, [vibration([i, row]) for row in range(2)]) for i in range(8)]
     assert judged([*both, recording(8)]) == ("unreliable", ["channel gone"])
-    assert judged([recording(i, channels="ab"[i % 2]) for i in range(12)])[0] == "normal"
+    turns = [recording(i, channels="ab"[i % 2]) for i in range(12)]
+    assert judged(turns)[0] == "normal"
+    assert judged([*turns, recording(12), recording(13)])[1] == ["channel gone"]
+    added_late = [*(recording(i, vibration(50 - i)) for i in range(-9, 0)), *both, recording(8)]
+    assert judged(added_late)[1] == ["channel gone"]
 
 
 def test_a_channel_that_vanishes_keeps_its_alarm():
