@@ -82,48 +82,53 @@ def score(history: History, periods: list[Period]) -> Scores:
 def _score_channel(history: History, scores: Scores, period: Period, channel: int) -> None:
     """Fill in the scores of one period. Each condition has a baseline of its own."""
     usable = (history.rows[:, channel] >= 0) & scores.trusted[:, channel] & ~scores.stopped
-    rows = np.intersect1d(np.flatnonzero(usable), period.compared).astype(int)
-    window = rows[rows < (period.chosen or period.span).stop][: period.wanted]
+    judged = np.intersect1d(np.flatnonzero(usable), period.compared).astype(int)
+    window = judged[judged < (period.chosen or period.span).stop][: period.wanted]
     measured, speeds = decibels(history.values[:, channel]), decibels(history.fact("rpm"))
-    levels = measured.copy()
+    levels, rise, margin = measured.copy(), scores.rise[:, channel], scores.margin[:, channel]
     scores.creep[channel] = 0
-    for condition in np.unique(scores.conditions[rows]):
-        own = rows[scores.conditions[rows] == condition]
-        scores.baselines[own, channel] = own[0]
-        other_setups = _other_setups(history, own)
-        for setup in other_setups:
-            scores.unlike[setup, channel] = True
-            levels[np.ix_(setup, ~_PORTABLE)] = np.nan
+    for condition in np.unique(scores.conditions[judged]):
+        rows = judged[scores.conditions[judged] == condition]
+        scores.baselines[rows, channel] = rows[0]
         # Each condition shares in the baseline, and adds its next recordings if it has too few.
         elsewhere = np.sum(scores.conditions[window] != condition)
         wanted = (len(window) if period.chosen else period.wanted) - elsewhere
         wanted = max(wanted, min(period.wanted, policy.SUSTAINED))
-        comparison, scores.joined[own, channel] = learn(levels[own], speeds[own], wanted)
-        scores.rise[own, channel], scores.margin[own, channel], fallen = comparison
-        scores.flaws[own[fallen], channel] = "fallen"
-        scores.creep[channel] = np.maximum(scores.creep[channel], creep(levels[own], speeds[own]))
-        for setup in other_setups:  # The indicators that do not carry over are learnt anew.
-            rise, margin, _ = learn(measured[setup], speeds[setup], wanted)[0]
-            at = np.ix_(setup, ~_PORTABLE)
-            scores.rise[:, channel][at] = rise[:, ~_PORTABLE]
-            scores.margin[:, channel][at] = margin[:, ~_PORTABLE]
 
-        earlier = window[scores.joined[window, channel] & (window < own[0])]
-        is_chosen = period.chosen and own[0] in period.chosen
-        if len(earlier) >= policy.UNJUDGED and not is_chosen:
-            # Nobody has said that this condition began healthy, so it must begin no louder.
-            first = own[:wanted]
+        other_setups = _other_setups(history, rows)
+        for setup in other_setups:
+            scores.unlike[setup, channel] = True
+            levels[np.ix_(setup, ~_PORTABLE)] = np.nan
+        comparison, scores.joined[rows, channel] = learn(levels[rows], speeds[rows], wanted)
+        rise[rows], margin[rows], fallen = comparison
+        for setup in other_setups:  # The indicators that do not carry over are learnt anew.
+            anew, _ = learn(measured[setup], speeds[setup], wanted)
+            rise[setup] = np.where(_PORTABLE, rise[setup], anew.rise)
+            margin[setup] = np.where(_PORTABLE, margin[setup], anew.margin)
+        scores.flaws[rows[fallen], channel] = "fallen"
+        scores.creep[channel] = np.fmax(scores.creep[channel], creep(levels[rows], speeds[rows]))
+
+        earlier = window[scores.joined[window, channel] & (window < rows[0])]
+        if len(earlier) >= policy.UNJUDGED and rows[0] not in (period.chosen or ()):
             known = Baseline(levels[earlier], speeds[earlier])
-            high = known.compare(levels[first], speeds[first]).high
-            n_high = np.pad(np.cumsum(high), (0, len(own) - len(first)), mode="edge")
-            is_louder = (n_high >= policy.ALARM_EVIDENCE) | np.isin(own, first[high])
-            if own[0] in window:
-                # A baseline may take in several conditions. But if the earlier ones do not come
-                # back, this may be one of them under a new name.
-                is_earlier = np.isin(scores.conditions[rows], scores.conditions[earlier])
-                is_louder &= own < rows[is_earlier & (rows > own[0])].min(initial=rows[-1] + 1)
+            is_louder = _began_louder(known, levels[rows], speeds[rows], wanted)
+            if rows[0] in window:
+                # A baseline may take in several conditions. But until an earlier one comes back,
+                # this may be the same under a new name.
+                is_earlier = np.isin(scores.conditions[judged], scores.conditions[earlier])
+                is_louder &= rows < judged[is_earlier & (judged > rows[0])].min(initial=len(levels))
                 is_louder[: policy.UNJUDGED] = False
-            scores.flaws[own[is_louder], channel] = "new condition"
+            scores.flaws[rows[is_louder], channel] = "new condition"
+
+
+def _began_louder(known: Baseline, levels: Floats, speeds: Floats, wanted: int) -> Mask:
+    """Nobody has said that a new condition began healthy, so it must begin no louder.
+
+    Mark its first recordings that are high, and all that follow once those would make an alarm.
+    """
+    high = np.zeros(len(levels), bool)
+    high[:wanted] = known.compare(levels[:wanted], speeds[:wanted]).high
+    return high | (np.cumsum(high) >= policy.ALARM_EVIDENCE)
 
 
 def _other_setups(history: History, rows: Ints) -> list[Ints]:

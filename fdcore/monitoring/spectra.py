@@ -35,20 +35,20 @@ def beside_baseline(findings: Findings, index: int, channel: int) -> SpectraBesi
     speeds = np.nan_to_num(history.fact("rpm"))
     members = members[np.abs(speeds[members] - speeds[index]).argsort()[:BASELINE_SPECTRA]]
 
-    def read(one: int) -> PowerSpectra:
-        reading, recording = history.points[one].reading, history.points[one].member.read()
-        x = recording.signals[[history.rows[one, channel]]] * history.scales[one, channel]
+    def read(at: int) -> PowerSpectra:
+        reading, recording = history.points[at].reading, history.points[at].member.read()
+        x = recording.signals[[history.rows[at, channel]]] * history.scales[at, channel]
         return spectra_of(x - x.mean(), reading.sample_rate, reading.rpm)
 
-    own, usual = read(index), [read(one) for one in members.tolist()]
+    chosen, usual = read(index), list(map(read, members.tolist()))
 
     def amplitudes(part: str) -> dict[str, Floats]:
-        mine = getattr(own, part)[0]
-        hertz = own.step * np.arange(mine.size)
+        mine = getattr(chosen, part)[0]
+        hertz = chosen.step * np.arange(mine.size)
         others = [
-            np.interp(hertz, one.step * np.arange(power.size), power, right=np.nan)
-            for one in usual
-            for power in getattr(one, part)
+            np.interp(hertz, spectra.step * np.arange(power.size), power, right=np.nan)
+            for spectra in usual
+            for power in getattr(spectra, part)
         ]
         baseline = {"baseline": np.sqrt(np.median(others, axis=0))} if others else {}
         return baseline | {"this recording": np.sqrt(mine)}
@@ -61,25 +61,19 @@ def beside_baseline(findings: Findings, index: int, channel: int) -> SpectraBesi
         if rpm and signature.shows_in == "envelope" and not signature.in_healthy
         for comb in signature.combs(machine)[:1]
     }
-    return SpectraBeside(own.step, amplitudes("signal"), amplitudes("envelope"), marks)
+    return SpectraBeside(chosen.step, amplitudes("signal"), amplitudes("envelope"), marks)
 
 
 def waterfall(findings: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
     """Return the recordings shown, the Hz, and the dB of shape (frequencies, recordings)."""
     history = findings.history
     shown = np.flatnonzero((findings.levels["rms"][:, channel] > 0) & ~findings.scores.stopped)
-    shown = shown[:: -(-(len(shown)) // WATERFALL_COLUMNS) or 1]
-    readings = [history.points[index].reading for index in shown.tolist()]
+    shown = shown[:: 1 + len(shown) // WATERFALL_COLUMNS]
+    rates = history.fact("sample_rate")
     shares = (np.arange(WATERFALL_BINS) + 0.5) / (2 * WATERFALL_BINS)
-    hertz = shares * max((one.sample_rate for one in readings), default=1)
-    columns = [
-        np.interp(
-            hertz,
-            shares * one.sample_rate,
-            one.spectrum[history.rows[index, channel]],
-            right=np.nan,
-        )
-        + 20 * np.log10(history.scales[index, channel])
-        for index, one in zip(shown.tolist(), readings, strict=True)
-    ]
+    hertz, columns = shares * rates[shown].max(initial=1), []
+    for index in shown.tolist():
+        spectrum = history.points[index].reading.spectrum[history.rows[index, channel]]
+        column = np.interp(hertz, shares * rates[index], spectrum, right=np.nan)
+        columns.append(column + 20 * np.log10(history.scales[index, channel]))
     return shown, hertz, np.reshape(columns, (-1, WATERFALL_BINS)).T
