@@ -59,10 +59,8 @@ class NeuralClassifier(ProbabilityClassifier):
         if unlabelled is not None:
             check_choice("alignment", alignment, network.LOSSES)
             target = network.Target(self._examples(unlabelled), alignment, weight)
-        codes, seed = (
-            np.searchsorted(self.classes_, np.asarray(y).ravel()),
-            seed_of(self.random_state),
-        )
+        codes = np.searchsorted(self.classes_, np.asarray(y).ravel())
+        seed = seed_of(self.random_state)
         names = ("epochs", "batch_size", "learning_rate", "l2")
         self.weights_, self.loss_curve_ = self._blueprint().train(
             self._examples(X), codes, target, seed=seed, **{n: getattr(self, n) for n in names}

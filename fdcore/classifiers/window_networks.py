@@ -241,9 +241,7 @@ class Network(WindowNetwork):
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
         if not callable(self.make) or hasattr(type(self.make), "state_dict"):
-            raise InputError(
-                "Network takes a function make(shape, n_classes) that builds a module."
-            )
+            raise InputError("Give Network a function make(shape, n_classes), or a module's class.")
         super()._prepare(X, y)
         if not self.takes_windows:
             self.scaler_ = StandardScaler().fit(np.asarray(X))
