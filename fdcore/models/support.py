@@ -154,7 +154,7 @@ def _shaft_rise(new: Profile, healthy: list[Profile]) -> float:
         below, above = steps[steps > 0].min(initial=np.inf), steps[steps < 0].max(initial=-np.inf)
         is_next = (above - policy.SAME_SPEED <= steps) & (steps <= below + policy.SAME_SPEED)
     lines = np.array([known.shaft_lines for known in measured])
-    lines += 40 * np.log10(np.e) * np.maximum(steps, 0)[:, None]
+    lines += 40 / np.log(10) * np.maximum(steps, 0)[:, None]
     return float(np.max(new.shaft_lines - lines[is_next].max(axis=0)))
 
 
