@@ -133,7 +133,8 @@ class Bearing:
         return "/".join(repr(number).removesuffix(".0") for number in numbers)
 
 
-# The bearings of public data sets, in inches or millimetres as published with each set.
+# The bearings of public data sets, in inches or millimetres as published with each set: 6205 and
+# 6203 (CWRU), ER-10K (PHM Society), ER-16K (Ottawa), UER204 (XJTU-SY), ZA-2115 (IMS) and MFPT.
 CATALOGUE = {
     "6205": Bearing(9, 0.3126, 1.537),
     "6203": Bearing(8, 0.2656, 1.122),
