@@ -99,6 +99,7 @@ def _open_set_figures(kind: str, rigs: dict[str, fdcore.Dataset]) -> Iterator[Fi
     known = {name: tally(judged(held_out_conditions(rig))) for name, rig in rigs.items()}
     yield _share(f"Held-out condition: right, {kind}", known, "right", at_least=70)
     yield _share(f"Held-out condition: wrong, {kind}", known, "wrong", at_most=2)
+    yield _share(f"Held-out condition: faults called abnormal, {kind}", known, "abnormal")
     name = f"Held-out condition: healthy called abnormal, {kind}"
     yield _share(name, known, "false alarm", "healthy", at_most=5)
 
