@@ -82,7 +82,7 @@ def test_a_manifest_without_labels_gives_each_file_its_own_details(folder):
     np.save(folder / "fast.npy", fast)
     (folder / "next.csv").write_text(
         "path;sample_rate;channel;rpm\n"
-        f"fast.npy;{2 * RATE};0;1500\nfast.npy;{2 * RATE};1;2000\ngone.npy\ndata/middle/one.csv\n"
+        f"fast.npy;{2 * RATE};0;1500\nfast.npy;{2 * RATE};1;1700\ngone.npy\ndata/middle/one.csv\n"
     )
     rows = json.loads(run(f"diagnose m.fdmodel next.csv --sample-rate {RATE} --json", exit_code=1))
     assert [(row["recording"], row.get("label")) for row in rows] == [
@@ -91,7 +91,7 @@ def test_a_manifest_without_labels_gives_each_file_its_own_details(folder):
         ("gone.npy", None),
         ("data/middle/one.csv", "middle"),
     ]
-    assert ["2000 rpm" in row["differences"] for row in rows[:2]] == [False, True]
+    assert ["1700 rpm" in row["differences"] for row in rows[:2]] == [False, True]
 
 
 def test_inspect_says_when_a_file_states_no_rate(folder):

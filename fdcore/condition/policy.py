@@ -107,7 +107,7 @@ TYPICAL_SCATTER_DB = 1.0
 SPEED_DOUBT, LOAD_DOUBT = 1.0, 0.3
 # Physical: the acceleration from an unbalance rises with up to the fourth power of the speed.
 STEEPEST_POWER = 4.0
-# Chosen: a baseline must learn a speed that differs by more than this share.
+# Chosen: a baseline or a class must learn a speed that differs by more than this share.
 NEAR_SPEED = 0.2
 # Chosen: a machine is silent once it has missed so many readings, and so many days have passed.
 MISSED_READINGS, SILENT_DAYS = 3, 30
@@ -145,7 +145,8 @@ LIKENESS_SHARE = 0.63
 USUAL_LIKENESS = 0.6
 # Measured: the share of windows that chose otherwise is taken this many times from the likeness.
 DISSENT_COST = 2.0
-# Chosen: a fault may begin during a recording, so a healthy class allows only this share of them.
+# Chosen: a fault may begin during a recording, so a healthy class allows no run of other votes
+# that is longer than this share of the windows.
 HEALTHY_DISSENT = 0.1
 # Measured: load and speed lower some features as they raise others, but damage only adds. So a
 # healthy machine's greatest rise is at most the first of these times its greatest fall. From the

@@ -122,8 +122,8 @@ SENTENCES = {
     "louder than its class": "It is {gap:.0f} dB louder than any training recording of {guess}.",
     "vote against lines": "The model's own vote goes against the fault lines.",
     "signs against health": "Its windows chose {guess}, but the physical evidence casts doubt.",
-    "health at new speed": "Its windows chose {guess}, but this model has no features that could "
-    "show a fault at a speed that it was not trained at.",
+    "blind at new speed": "Its windows chose {guess}, but this model has no features that hold at "
+    "a speed that it was not trained at.",
     "feature risen": "The feature “{feature}” stands far above that of every training recording "
     "of {classes}, as with a fault that the model has never seen.",
     "shaft line risen": "Its line at the shaft's speed is {rise:.0f} dB higher than in training, "
@@ -256,7 +256,7 @@ ADVICE = {
     "feature risen": _INSPECT,
     "shaft line risen": _INSPECT,
     "unlike healthy": _INSPECT,
-    "health at new speed": _TRAIN_HERE,
+    "blind at new speed": _TRAIN_HERE,
     "nearer to another": _TRAIN_HERE,
     "unlike its class": _TRAIN_HERE,
     "torn": "Give a longer recording at a steady speed, or train on more recordings of both.",

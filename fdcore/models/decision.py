@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from fdcore.condition import policy
@@ -39,9 +40,11 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
         return diagnosis.foreign
     if doubt := _doubt_of_lines(diagnosis):
         return doubt
+    if not support.follows_speed:
+        reach = policy.SAME_SPEED if diagnosis.may_be_healthy else policy.NEAR_SPEED
+        if support.speed_gap > reach:
+            return Reason("blind at new speed", guess=guess)
     if diagnosis.may_be_healthy:
-        if "speed" in diagnosis.differences and not support.follows_speed:
-            return Reason("health at new speed", guess=guess)
         if support.rise > policy.HEALTHY_RISE:
             return _risen(diagnosis)
         if support.shaft_rise > policy.RISEN_DB:
@@ -55,9 +58,12 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
     allies = healthy if guess in healthy else (guess,)
     rivals = {name: share for name, share in diagnosis.votes.items() if name not in allies}
     dissent, chances = sum(rivals.values()), diagnosis.probabilities
+    labels = diagnosis.window_labels
+    runs = groupby(labels, key=rivals.__contains__)
+    longest = max((len(list(run)) for is_rival, run in runs if is_rival), default=0)
     if (
         support.likeness - policy.DISSENT_COST * dissent < needed
-        or (diagnosis.may_be_healthy and dissent > policy.HEALTHY_DISSENT)
+        or (diagnosis.may_be_healthy and longest > policy.HEALTHY_DISSENT * len(labels))
         or sum(chances[name] for name in allies) <= 1 / 2
     ):
         rival = max(rivals, key=lambda name: (rivals[name], chances[name]))
@@ -86,9 +92,9 @@ def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
 
 
 def _sign_of_damage(diagnosis: Diagnosis) -> Reason | None:
-    """Say why the machine is clearly not healthy. At an untrained speed or load, nothing is."""
+    """Say why the machine is clearly not healthy. A new speed or load, or noise, leaves it open."""
     support, healthy = diagnosis.support, diagnosis.meanings.healthy
-    if diagnosis.foreign or support is None or "speed" in diagnosis.differences:
+    if diagnosis.foreign or support is None or {"speed", "noise"} & diagnosis.differences.keys():
         return None
     if support.shaft_rise > 2 * policy.RISEN_DB:
         return Reason("shaft line risen", rise=support.shaft_rise)

@@ -203,13 +203,13 @@ class Model(Summarised):
             window_probabilities=probabilities(scores, card.temperature),
             differences={kind: str(why) for kind, why in differences(new, card.profiles).items()},
         )
-        guess, is_new_speed = diagnosis.best_guess, "speed" in diagnosis.differences
+        guess = diagnosis.best_guess
         level = doubt_of_level(assumed, new, card, guess, depends_on_level=self.depends_on_level)
         reference = training_reference(card, tuple(mean.families))
         diagnosis = replace(
             diagnosis,
             foreign=foreign or level,
-            support=reference.support(new, guess, is_new_speed=is_new_speed),
+            support=reference.support(new, guess),
             lines_in_training={known.fault for known in card.profiles if known.label == guess},
         )
         # At a wrong speed one fault's lines pass for another's, so assumed facts may only confirm.

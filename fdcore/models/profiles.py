@@ -102,16 +102,23 @@ def level_gap(new: Profile, known: Sequence[Profile]) -> float:
     return float(beyond[np.abs(beyond).argmax()])
 
 
+def speed_gap(new: Profile, known: Sequence[Profile]) -> float:
+    """Return the share by which the speed lies outside the known ones, or 0 if any is unknown."""
+    speeds = [other.rpm for other in known if other.rpm]
+    if not (new.rpm and speeds):
+        return 0.0
+    return max(0.0, 1 - new.rpm / min(speeds), new.rpm / max(speeds) - 1)
+
+
 def differences(new: Profile, known: Sequence[Profile]) -> dict[str, Reason]:
     """Return a reason for each of level, noise, spectrum and speed that is unlike `known`."""
     reasons = _spectrum(new, known)
     gap = level_gap(new, known)
     if abs(gap) > policy.SAME_LEVEL_DB / 2 + 2 * new.level_error:
         reasons = {"level": Reason("louder" if gap > 0 else "quieter", gap=abs(gap))} | reasons
-    if new.rpm and (speeds := [other.rpm for other in known if other.rpm]):
-        low, high = min(speeds), max(speeds)
-        if not low * (1 - policy.SAME_SPEED) <= new.rpm <= high * (1 + policy.SAME_SPEED):
-            reasons["speed"] = Reason("new speed", rpm=new.rpm, low=low, high=high)
+    if speed_gap(new, known) > policy.SAME_SPEED:
+        speeds = [other.rpm for other in known if other.rpm]
+        reasons["speed"] = Reason("new speed", rpm=new.rpm, low=min(speeds), high=max(speeds))
     return reasons
 
 

@@ -18,7 +18,7 @@ from fdcore.core.checks import Floats
 from fdcore.features.strongest_line import STRONGEST_LINE
 from fdcore.features.table import FEATURES
 from fdcore.models.model_card import ModelCard
-from fdcore.models.profiles import N_BANDS, Profile
+from fdcore.models.profiles import N_BANDS, Profile, speed_gap
 from fdcore.pipeline.window_table import WindowTable
 
 LEAST_SCATTER = 1e-9
@@ -39,6 +39,8 @@ class Support(NamedTuple):
     risen_feature: str
     shaft_rise: float
     """The dB by which the shaft's line tops that of the healthy recordings near this speed."""
+    speed_gap: float
+    """The share by which the speed lies outside the training data's."""
     follows_speed: bool
     """Whether some features are taken at orders, and so hold at a new speed."""
     knows_health: bool
@@ -81,7 +83,9 @@ class TrainingReference:
         self.known = self.reference.deviations(rows)
         self.typical_likeness = self._typical_likeness()
 
-    def support(self, new: Profile, guess: str, *, is_new_speed: bool) -> Support:
+    def support(self, new: Profile, guess: str) -> Support:
+        gap = speed_gap(new, self.card.profiles)
+        is_new_speed = gap > policy.SAME_SPEED
         deviations = self.reference.deviations(self._row(new))
         gaps = deviations - self.known
         distances = np.linalg.norm(gaps[:, self.steady], axis=1)
@@ -106,8 +110,9 @@ class TrainingReference:
             float(excess.max()),
             str(self.names[excess.argmax()]),
             _shaft_rise(new, list(compress(self.card.profiles, healthy))),
+            gap,
             self.follows_speed,
-            is_trained if new.condition else healthy.sum() > 1,
+            is_trained if new.condition else bool(healthy.sum() > 1),
         )
 
     def _row(self, profile: Profile) -> Floats:

@@ -111,3 +111,17 @@ def test_a_real_motor_at_an_untrained_load_is_not_called_abnormal(real_data):
     model = fdcore.train(rig.where(condition="unloaded"))
     found = model.diagnose(rig.where(label="healthy", condition="loaded")[0])
     assert found.verdict.status in ("healthy", "unknown")
+
+
+def test_features_in_hertz_name_no_fault_far_from_the_trained_speeds():
+    recipe = fdcore.load_recipe("robust").replace(features=["time", "spectral_shape"])
+    (entry,) = fresh("motor", "healthy", rpm=3600)
+    assert fdcore.train("simulated-motor", recipe).diagnose(entry).verdict.status == "unknown"
+
+
+def test_a_real_healthy_bearing_under_added_noise_is_not_called_abnormal(real_data):
+    rig = fdcore.load_dataset(real_data / "cwru-loads.csv").where(condition="1hp")
+    model, clean = fdcore.train(rig), rig.where(label="normal")[0].load()
+    hiss = clean.signals.std() * np.random.default_rng(0).normal(size=clean.n_samples)
+    noisy = [replace(clean, signals=clean.signals + gain * hiss) for gain in (0.3, 1, 3)]
+    assert {each.verdict.status for each in model.diagnose_all(noisy).found} == {"unknown"}
