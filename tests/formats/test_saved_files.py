@@ -12,7 +12,7 @@ import pytest
 
 import fdcore
 from tests.formats.write_samples import NEW_RECORDING
-from tests.pipeline.samples import RATE
+from tests.pipeline.samples import RATE, tone
 
 HERE = Path(__file__).parent
 each_format = pytest.mark.parametrize("folder", [HERE / "1", HERE / "2"], ids=["1", "2"])
@@ -31,10 +31,18 @@ def test_a_model_predicts_as_when_it_was_saved(path):
     assert found.window_probabilities[:, 0] == pytest.approx(saved, abs=1e-5)
 
 
-@each_format
+@pytest.mark.parametrize("folder", [HERE / "1", HERE / "2", HERE / "3"], ids=["1", "2", "3"])
 def test_no_sample_model_has_gone_missing(folder):
     names = {path.stem for path in folder.glob("*.fdmodel")}
     assert names == set(read_json(folder / "probabilities.json"))
+
+
+@pytest.mark.parametrize("number", "123")
+def test_a_model_still_answers_and_saves_in_today_s_format(number):
+    model = fdcore.load_model(HERE / number / "knn.fdmodel").with_meanings(healthy="low")
+    again = fdcore.load_model(BytesIO(model.to_bytes()))
+    verdict = again.diagnose(tone("high", seed=5, noise=2), sample_rate=RATE).verdict
+    assert (verdict.status, verdict.label) == ("fault", "high")
 
 
 @each_format
