@@ -128,25 +128,25 @@ class Baseline:
         return np.hstack([speeds, np.nan_to_num(np.take_along_axis(rises, middle, axis=1))])
 
 
-def learn(levels: Floats, speeds: Floats, wanted: int) -> tuple[Comparison, Mask]:
+def learn(levels: Floats, speeds: Floats, unseen: Floats) -> tuple[Comparison, Mask]:
     """Judge each recording by those before it, and return which of them joined the baseline.
 
-    The first `wanted` may join, and later ones only at a speed that the baseline lacks, yet is near
-    enough to judge. None joins that was judged high or fallen. The very first cannot be judged,
-    but damage only adds, so where they disagree the quieter ones are believed.
+    `unseen` is the share of the baseline that is still to come at each. Once that is 0, a recording
+    may join only at a speed that the baseline lacks, yet is near enough to judge. None joins that
+    was judged high or fallen. The very first cannot be judged, but damage only adds, so where they
+    disagree the quieter ones are believed.
     """
     count, start = len(levels), policy.UNJUDGED
     rise, margin = np.full((2, *levels.shape), np.nan)
     fallen, joined = np.zeros(count, bool), np.arange(count) < start
     while start < count:
-        unseen = max(0, 1 - start / wanted)
-        baseline = Baseline(levels[joined], speeds[joined], unseen)
+        baseline = Baseline(levels[joined], speeds[joined], unseen[start])
         if start == policy.UNJUDGED and (quieter := baseline.quieter_half()) is not None:
             joined[:start] = quieter
-            baseline = Baseline(levels[joined], speeds[joined], unseen)
+            baseline = Baseline(levels[joined], speeds[joined], unseen[start])
         near = np.abs(speeds[start:, None] - speeds[joined]) < decibels(1 + policy.NEAR_SPEED)
         is_new = (near.sum(axis=1) < policy.UNJUDGED) & np.isfinite(speeds[start:])
-        is_wanted = np.arange(start, count) < wanted
+        is_wanted = unseen[start:] > 0
         may_join = is_wanted | is_new & np.isfinite(speeds[joined]).any()
         first = int(may_join.argmax()) if may_join.any() else len(may_join)
         most = max(1, int(REFIT_SHARE * joined.sum()))

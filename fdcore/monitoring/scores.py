@@ -87,22 +87,25 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
     measured, speeds = decibels(history.values[:, channel]), decibels(history.fact("rpm"))
     levels, rise, margin = measured.copy(), scores.rise[:, channel], scores.margin[:, channel]
     scores.creep[channel] = 0
+    wanted = max(len(window), 1) if period.chosen else period.wanted
+
+    def unseen(rows: Ints) -> Floats:
+        """Each condition shares in the baseline, and adds its next recordings if it has too few."""
+        shared = np.searchsorted(judged, rows) / wanted
+        added = np.arange(len(rows)) / min(period.wanted, policy.SUSTAINED)
+        return np.maximum(1 - np.minimum(shared, added), 0)
+
     for condition in np.unique(scores.conditions[judged]):
         rows = judged[scores.conditions[judged] == condition]
         scores.baselines[rows, channel] = rows[0]
-        # Each condition shares in the baseline, and adds its next recordings if it has too few.
-        elsewhere = np.sum(scores.conditions[window] != condition)
-        wanted = (len(window) if period.chosen else period.wanted) - elsewhere
-        wanted = max(wanted, min(period.wanted, policy.SUSTAINED))
-
         other_setups = _other_setups(history, rows)
         for setup in other_setups:
             scores.unlike[setup, channel] = True
             levels[np.ix_(setup, ~_PORTABLE)] = np.nan
-        comparison, scores.joined[rows, channel] = learn(levels[rows], speeds[rows], wanted)
+        comparison, scores.joined[rows, channel] = learn(levels[rows], speeds[rows], unseen(rows))
         rise[rows], margin[rows], fallen = comparison
         for setup in other_setups:  # The indicators that do not carry over are learnt anew.
-            anew, _ = learn(measured[setup], speeds[setup], wanted)
+            anew, _ = learn(measured[setup], speeds[setup], unseen(setup))
             rise[setup] = np.where(_PORTABLE, rise[setup], anew.rise)
             margin[setup] = np.where(_PORTABLE, margin[setup], anew.margin)
         scores.flaws[rows[fallen], channel] = "fallen"
@@ -111,7 +114,7 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
         earlier = window[scores.joined[window, channel] & (window < rows[0])]
         if len(earlier) >= policy.UNJUDGED and rows[0] not in (period.chosen or ()):
             known = Baseline(levels[earlier], speeds[earlier])
-            is_louder = _began_louder(known, levels[rows], speeds[rows], wanted)
+            is_louder = _began_louder(known, levels[rows], speeds[rows], unseen(rows) > 0)
             if rows[0] in window:
                 # A baseline may take in several conditions. But until an earlier one comes back,
                 # this may be the same under a new name.
@@ -121,14 +124,13 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
             scores.flaws[rows[is_louder], channel] = "new condition"
 
 
-def _began_louder(known: Baseline, levels: Floats, speeds: Floats, wanted: int) -> Mask:
+def _began_louder(known: Baseline, levels: Floats, speeds: Floats, is_first: Mask) -> Mask:
     """Nobody has said that a new condition began healthy, so it must begin no louder.
 
     Mark its first recordings that are high, and all that follow once those would make an alarm.
     """
-    high = np.zeros(len(levels), bool)
-    high[:wanted] = known.compare(levels[:wanted], speeds[:wanted]).high
-    return high | (np.cumsum(high) >= policy.ALARM_EVIDENCE)
+    high = is_first & known.compare(levels, speeds).high
+    return np.asarray(high | (np.cumsum(high) >= policy.ALARM_EVIDENCE))
 
 
 def _other_setups(history: History, rows: Ints) -> list[Ints]:

@@ -164,7 +164,9 @@ def test_later_recordings_never_change_an_earlier_alarm(seed, kept):
     chance = np.random.default_rng(seed)
     gains = chance.lognormal(sigma=0.2, size=46)
     tones = np.repeat(chance.choice([0, 0, 0.5, 3], 23), 2) * (np.arange(46) > 5)
-    recordings = run(gains, tones, seed=seed)
+    by_condition = [run(gains, tones, seed=seed, condition=name) for name in ("full", "idle")]
+    conditions = np.repeat(chance.integers(2, size=10), 5)[:46]
+    recordings = [by_condition[condition][i] for i, condition in enumerate(conditions)]
 
     def raised(alarms):
         return [
@@ -173,4 +175,5 @@ def test_later_recordings_never_change_an_earlier_alarm(seed, kept):
             if alarm.time < START + timedelta(hours=kept)
         ]
 
-    assert raised(trend(recordings[:kept]).alarms) == raised(trend(recordings).alarms)
+    for made in (by_condition[0], recordings):
+        assert raised(trend(made[:kept]).alarms) == raised(trend(made).alarms)
