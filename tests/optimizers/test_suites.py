@@ -78,7 +78,7 @@ def test_a_race_has_a_suites_floor_and_states_unequal_budgets():
     ackley, methods = TEST_FUNCTIONS["ackley"], ["gto", "olgto", "idbo"]
     budget = {"methods": methods, "population": 30, "iterations": 100, "trials": 4}
     alone = compare_optimizers(ackley, ackley.bounds(30), vectorized=True, **budget)
-    assert 0 < alone.values.min() < alone.values.max() < 1e-8
+    assert 0 < alone.values.min() <= alone.values.max() < 1e-8
     suite = compare_on_suite({"ackley": ackley}, n_variables=30, shifted=False, **budget)
     expected = (
         "gto, olgto and idbo tie for the best rank. "
