@@ -34,8 +34,13 @@ def exact_kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Like `kernel`, for what only kernels call. It compiles sooner, with no entry from Python."""
-    return cast(Function, register_jitable(fastmath=FAST_MATH, error_model="numpy")(function))
+    """Like `kernel`, for what only kernels call. It compiles sooner, with no entry from Python.
+
+    It is always inlined. Otherwise a kernel that was just compiled would call another copy of it
+    than one from the disk does, and the two would round differently.
+    """
+    jitable = register_jitable(fastmath=FAST_MATH, error_model="numpy", forceinline=True)
+    return cast(Function, jitable(function))
 
 
 def aligned(

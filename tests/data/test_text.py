@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fdcore import InputError, read_recording
@@ -26,6 +26,8 @@ RATE = 12_800
 def test_every_spelling_gives_the_same_numbers(
     tmp_path_factory, seed, n_channels, marks, encoding, newline, axis, extras
 ):
+    # In a few long rows, spaces and commas could each be the delimiter, and such files are refused.
+    assume(not (marks == " ," and "across" in extras))
     separator, decimal = marks
     signals, count = noise(seed, (n_channels, 60)), np.arange(60)
     columns = [[f"acc{i}", "m/s²", *one.tolist()] for i, one in enumerate(signals)]
