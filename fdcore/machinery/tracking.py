@@ -21,7 +21,7 @@ from fdcore.core.errors import InputError
 from fdcore.machinery.comb import NOISE_PROMINENCE, comb_heights, prominence
 from fdcore.machinery.lines import MAINS
 from fdcore.machinery.machine import SpeedRange, as_speed
-from fdcore.signal.framing import BLOCK_SAMPLES, LONGEST_WHOLE, frame
+from fdcore.signal.framing import BLOCK_SAMPLES, frame
 from fdcore.signal.resampling import BAND_LIMIT, band_limit
 from fdcore.signal.spectra import welch
 
@@ -162,8 +162,6 @@ def track_speed(
 def shaft_band(signals: Floats, sample_rate: float, hertz: float) -> Floats:
     """Resample to the lowest rate that holds the comb of a shaft at so many Hz."""
     rate = min(sample_rate, (WEIGHTS.size + 2) * hertz / BAND_LIMIT)
-    if signals.shape[-1] > LONGEST_WHOLE:  # A whole ratio of rates keeps its blocks small.
-        rate = sample_rate / (sample_rate // rate)
     # A recording of less than a turn must still keep some samples.
     return band_limit(signals, sample_rate, max(rate, 8 * sample_rate / signals.shape[-1]))
 
@@ -197,12 +195,12 @@ class _ShaftBand:
         if centres.size < 4:
             return []
         heights = _prominence(spectra)
-        del spectra  # A long recording needs its memory.
         # The lines of the machine next door stay put during a run-up.
         moving = np.maximum(heights - np.quantile(heights, 0.2, axis=0), 0)
+        rough = [middle * _best_path(each, ratios, centres, time) for each in (heights, moving)]
+        del spectra, heights, moving  # A long recording needs their memory.
         paths = []
-        for spectrogram in (heights, moving):
-            path = middle * _best_path(spectrogram, ratios, centres, time)
+        for path in rough:
             near = np.exp(np.arange(-SAME_SPEED, SAME_SPEED, FINE_STEP))
             places, straightened = self._frames(time, path)
             path *= _best_path(_prominence(straightened), near, places, time)
@@ -261,10 +259,11 @@ def _score(reading: _Reading) -> float:
 
 
 def _prominence(spectra: Spectra) -> Floats:
-    batches = np.array_split(spectra, spectra.size // BLOCK_SAMPLES + 1, axis=1)
-    powers = (np.square(np.abs(batch), dtype=np.float64) for batch in batches if batch.size)
-    width = 2 * PADDING * FRAME_TURNS
-    return np.vstack([prominence(power, width).mean(axis=0) for power in powers])
+    batches = np.array_split(spectra, min(spectra.shape[1], spectra.size // BLOCK_SAMPLES + 1), 1)
+    powers = (np.square(np.abs(batch), dtype=np.float64) for batch in batches)
+    return np.vstack(
+        [prominence(power, 2 * PADDING * FRAME_TURNS).mean(axis=0) for power in powers]
+    )
 
 
 def _comb(heights: Floats, spacings: Floats) -> Floats:

@@ -74,8 +74,10 @@ def test_loose_files_are_labelled_in_the_table_and_edits_outlast_a_bad_file(tab)
     expect(tab.main.get_by_text("a label:")).to_have_count(0)
     steps.use_upload(tab, "Uploaded files")
     manifest = steps.downloaded_table(tab, "manifest")
-    assert manifest["label"].tolist() == ["as new", "worn", "worn"]
-    assert manifest["sample_rate"].tolist() == [RATE] * 3
+    is_left_out = manifest.iloc[:, 0].astype(str).str.startswith("#")
+    assert ["cut.zip" in row for row in map(str, manifest[is_left_out].to_numpy())] == [True]
+    assert manifest["label"][~is_left_out].tolist() == ["as new", "worn", "worn"]
+    assert manifest["sample_rate"][~is_left_out].astype(float).tolist() == [RATE] * 3
     tab.shows("1 of 3 recordings are flagged: clipped")
 
 
