@@ -124,9 +124,10 @@ def test_imports_stay_light(arguments, unwanted):
     assert not imported & unwanted
 
 
-def test_a_repeated_run_computes_nothing(folder):
+def test_a_repeated_run_computes_nothing_and_loads_no_classifier(folder):
     arguments = ("-m", "fdcore", "evaluate", "data", "--sample-rate", str(RATE), "--json")
-    first, again = python(*arguments), python(*arguments)
+    first, again = python(*arguments), python("-X", "importtime", *arguments)
+    assert "sklearn" not in again.stderr
     assert json.loads(again.stdout)["confusion"] == json.loads(first.stdout)["confusion"]
     assert not any(stage["computed"] for stage in json.loads(again.stdout)["stages"])
 

@@ -23,11 +23,13 @@ class Estimator(Stage):
 
     A named class is imported when it is first needed, so that no work waits for the libraries
     of all the others. The estimator gets rows of features unless it `takes_windows`, and then
-    (windows, channels or modes, samples) in single precision.
+    (windows, channels or modes, samples) in single precision. Its settings can be checked
+    without that import if it inherits them from the class that they are `declared_in`.
     """
 
     run: Any
     takes_windows: bool = False
+    declared_in: type | None = None
 
     @property
     def estimator(self) -> Any:
@@ -42,7 +44,7 @@ class Estimator(Stage):
 
     @property
     def settings(self) -> type[Settings]:
-        return settings_of(self.estimator)
+        return settings_of(self.declared_in or self.estimator)
 
     def build(self, settings: Mapping[str, Any], **supplied: Any) -> Any:
         """Return it unfitted, with its settings and whichever supplied values it takes."""

@@ -1,14 +1,24 @@
 """Every classifier by name. One that is listed here is offered by recipes and pages."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from fdcore.classifiers.estimator import Estimator, OwnEstimator
+from fdcore.core.settings import setting
 from fdcore.core.stages import Table
 from fdcore.optimizers.table import OLGTO_PAPER, OPTIMIZERS
 
 IMAGE_SOURCES = {"stft": "STFT", "cwt": "Morlet wavelets", "sst": "Daubechies et al., 2011"}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ViewSettings:
+    """What `AveragedViews` inherits. It stands here so that `robust` loads without scikit-learn."""
+
+    shrinkage: Annotated[float, setting("Shrinkage", "Of each covariance.", gt=0, le=1)] = 0.3
+    first_view_weight: Annotated[float, setting("First view weight", "Others have 1.", gt=0)] = 1.0
 
 
 def _tuned_svm_source(settings: Mapping[str, Any]) -> str:
@@ -41,7 +51,7 @@ CLASSIFIERS = Table(
             takes_windows=True,
             citation=lambda settings: IMAGE_SOURCES[settings["image"]],
         ),
-        "views": Estimator("Averaged views", "views.AveragedViews"),
+        "views": Estimator("Averaged views", "views.AveragedViews", declared_in=ViewSettings),
     },
     wrap=partial(OwnEstimator.of, method="predict"),
 )

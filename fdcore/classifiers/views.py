@@ -7,16 +7,15 @@ two points, and lowered the helical gearbox by one.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
 from fdcore.classifiers.base import ProbabilityClassifier, squared_distances
+from fdcore.classifiers.table import ViewSettings
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
-from fdcore.core.settings import setting
 from fdcore.features.strongest_line import LINE_NAMES, STRONGEST_LINE
 
 NEIGHBOURS = 3
@@ -35,7 +34,7 @@ LINE_DOUBT = 0.02
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class AveragedViews(ProbabilityClassifier):
+class AveragedViews(ViewSettings, ProbabilityClassifier):
     """Judges each family of features (a view) on its own, and averages the log distances.
 
     A view is projected on its K − 1 linear discriminants, with the covariance within classes
@@ -57,8 +56,6 @@ class AveragedViews(ProbabilityClassifier):
     ['b']
     """
 
-    shrinkage: Annotated[float, setting("Shrinkage", "Of each covariance.", gt=0, le=1)] = 0.3
-    first_view_weight: Annotated[float, setting("First view weight", "Others have 1.", gt=0)] = 1.0
     feature_groups: Sequence[str] | None = None
 
     def _scale(self, rows: Floats) -> Floats:

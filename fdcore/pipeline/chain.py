@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError, SettingName
 from fdcore.core.stages import cache_key
@@ -151,8 +150,7 @@ def extractor_of(
     recipe: Recipe, plan: WindowPlan, searched: dict[str, float] | None = None
 ) -> Extractor:
     """Return a recipe's stages up to features, given the settings that its search chose."""
-    takes_windows = CLASSIFIERS.find(recipe.classifier.name).takes_windows
-    families = () if takes_windows else recipe.features
+    families = () if recipe.takes_windows else recipe.features
     settings = {
         name: values for name, values in recipe.feature_settings.items() if name in families
     }

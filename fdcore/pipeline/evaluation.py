@@ -94,8 +94,8 @@ def evaluate_after_preview(data: Dataset, recipe: Recipe, test: Dataset | None) 
 def _result_key(
     data: Dataset, recipe: Recipe, test: Dataset | None, controls: bool, preview: bool
 ) -> str | None:
-    inputs = (_facts(data), test and _facts(test), recipe, controls, preview)
-    return cache_key("result", *inputs, parts=recipe.parts)
+    inputs = (_facts(data), test and _facts(test), controls, preview)
+    return cache_key("result", *inputs, recipe, recipe.names_decomposition, parts=recipe.parts)
 
 
 def _facts(data: Dataset) -> str:

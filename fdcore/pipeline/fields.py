@@ -19,6 +19,7 @@ from fdcore.pipeline.settings import SearchSettings
 
 Kind = Literal["choice", "several", "switch", "number", "range", "text"]
 _ENDS = "Both ends are included."
+_TABLES = (DECOMPOSITIONS, FEATURES, OPTIMIZERS, ADAPTATIONS, REDUCERS, CLASSIFIERS)
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,10 @@ def all_settings(recipe: Recipe) -> dict[str, Setting]:
     "search.variables" offers the decomposition's numeric settings, and holds those that a search
     would vary. Each of them has a range, under `recipe.search.range_name(name)`.
     """
-    chosen: list[tuple[Table[Any], Any]] = [
-        (DECOMPOSITIONS, recipe.decomposition.method),
-        *((FEATURES, family) for family in recipe.features),
-        (OPTIMIZERS, recipe.search.optimizer),
-        (ADAPTATIONS, recipe.adaptation.name),
-        (REDUCERS, recipe.reduction.name),
-        (CLASSIFIERS, recipe.classifier.name),
-    ]
-    listed = [(table, name) for table, name in chosen if isinstance(name, str) and name in table]
-    settings, method = _settings(listed, recipe.settings()), recipe.decomposition.entry
-    return settings | _of_search(
-        method or DECOMPOSITIONS["vmd"], recipe.search if method else SearchSettings()
-    )
+    settings, method = _settings(recipe.choices(), recipe.settings()), recipe.decomposition.entry
+    if method is None:
+        return settings | _of_search(DECOMPOSITIONS["vmd"], SearchSettings())
+    return settings | _of_search(method, recipe.search)
 
 
 def setting_named(name: str) -> Setting | None:
@@ -64,15 +56,7 @@ def setting_named(name: str) -> Setting | None:
     if name.startswith("search.ranges."):
         offered = (_of_search(method, SearchSettings()) for method in DECOMPOSITIONS.values())
         return next((settings[name] for settings in offered if name in settings), None)
-    tables: list[Table[Any]] = [
-        DECOMPOSITIONS,
-        FEATURES,
-        OPTIMIZERS,
-        ADAPTATIONS,
-        REDUCERS,
-        CLASSIFIERS,
-    ]
-    every = [(table, stage) for table in tables for stage in table]
+    every = [(table, stage) for table in _TABLES for stage in table]
     owners = [(table, stage) for table, stage in every if name.startswith(_prefix(table, stage))]
     return _settings(owners, {}).get(name)
 
@@ -80,24 +64,25 @@ def setting_named(name: str) -> Setting | None:
 def settings_in_effect(recipe: Recipe) -> dict[str, Setting]:
     """Leave out what has no effect, such as K where it is searched."""
     settings, modes = all_settings(recipe), recipe.decomposition
-    numeric = modes.entry.numeric if modes.entry else ()
+    can_search = bool(modes.entry and modes.entry.numeric)
     acts = {
+        name: recipe.searches and setting.kind != "range"
+        for name, setting in settings.items()
+        if name.startswith("search.")
+    }
+    acts |= {
         "noise.training_snr_db": recipe.noise.training_copies > 0,
         "split.unlabelled_share": recipe.unlabelled_share > 0,
         "decomposition.n_modes": "n_modes" in modes.method_settings,
         "decomposition.keep": modes.method != "none",
-        "decomposition.n_kept": modes.method != "none" and modes.keep != "all",
-        **{name: recipe.searches for name in settings if name.startswith("search.")},
-        **{
-            name: False for name in settings if settings[name].kind == "range" and "search." in name
-        },
-        **{recipe.search.range_name(name): True for name in recipe.searched},
-        **{f"decomposition.{name}": False for name in recipe.searched},
-        "search.enabled": bool(numeric),
-        "search.variables": bool(numeric) and recipe.search.enabled,
+        "decomposition.n_kept": recipe.decomposer.keep != "all",
+        "search.enabled": can_search,
+        "search.variables": can_search and recipe.search.enabled,
         "search.fitness": recipe.searches or recipe.decomposer.keep == "fitness",
     }
-    if CLASSIFIERS.find(recipe.classifier.name).takes_windows:
+    for name in recipe.searched:
+        acts |= {recipe.search.range_name(name): True, f"decomposition.{name}": False}
+    if recipe.takes_windows:
         acts |= {name: False for name in settings if name.startswith(("feature", "reduction."))}
     return {name: setting for name, setting in settings.items() if acts.get(name, True)}
 
@@ -134,10 +119,12 @@ def _prefix(table: Table[Any], stage: str) -> str:
 
 
 def _settings(
-    stages: Iterable[tuple[Table[Any], str]], values: dict[str, Any]
+    stages: Iterable[tuple[Table[Any], Any]], values: dict[str, Any]
 ) -> dict[str, Setting]:
     settings = {name: _setting(name, info, values) for name, info in _declared(Recipe)}
     for table, stage in stages:
+        if table not in _TABLES or not isinstance(stage, str) or stage == "none":
+            continue
         # Several families may be chosen at once, each with an order of its own.
         lead = f"{table[stage].title}: " if table is FEATURES else ""
         for short_name, info in table[stage].settings.model_fields.items():

@@ -63,6 +63,24 @@ _DEPENDENT = {
 class Recipe(Settings):
     """Every setting from recordings to a label. Frozen: `replace` returns a changed copy.
 
+    Each section is a dict of its settings, which docs/recipes.md lists. A bare value stands for
+    the section's main setting, as in `classifier="knn"`.
+
+    Args:
+        name: The name that is shown with results.
+        seed: Seeds every random choice.
+        features: The families of features, by name or as your own functions.
+        feature_settings: The settings of each family, by its name.
+        split: What an evaluation holds out.
+        windows: The working rate, and the windows' length and overlap.
+        noise: White noise on training copies or on the test side.
+        decomposition: How a window is split into modes. The default is VMD, except that a
+            classifier of raw windows gets none unless a search is enabled.
+        search: The search for the decomposition's settings.
+        adaptation: The adaptation to the tested condition.
+        reduction: How the features are reduced before the classifier.
+        classifier: What labels each window.
+
     >>> recipe = load_recipe("olgto-vmd-svm").replace({"windows.length": 1024}, classifier="knn")
     """
 
@@ -88,11 +106,11 @@ class Recipe(Settings):
                 settings[section] = {main: settings[section]}
         if isinstance(settings.get("features"), str) or callable(settings.get("features")):
             settings["features"] = [settings["features"]]
-        # A user's network reads the windows themselves, unless modes are asked for.
-        if getattr(dict(settings.get("classifier", {})).get("name"), "takes_windows", False):
-            settings.setdefault("decomposition", {"method": "none"})
         with plain_faults("The recipe is not valid. "):
             super().__init__(**settings)
+        if self.takes_windows and not self.names_decomposition:
+            # Written past pydantic, so that it still counts as a default and not as a choice.
+            vars(self)["decomposition"] = DecompositionSettings(method="none")
 
     @field_validator("feature_settings")
     @classmethod
@@ -122,7 +140,7 @@ class Recipe(Settings):
         if adaptation is None or is_own(self.adaptation.name):
             return self
         classifier = CLASSIFIERS.find(self.classifier.name)
-        if adaptation.changes == "features" and classifier.takes_windows:
+        if adaptation.changes == "features" and self.takes_windows:
             raise InputError(
                 f"{adaptation.title} needs features, which this classifier does not read. "
                 "Choose adabn, mmd or dann as the adaptation."
@@ -139,6 +157,16 @@ class Recipe(Settings):
         if not self.own_parts:
             return serialize(self)
         return _nest({name: without_code(value) for name, value in self.settings().items()})
+
+    @property
+    def takes_windows(self) -> bool:
+        """Whether the classifier reads the windows, or their modes, in place of features."""
+        return CLASSIFIERS.find(self.classifier.name).takes_windows
+
+    @property
+    def names_decomposition(self) -> bool:
+        """Whether a decomposition was asked for. If not, its default follows the classifier."""
+        return "decomposition" in self.model_fields_set or self.search.enabled
 
     @property
     def adapter(self) -> Adaptation | None:
@@ -176,20 +204,24 @@ class Recipe(Settings):
         settings = modes.method_settings
         return Decomposer(modes.method, settings, modes.keep, modes.n_kept, fitness, self.seed)
 
-    def stages(self) -> list[tuple[Table[Any], Any]]:
-        """Return each stage that takes part, as its table and its name or the user's object."""
-        decomposes, reducer = self.decomposer.is_on, self.reduction.name
-        by_fitness = self.searches or (decomposes and self.decomposition.keep == "fitness")
-        parts: list[tuple[bool, Table[Any], Any]] = [
-            (decomposes, DECOMPOSITIONS, self.decomposition.method),
-            (by_fitness, FITNESS, self.search.fitness),
-            (self.searches, OPTIMIZERS, self.search.optimizer),
-            *((True, FEATURES, family) for family in self.features),
-            (self.adapter is not None, ADAPTATIONS, self.adaptation.name),
-            (reducer != "none", REDUCERS, reducer),
-            (True, CLASSIFIERS, self.classifier.name),
+    def choices(self) -> list[tuple[Table[Any], Any]]:
+        """Return the table of each stage, with the name or the user's object that is chosen."""
+        return [
+            (DECOMPOSITIONS, self.decomposition.method),
+            (FITNESS, self.search.fitness),
+            (OPTIMIZERS, self.search.optimizer),
+            *((FEATURES, family) for family in self.features),
+            (ADAPTATIONS, self.adaptation.name),
+            (REDUCERS, self.reduction.name),
+            (CLASSIFIERS, self.classifier.name),
         ]
-        return [(table, choice) for takes_part, table, choice in parts if takes_part]
+
+    def stages(self) -> list[tuple[Table[Any], Any]]:
+        """Return those of the `choices` that take part."""
+        uses_fitness = self.searches or self.decomposer.keep == "fitness"
+        used = {FITNESS.kind: uses_fitness, OPTIMIZERS.kind: self.searches}
+        chosen = [(table, choice) for table, choice in self.choices() if choice != "none"]
+        return [(table, choice) for table, choice in chosen if used.get(table.kind, True)]
 
     @property
     def stage_versions(self) -> dict[str, int]:
@@ -217,6 +249,10 @@ class Recipe(Settings):
 
         None restores a setting's default. Giving a searched setting, such as K, turns the search
         off, unless "search.enabled" is given too.
+
+        Args:
+            changes: New values by dotted name, such as `{"windows.length": 1024}`.
+            **sections: New values as `Recipe` takes them. A section keeps its other settings.
         """
         wanted = {
             f"{name}.{_MAIN_SETTING[name]}" if name in _MAIN_SETTING else name: value
@@ -227,7 +263,9 @@ class Recipe(Settings):
             if wanted.get(choice, kept[choice]) != kept[choice]:
                 kept = {name: value for name, value in kept.items() if not name.startswith(prefix)}
         method = wanted.get("decomposition.method", self.decomposition.method)
-        if method != self.decomposition.method:
+        if not self.names_decomposition:
+            kept = {name: kept[name] for name in kept if not name.startswith("decomposition.")}
+        elif method != self.decomposition.method:
             for name in self._not_carried_to(method):
                 del kept[f"decomposition.{name}"]
         merged = {name: value for name, value in (kept | wanted).items() if value is not None}
@@ -296,7 +334,8 @@ class Recipe(Settings):
             raise InputError(f"The recipe is not TOML in UTF-8: {error}") from None
         if not settings:
             raise InputError("The recipe file is empty: it holds no settings.")
-        return cls(**FORMAT.upgraded(settings))
+        # A file that names no decomposition has always meant VMD, whatever its classifier.
+        return cls(**{"decomposition": "vmd"} | FORMAT.upgraded(settings))
 
 
 def load_recipe(source: "Recipe | str | Path") -> Recipe:

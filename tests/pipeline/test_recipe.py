@@ -60,6 +60,27 @@ def test_a_given_mode_count_is_not_overruled_by_the_search():
     assert recipe.replace({"decomposition.n_modes": 4, "search.enabled": True}).searches
 
 
+@pytest.mark.parametrize("classifier", ["wdcnn", "cnn2d", fdcore.Network(print)])
+def test_a_classifier_of_windows_gets_raw_windows_unless_modes_are_asked_for(classifier):
+    raw = fdcore.Recipe(classifier=classifier)
+    swapped = fdcore.Recipe().replace(seed=1).replace(classifier=classifier)
+    assert raw.decomposition.method == swapped.decomposition.method == "none"
+    assert raw.replace(classifier="svm") == fdcore.Recipe()
+    with_modes = [
+        fdcore.Recipe(classifier=classifier, search=True),
+        raw.replace({"decomposition.n_modes": 3}),
+        fdcore.Recipe(decomposition="vmd").replace(classifier=classifier),
+        fdcore.load_recipe("olgto-vmd-svm").replace(classifier=classifier),
+    ]
+    assert {recipe.decomposition.method for recipe in with_modes} == {"vmd"}
+
+
+def test_a_saved_network_keeps_its_decomposition():
+    assert fdcore.Recipe.from_toml("[classifier]\nname = 'wdcnn'").decomposition.method == "vmd"
+    raw = fdcore.Recipe(classifier="wdcnn")
+    assert fdcore.Recipe.from_toml(raw.to_toml()) == raw
+
+
 def test_settings_go_with_their_classifier():
     recipe = fdcore.Recipe(classifier={"name": "svm", "settings": {"C": 3}})
     assert recipe.replace(classifier="svm").classifier.settings == {"C": 3.0}
