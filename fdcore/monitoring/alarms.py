@@ -4,8 +4,9 @@ The test is Page's CUSUM (Biometrika 41, 1954) for the share of recordings that 
 It adds up the log10 of how much likelier each recording makes a fault than health.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from fdcore.monitoring.baseline import Mask, decibels
 from fdcore.monitoring.faults import Faults, Line
 from fdcore.monitoring.history import History
 from fdcore.monitoring.indicators import INDICATORS, title
-from fdcore.monitoring.plans import Period
+from fdcore.monitoring.plans import Plan
 from fdcore.monitoring.scores import Scores
 
 HIGH_STEP = np.log10(policy.FAULTY_CHANCE / policy.HEALTHY_CHANCE)
@@ -29,7 +30,7 @@ RISES_SHOWN = 4
 UNKNOWN_PART = "bearing"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Alarm(Summarised):
     """One event. A time is None where the recordings have none.
 
@@ -80,13 +81,6 @@ class Alarm(Summarised):
         return {name: fact for name, fact in facts.items() if fact}
 
 
-class Sign(NamedTuple):
-    """Something that the test follows on every channel: a rise, a fault, the zone or the limit."""
-
-    cause: str
-    subject: str | Line = ""
-
-
 class Cusum:
     """The running test of every sign on every channel, as arrays of (tests, channels, signs).
 
@@ -114,128 +108,99 @@ class Cusum:
         return np.asarray(self.raised.any(axis=0))
 
 
-class Watch(NamedTuple):
-    """The alarms, and the test's `evidence` at the end. `steps` is what each recording showed."""
+class Watch:
+    """Runs the test over one machine's history, and keeps the `alarms` that it raises.
 
-    alarms: list[Alarm]
-    signs: list[Sign]
-    steps: Floats
-    evidence: Floats
-    in_alarm: Mask
+    It follows `signs` on every channel: each indicator's rise, each fault's line, and those in
+    `past`, which holds the dB by which each recording is past zone D and the user's limit.
+    `steps` is what each recording showed of each sign, and `cusum` is the test at the end.
+    """
+
+    def __init__(
+        self, history: History, plan: Plan, scores: Scores, faults: Faults, past: dict[str, Floats]
+    ) -> None:
+        self.history, self.alarms = history, list[Alarm]()
+        self.signs: list[str | Line] = [*INDICATORS, *faults.shown, *past]
+        self.causes = ["rise"] * len(INDICATORS) + ["fault"] * len(faults.shown) + list(past)
+        # A neighbour hears a fault more faintly, so the largest of these tells the likely place.
+        self.sizes = np.nan_to_num(np.dstack([scores.rise, *faults.shown.values(), *past.values()]))
+        self.steps = _steps(scores, faults.shown.values(), past.values())
+        self.in_alarm = np.zeros(history.rows.shape, bool)
+        counted = _steps(scores, faults.counted, past.values())
+        points = _operating_points(history, scores)
+        for period in plan.periods:
+            for alarm in self.standing:
+                alarm.cleared, alarm.cleared_recording = self._moment(period.span.start - 1)
+                alarm.repaired = True
+            self.cusum = Cusum(points.max() + 1, *counted.shape[1:])
+            for index in period.span:
+                self.cusum.add(index, counted[index], points[index])
+                self.in_alarm[index] = self.cusum.active.any(axis=1)
+                self._update(index)
+
+    @property
+    def standing(self) -> list[Alarm]:
+        return [alarm for alarm in self.alarms if alarm.stands]
+
+    def _update(self, index: int) -> None:
+        """Clear, raise and name alarms after one recording."""
+        channels, active, sizes = self.history.channels, self.cusum.active, self.sizes[index]
+        heard = {channels[row]: row for row in np.flatnonzero(self.in_alarm[index]).tolist()}
+        for alarm in self.standing:
+            if heard.keys().isdisjoint([alarm.channel, *alarm.also_on]):
+                alarm.cleared, alarm.cleared_recording = self._moment(index)
+        sources = [channels.index(alarm.channel) for alarm in self.standing]
+        loudness = {row: sizes[row, active[row]].max() for row in heard.values()}
+        if others := [row for row in loudness if row not in sources]:
+            loudest = max(others, key=loudness.__getitem__)
+            if loudness[loudest] > sizes[sources].max(initial=-np.inf) + policy.LEAST_RISE_DB:
+                self.alarms.append(self._raised(index, loudest))
+        explained = {name for alarm in self.standing for name in (alarm.channel, *alarm.also_on)}
+        if self.standing:
+            self.standing[-1].also_on += tuple(name for name in heard if name not in explained)
+        for alarm in self.standing:
+            rows = [heard[name] for name in (alarm.channel, *alarm.also_on) if name in heard]
+            signs = [self.signs[sign] for sign in np.nonzero(active[rows])[1]]
+            lines = [sign for sign in signs if isinstance(sign, Line) and sign.fault != alarm.fault]
+            if lines and alarm.fault in (None, UNKNOWN_PART):
+                alarm.fault, alarm.fault_title = lines[0].fault, lines[0].title
+                alarm.named, alarm.named_recording = self._moment(index)
+
+    def _raised(self, index: int, channel: int) -> Alarm:
+        history, cusum, sizes = self.history, self.cusum, self.sizes[index, channel]
+        began = cusum.since[:, channel][cusum.raised[:, channel]].min()
+        has_risen = (cusum.evidence[0, channel] >= HIGH_STEP) & (sizes > 0)
+        risen = [sign for sign in np.argsort(-sizes) if has_risen[sign] and sign < len(INDICATORS)]
+        return Alarm(
+            time=history.times[index],
+            recording=history.names[index],
+            channel=history.channels[channel],
+            asset=history.asset,
+            began=history.times[began],
+            began_recording=history.names[began],
+            rises={INDICATORS[sign]: float(sizes[sign]) for sign in risen},
+            causes=tuple(dict.fromkeys(compress(self.causes, cusum.active[channel]))),
+        )
+
+    def _moment(self, index: int) -> tuple[Time | None, str]:
+        return self.history.times[index], self.history.names[index]
 
 
-def watch(
-    history: History,
-    periods: list[Period],
-    scores: Scores,
-    faults: Faults,
-    past: dict[str, Floats],
-) -> Watch:
-    """Run the test. `past` holds the dB by which each recording is past zone D and the limit."""
-    signs = [Sign("rise", name) for name in INDICATORS]
-    signs += [*(Sign("fault", line) for line in faults.lines), *map(Sign, past)]
-    absolute = np.stack(list(past.values()), axis=2)
+def _steps(scores: Scores, lines: Iterable[Floats], past: Iterable[Floats]) -> Floats:
+    """Return the evidence that each recording adds, as (recordings, channels, signs)."""
     excess = scores.rise - scores.margin
     rises = np.where(excess >= 0, np.where(excess < policy.GRAVE_DB, HIGH_STEP, GRAVE_STEP), excess)
-
-    is_new = (history.rows >= 0) & (scores.flaws != "copy") & ~scores.stopped[:, None]
-
-    def steps_with(shown: Floats) -> Floats:
-        grave = np.concatenate([np.where(shown == 0, -1, shown), absolute], axis=2)
-        steps = np.concatenate([rises, np.where(grave >= 0, GRAVE_STEP, grave)], axis=2)
-        # What cannot be trusted never counts towards clearing an alarm, and a copy not at all.
-        steps = np.where(steps < 0, NORMAL_STEP * scores.trusted[..., None], np.nan_to_num(steps))
-        return steps * is_new[..., None]
-
-    steps, counted = steps_with(faults.shown), steps_with(faults.counted)
-    # A neighbour hears a fault more faintly, so the largest of these tells the likely place.
-    sizes = np.nan_to_num(np.concatenate([scores.rise, faults.shown, absolute], axis=2))
-
-    alarms, in_alarm = list[Alarm](), np.zeros(history.rows.shape, bool)
-    points = _operating_points(history, scores)
-    for period in periods:
-        if period.span.start:
-            alarms = [_cleared(alarm, history, period.span.start - 1, True) for alarm in alarms]
-        cusum, standing = Cusum(points.max() + 1, *steps.shape[1:]), list[int]()
-        for index in period.span:
-            cusum.add(index, counted[index], points[index])
-            in_alarm[index] = cusum.active.any(axis=1)
-            if standing or in_alarm[index].any():
-                _update(alarms, standing, history, index, cusum, signs, sizes[index])
-    return Watch(alarms, signs, steps, cusum.evidence[0], in_alarm)
+    grave = np.dstack([*(np.where(shown == 0, -1, shown) for shown in lines), *past])
+    steps = np.dstack([rises, np.where(grave >= 0, GRAVE_STEP, grave)])
+    # What cannot be trusted never counts towards clearing an alarm, and a copy not at all.
+    steps = np.where(steps < 0, NORMAL_STEP * scores.trusted[..., None], np.nan_to_num(steps))
+    return steps * (scores.running & (scores.flaws != "copy"))[..., None]
 
 
 def _operating_points(history: History, scores: Scores) -> Ints:
     """Number each pair of a condition and a narrow range of speeds."""
     speeds = np.nan_to_num(decibels(history.fact("rpm")) // decibels(1 + policy.NEAR_SPEED))
     return np.unique(np.c_[scores.conditions, speeds], axis=0, return_inverse=True)[1]
-
-
-def _update(
-    alarms: list[Alarm],
-    standing: list[int],
-    history: History,
-    index: int,
-    cusum: Cusum,
-    signs: list[Sign],
-    sizes: Floats,
-) -> None:
-    """Clear, raise and name alarms after one recording. `standing` holds places in `alarms`."""
-    loudness = np.where(cusum.active, sizes, -np.inf).max(axis=1)
-    heard = {history.channels[row]: int(row) for row in np.flatnonzero(cusum.active.any(axis=1))}
-    for place in list(standing):
-        if not heard.keys() & {alarms[place].channel, *alarms[place].also_on}:
-            alarms[place] = _cleared(alarms[place], history, index, False)
-            standing.remove(place)
-    sources = [history.channels.index(alarms[place].channel) for place in standing]
-    others = [row for row in heard.values() if row not in sources]
-    loudest = max(others, key=loudness.__getitem__, default=None)
-    to_outdo = sizes[sources].max(initial=-np.inf) + policy.LEAST_RISE_DB
-    if loudest is not None and loudness[loudest] > to_outdo:
-        standing.append(len(alarms))
-        alarms.append(_raised(history, index, loudest, cusum, signs, sizes[loudest]))
-    for place in reversed(standing):
-        alarm = alarms[place]
-        explained = {name for at in standing for name in (alarms[at].channel, *alarms[at].also_on)}
-        also_on = (*alarm.also_on, *(name for name in heard if name not in explained))
-        alarms[place] = alarm = replace(alarm, also_on=also_on)
-        rows = [heard[name] for name in (alarm.channel, *also_on) if name in heard]
-        subjects = [signs[sign].subject for sign in np.nonzero(cusum.active[rows])[1]]
-        lines = [subject for subject in subjects if isinstance(subject, Line)]
-        line = next((line for line in lines if line.fault != alarm.fault), None)
-        if line and alarm.fault in (None, UNKNOWN_PART):
-            alarms[place] = replace(
-                alarm,
-                fault=line.fault,
-                fault_title=line.title,
-                named=history.times[index],
-                named_recording=history.names[index],
-            )
-
-
-def _raised(
-    history: History, index: int, channel: int, cusum: Cusum, signs: list[Sign], sizes: Floats
-) -> Alarm:
-    active, evident = cusum.active[channel], cusum.evidence[0, channel] >= HIGH_STEP
-    began = cusum.since[:, channel][cusum.raised[:, channel]].min()
-    risen = [sign for sign in np.argsort(-sizes) if evident[sign] and signs[sign].cause == "rise"]
-    return Alarm(
-        time=history.times[index],
-        recording=history.names[index],
-        channel=history.channels[channel],
-        asset=history.asset,
-        began=history.times[began],
-        began_recording=history.names[began],
-        rises={INDICATORS[sign]: float(sizes[sign]) for sign in risen if sizes[sign] > 0},
-        causes=tuple(dict.fromkeys(signs[sign].cause for sign in np.flatnonzero(active))),
-    )
-
-
-def _cleared(alarm: Alarm, history: History, index: int, repaired: bool) -> Alarm:
-    if not alarm.stands:
-        return alarm
-    time, name = history.times[index], history.names[index]
-    return replace(alarm, cleared=time, cleared_recording=name, repaired=repaired)
 
 
 def _when(time: Time | None, recording: str | None) -> str:

@@ -1,9 +1,10 @@
 """The lines of each fault over time, from the evidence that `check` answers from."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -52,13 +53,12 @@ class Line(NamedTuple):
 
 
 class Faults(NamedTuple):
-    """The arrays of floats are (recordings, channels, lines), with NaN where nothing is known."""
+    """The arrays are (recordings, channels), with NaN where nothing is known."""
 
-    lines: list[Line]
-    amplitudes: Floats
-    shown: Floats
+    amplitudes: dict[Line, Floats]
+    shown: dict[Line, Floats]
     """1 where a line names its fault, and 0 where it does not."""
-    counted: Floats
+    counted: list[Floats]
     """The same for the test, to which it is 0 in a quiet recording that was not due for a look."""
     last: Evidence | None
 
@@ -80,13 +80,15 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
             evidence = replace(evidence, severities={})
         return replace(evidence, machine_class=plan.machine_class)
 
-    is_fresh = (history.rows >= 0) & ~np.isin(scores.flaws, ["flat", "copy"])
-    usable = np.flatnonzero(is_fresh.any(axis=1) & ~scores.stopped & (history.fact("rpm") > 0))
+    is_fresh = scores.running & ~np.isin(scores.flaws, ["flat", "copy"])
+    usable = np.flatnonzero(is_fresh.any(axis=1) & (history.fact("rpm") > 0))
     is_odd = np.any((scores.joint >= 1) | is_fresh & ~scores.trusted, axis=1)
     # A lone high recording is mostly chance, and not worth examining the baseline for.
     n_odd = np.convolve(is_odd, np.ones(policy.SUSTAINED))
     due, quiet = _routine(history, scores, usable), np.zeros(len(history.points), bool)
-    sightings, streak, n_missed, evidence = [], 0, policy.SUSTAINED, None
+    amplitudes = defaultdict[Line, Floats](lambda: np.full(history.rows.shape, np.nan))
+    shown = amplitudes.copy()
+    streak, n_missed, evidence = 0, policy.SUSTAINED, None
     for index in usable.tolist():
         quiet[index] = not is_odd[index] and n_missed >= policy.SUSTAINED
         streak = 0 if quiet[index] else streak + 1
@@ -97,32 +99,27 @@ def follow_faults(history: History, plan: Plan, scores: Scores) -> Faults:
             sound = tuple(filter(None, map(examined, healthy)))
             evidence = replace(evidence, references=sound or None)
             n_missed += 1
-            for row, (name, own) in enumerate(evidence.channels.items()):
-                channel, named = history.rows[index].tolist().index(row), _named(evidence, name)
-                n_missed *= named is None
-                for line, amplitude in _amplitudes(own).items():
-                    level = amplitude * (history.scales[index, channel] if line.has_unit else 1)
-                    sightings.append((index, channel, line, level, line == named))
-
-    lines = list(dict.fromkeys(sighting[2] for sighting in sightings))
-    amplitudes, shown = np.full((2, *history.rows.shape, len(lines)), np.nan)
-    for index, channel, line, level, shows in sightings:
-        at = index, channel, lines.index(line)
-        amplitudes[at], shown[at] = level, shows
-    counted = np.where(due[:, None, None], shown, np.where(quiet, 0, np.nan)[:, None, None])
-    return Faults(lines, amplitudes, shown, counted, evidence)
+            for row, (name, measured) in enumerate(evidence.channels.items()):
+                at, named = (index, history.rows[index].tolist().index(row)), _named(evidence, name)
+                n_missed = 0 if named else n_missed
+                for line, amplitude in _amplitudes(measured).items():
+                    amplitudes[line][at] = amplitude * (history.scales[at] if line.has_unit else 1)
+                    shown[line][at] = line == named
+    presumed = np.where(quiet, 0, np.nan)[:, None]
+    counted = [np.where(due[:, None], shows, presumed) for shows in shown.values()]
+    return Faults(dict(amplitudes), dict(shown), counted, evidence)
 
 
 def _routine(history: History, scores: Scores, usable: Ints) -> Mask:
     """Mark the recordings that are due although nothing stands out."""
-    line, whole = (history.values[..., INDICATORS.index(n)] for n in ("envelope line", "envelope"))
-    n_first = np.where((line > PROMINENT_LINE * whole).any(axis=1), policy.SUSTAINED, 0)
-    due, n_seen = np.zeros(len(history.points), bool), Counter[int]()
-    for index, baseline in zip(
-        usable, scores.baselines.max(axis=1, initial=-1)[usable], strict=True
-    ):
-        due[index] = n_seen[baseline] < n_first[index] or n_seen[baseline] % QUIET_INTERVAL == 0
-        n_seen[baseline] += 1
+    is_prominent = history.levels["envelope line"] > PROMINENT_LINE * history.levels["envelope"]
+    n_first = np.where(is_prominent.any(axis=1), policy.SUSTAINED, 0)
+    baselines = scores.baselines.max(axis=1, initial=-1)
+    due = np.zeros(len(history.points), bool)
+    for baseline in np.unique(baselines[usable]):
+        rows = usable[baselines[usable] == baseline]
+        counts = np.arange(len(rows))
+        due[rows] = (counts < n_first[rows]) | (counts % QUIET_INTERVAL == 0)
     return due
 
 
@@ -130,8 +127,8 @@ def _healthy_before(index: int, scores: Scores, usable: Ints) -> list[int]:
     """Return some of the baseline of a recording that has risen, unless a load explains that."""
     for channel in np.flatnonzero((scores.joint[index] >= 1) & scores.trusted[index]).tolist():
         if not (scores.rose_alike((index, channel)) or scores.unlike[index, channel]):
-            own = scores.baselines[usable, channel] == scores.baselines[index, channel]
-            healthy = usable[own & scores.joined[usable, channel] & (usable < index)]
+            is_same = scores.baselines[usable, channel] == scores.baselines[index, channel]
+            healthy = usable[is_same & scores.joined[usable, channel] & (usable < index)]
             return list(healthy[:HEALTHY_EXAMINED].tolist())
     return []
 
@@ -149,20 +146,21 @@ def _named(evidence: Evidence, name: str) -> Line | None:
     channel, rotor, rises = evidence.channels[name], evidence.rotor.verdict, {}
     is_here = rotor and rotor.reasons[0].facts["channel"] == name
     if fault := channel.fault or (rotor and is_here and rotor.label):
-        strongest = max(channel.measured[fault], key=lambda own: (own.margin, own.amplitude))
+        strongest = max(channel.measured[fault], key=attrgetter("margin", "amplitude"))
         return Line(fault, strongest.comb.place)
-    sound = [own.channels[name] for own in evidence.references or () if name in own.channels]
+    sound = [known.channels[name] for known in evidence.references or () if name in known.channels]
     for fault, families in channel.measured.items():
         is_gear = SIGNATURES[fault].in_healthy and not SIGNATURES[fault].lead
         if sound and (fault == channel.suspected or (is_gear and not channel.suspected)):
-            for family in (own for own in families if own.strength in ("moderate", "clear")):
-                line = Line(fault, family.comb.place)
-                rises[line] = _rise(line, family.amplitude, sound)
+            for family in families:
+                if family.strength in ("moderate", "clear"):
+                    line = Line(fault, family.comb.place)
+                    rises[line] = _rise(line, family.amplitude, sound)
     return max((line for line in rises if rises[line] >= 3), key=rises.__getitem__, default=None)
 
 
 def _rise(line: Line, amplitude: float, sound: Sequence[ChannelEvidence]) -> float:
     """Return how many scatters a line lies above the healthy machine's."""
-    usual = decibels(np.array([[_amplitudes(own).get(line, np.nan)] for own in sound]))
+    usual = decibels(np.array([[_amplitudes(channel).get(line, np.nan)] for channel in sound]))
     reference = Reference.fit(usual, least_scatter=policy.RISEN_DB / 3)
     return float(reference.deviations(decibels(amplitude))[0])

@@ -1,8 +1,8 @@
 """One machine's readings in order of time, with its channels and units lined up."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from fdcore.core.checks import Floats
 from fdcore.data.times import Time
 from fdcore.data.units import UNITS, conversion
-from fdcore.monitoring.indicators import INDICATORS, RATIOS
+from fdcore.monitoring.indicators import INDICATORS, RATIOS, Reading
 from fdcore.monitoring.readings import Point
 
 
-@dataclass(frozen=True, eq=False)
 class History:
     """One machine. `values` is (recordings, channels, `INDICATORS`), in each channel's unit.
 
@@ -25,26 +24,27 @@ class History:
     `scales` holds the factor from that recording's unit to the channel's.
     """
 
-    asset: str
-    points: Sequence[Point]
-    times: Sequence[Time | None]
-    channels: tuple[str, ...]
-    units: tuple[str, ...]
-    values: NDArray[np.float32]
-    rows: NDArray[np.int16]
-    scales: Floats
-
-    @cached_property
-    def names(self) -> list[str]:
-        return [point.member.name for point in self.points]
+    def __init__(self, asset: str, points: Sequence[Point], times: Sequence[Time | None]) -> None:
+        self.asset, self.points, self.times = asset, points, times
+        self.names = [point.member.name for point in points]
+        self.readings = [point.reading for point in points]
+        self.readable = [index for index, point in enumerate(points) if not point.failure]
+        units, setups = _line_up(self.readings)
+        self.channels, self.units = tuple(units), tuple(units.values())
+        shape = len(points), len(units)
+        self.values = np.full((*shape, len(INDICATORS)), np.nan, np.float32)
+        self.rows, self.scales = np.full(shape, -1, np.int16), np.ones(shape)
+        for index, reading in enumerate(self.readings):
+            for row, channel in enumerate(setups[reading.channels, reading.units]):
+                self.values[index, channel], self.rows[index, channel] = reading.values[row], row
+                self.scales[index, channel] = conversion(reading.units[row], self.units[channel])
+        self.values[..., ~np.isin(INDICATORS, [*RATIOS, "velocity"])] *= self.scales[..., None]
+        # Each indicator as (recordings, channels).
+        self.levels = dict(zip(INDICATORS, np.moveaxis(self.values, 2, 0), strict=True))
 
     @property
     def is_dated(self) -> bool:
         return isinstance(self.times[0], datetime)
-
-    @property
-    def readable(self) -> list[int]:
-        return [index for index, point in enumerate(self.points) if not point.failure]
 
     @cached_property
     def places(self) -> list[Any]:
@@ -63,40 +63,31 @@ class History:
 
     def fact(self, name: str) -> Floats:
         """Return a number of every reading, such as its rpm, with NaN where it is unknown."""
-        return np.array([getattr(point.reading, name) for point in self.points], float)
+        return np.array([getattr(reading, name) for reading in self.readings], float)
 
     def by_channel(self, name: str) -> NDArray[np.object_]:
         """Line up a fact of each reading's own channels, with None where one is missing."""
         lined_up = np.full(self.rows.shape, None)
         for index, channel in np.argwhere(self.rows >= 0).tolist():
-            own = getattr(self.points[index].reading, name)
-            lined_up[index, channel] = own[self.rows[index, channel]]
+            facts = getattr(self.readings[index], name)
+            lined_up[index, channel] = facts[self.rows[index, channel]]
         return lined_up
 
 
-def line_up(asset: str, points: Sequence[Point], times: Sequence[Time | None]) -> History:
-    """A channel whose unit changes to another quantity becomes another channel."""
-    units, setups = dict[str, str](), dict[object, list[int]]()
-    for reading in (point.reading for point in points):
-        if (reading.channels, reading.units) in setups:
-            continue
-        setups[reading.channels, reading.units] = []
-        for own_name, unit in zip(reading.channels, reading.units, strict=True):
-            name = _known_as(own_name, reading.channels, units)
+def _line_up(readings: Sequence[Reading]) -> tuple[dict[str, str], dict[object, list[int]]]:
+    """Return each channel's unit, and which channels each setup of names and units records.
+
+    A channel whose unit changes to another quantity becomes another channel.
+    """
+    units, setups = dict[str, str](), defaultdict[object, list[int]](list)
+    for setup in dict.fromkeys((reading.channels, reading.units) for reading in readings):
+        for written, unit in zip(*setup, strict=True):
+            name = _known_as(written, setup[0], units)
             if unit and units.get(name) and UNITS[unit].quantity != UNITS[units[name]].quantity:
                 name = f"{name} ({UNITS[unit].quantity})"
             units[name] = units.get(name) or unit
-            setups[reading.channels, reading.units].append(list(units).index(name))
-    values = np.full((len(points), len(units), len(INDICATORS)), np.nan, np.float32)
-    rows, scales = np.full(values.shape[:2], -1, np.int16), np.ones(values.shape[:2])
-    wanted = tuple(units.values())
-    for index, reading in enumerate(point.reading for point in points):
-        channels = setups[reading.channels, reading.units]
-        values[index, channels], rows[index, channels] = reading.values, range(len(channels))
-        for unit, channel in zip(reading.units, channels, strict=True):
-            scales[index, channel] = conversion(unit, wanted[channel])
-    values[..., ~np.isin(INDICATORS, [*RATIOS, "velocity"])] *= scales[..., None]
-    return History(asset, points, times, tuple(units), wanted, values, rows, scales)
+            setups[setup].append(list(units).index(name))
+    return units, setups
 
 
 def _known_as(name: str, siblings: Sequence[str], known: Iterable[str]) -> str:

@@ -1,8 +1,5 @@
 """Has it changed? Each recording against the baseline of its channel, condition and period."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,30 +18,36 @@ _PORTABLE = np.isin(INDICATORS, ["velocity", *BANDS])
 SAME_RATE, SAME_LENGTH = 1.06, 1.5
 
 
-@dataclass(frozen=True, eq=False)
 class Scores:
-    """A history against its baselines. The arrays are indexed as its `values` are."""
+    """A history against its baselines. The arrays are indexed as its `values` are.
 
-    stopped: Mask
-    conditions: Ints
-    """A number for each recording's condition."""
-    flaws: NDArray[np.object_]
-    """The kind of reason why a channel's recording cannot be trusted, or None."""
-    baselines: Ints
-    """A number for the baseline that a recording belongs to or is judged by, or −1."""
-    joined: Mask
-    unlike: Mask
-    """Marks another sample rate or length than the baseline's."""
-    rise: Floats
-    """In dB, as is the `margin` that it must pass. Both are NaN where nothing was judged."""
-    margin: Floats
-    creep: Floats
-    """Of shape (channels, indicators): the dB by which the latest levels stay above the first."""
+    Attributes:
+        stopped: Marks the recordings in which the machine stood still.
+        running: Marks each channel that a recording has, unless the machine stood still.
+        conditions: A number for each recording's condition.
+        flaws: The kind of reason why a channel's recording cannot be trusted, or None.
+        baselines: A number for the baseline that a recording belongs to or is judged by, or −1.
+        joined: Marks what the baselines are made of.
+        unlike: Marks another sample rate or length than the baseline's.
+        rise: In dB, as is the `margin` that it must pass. Both are NaN where nothing was judged.
+        creep: The dB by which the latest levels stay above the first, as (channels, indicators).
+        joint: The highest rise of each recording and channel, as a share of its margin.
+    """
 
-    @cached_property
-    def joint(self) -> Floats:
-        """The highest rise of each recording and channel, as a share of its margin."""
-        return np.fmax.reduce(self.rise / self.margin, axis=2)
+    def __init__(self, history: History, periods: list[Period]) -> None:
+        names = [folded(reading.condition or "").strip() for reading in history.readings]
+        self.conditions = np.unique(names, return_inverse=True)[1]
+        self.stopped, shape = _standstills(history), history.values.shape
+        self.running = (history.rows >= 0) & ~self.stopped[:, None]
+        self.flaws = np.where(self.running, _flaws(history), np.array(None))
+        self.baselines = np.full(shape[:2], -1)
+        self.joined, self.unlike = np.zeros((2, *shape[:2]), bool)
+        self.rise, self.margin = np.full((2, *shape), np.nan)
+        self.creep = np.zeros(shape[1:])
+        for period in periods:
+            for channel in range(len(history.channels)):
+                _score_channel(history, self, period, channel)
+        self.joint = np.fmax.reduce(self.rise / self.margin, axis=2)
 
     def rose_alike(self, at: tuple[int, int]) -> bool:
         """Whether one recording's bands all rose by about as much, as with a load or a gain."""
@@ -58,30 +61,9 @@ class Scores:
         return np.equal(self.flaws, np.array(None))
 
 
-def score(history: History, periods: list[Period]) -> Scores:
-    names = [folded(point.reading.condition or "").strip() for point in history.points]
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    stopped, shape = _standstills(history), history.values.shape
-    scores = Scores(
-        stopped=stopped,
-        conditions=np.array([numbers[name] for name in names]),
-        flaws=np.where(stopped[:, None], np.array(None), _flaws(history)),
-        baselines=np.full(shape[:2], -1),
-        joined=np.zeros(shape[:2], bool),
-        unlike=np.zeros(shape[:2], bool),
-        rise=np.full(shape, np.nan),
-        margin=np.full(shape, np.nan),
-        creep=np.zeros(shape[1:]),
-    )
-    for period in periods:
-        for channel in range(len(history.channels)):
-            _score_channel(history, scores, period, channel)
-    return scores
-
-
 def _score_channel(history: History, scores: Scores, period: Period, channel: int) -> None:
     """Fill in the scores of one period. Each condition has a baseline of its own."""
-    usable = (history.rows[:, channel] >= 0) & scores.trusted[:, channel] & ~scores.stopped
+    usable = scores.running[:, channel] & scores.trusted[:, channel]
     judged = np.intersect1d(np.flatnonzero(usable), period.compared).astype(int)
     window = judged[judged < (period.chosen or period.span).stop][: period.wanted]
     measured, speeds = decibels(history.values[:, channel]), decibels(history.fact("rpm"))
@@ -95,7 +77,8 @@ def _score_channel(history: History, scores: Scores, period: Period, channel: in
         added = np.arange(len(rows)) / min(period.wanted, policy.SUSTAINED)
         return np.maximum(1 - np.minimum(shared, added), 0)
 
-    for condition in np.unique(scores.conditions[judged]):
+    # They go in the order in which they began, since each is held against the earlier ones.
+    for condition in dict.fromkeys(scores.conditions[judged].tolist()):
         rows = judged[scores.conditions[judged] == condition]
         scores.baselines[rows, channel] = rows[0]
         other_setups = _other_setups(history, rows)
@@ -162,7 +145,7 @@ def _standstills(history: History) -> Mask:
     Until the machine has run, that level can only be taken from later recordings. They may hold a
     fault, so a third of theirs is used.
     """
-    rms = history.values[..., INDICATORS.index("rms")].astype(float)
+    rms = history.levels["rms"].astype(float)
     stopped, running = np.zeros(len(rms), bool), list[Floats]()
     later = _quantiles(rms[:DEFAULT_BASELINE], 0.75)
     level = later / 3

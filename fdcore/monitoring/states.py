@@ -23,10 +23,10 @@ STATES: tuple[State, ...] = get_args(State)
 
 
 def decide(findings: Findings) -> tuple[State, list[Reason]]:
-    scores, names = findings.scores, findings.history.channels
+    scores, latest = findings.scores, findings.latest
     signs = [*_bad_now(findings), *_changes(findings), *_unrepaired(findings)]
     lately = [alarm.channel for alarm in findings.standing]
-    lately += [names[channel] for channel, _ in findings.showing()]
+    lately += [channel for channel, _ in findings.showing]
     if lately and not signs:
         signs = [Reason("was high", channel=lately[0])]
     is_stopped = findings.plan.periods[-1].span and scores.stopped[-1]
@@ -39,50 +39,49 @@ def decide(findings: Findings) -> tuple[State, list[Reason]]:
         return "watch", [*signs, Reason("no alarm yet"), *stopped]
     if stopped:
         return "stopped", stopped
-    if not findings.latest or np.isnan([scores.joint[at] for at in findings.latest]).any():
+    if not latest or np.isnan([scores.joint[at] for at in latest.values()]).any():
         return "learning", [Reason("learning", fewest=policy.UNJUDGED + 1)]
-    for at in findings.latest:
+    for channel, at in latest.items():
         if (margin := float(least_noticed(scores.margin[at]))) > policy.GRAVE_DB:
-            return "learning", [Reason("limits too wide", channel=names[at[1]], margin=margin)]
+            return "learning", [Reason("limits too wide", channel=channel, margin=margin)]
     return "normal", [Reason("all clear")]
 
 
 def _bad_now(findings: Findings) -> Iterator[Reason]:
-    plan, zone, velocity = findings.plan, findings.zone, findings.velocity()
+    plan, zone = findings.plan, findings.zone
     if past := findings.past_limit():
         yield Reason("past limit", indicator=title(plan.limit_on), channels=past)
-    if zone and velocity and zone.letter in "CD":
-        yield Reason(f"zone {zone.letter}", zone=zone, velocity=velocity[0], channel=velocity[1])
-    elif not (plan.machine_class or plan.limit) and (at := findings.highest("velocity")):
-        severity = findings.history.by_channel("severities")[at]
-        if velocity and severity.in_scope and severity.velocity > policy.VELOCITY_LIMIT:
-            yield Reason("high velocity", velocity=velocity[0], channel=velocity[1])
+    if highest := findings.highest("velocity"):
+        channel, velocity = highest
+        is_high = findings.severities[findings.latest[channel]].in_scope
+        is_high &= velocity > policy.VELOCITY_LIMIT
+        if zone and zone.letter in "CD":
+            yield Reason(f"zone {zone.letter}", zone=zone, velocity=velocity, channel=channel)
+        elif is_high and not (plan.machine_class or plan.limit):
+            yield Reason("high velocity", velocity=velocity, channel=channel)
+    rotor = findings.faults.last and findings.faults.last.rotor.verdict
     for channel, line in findings.faults_shown().items():
-        yield Reason(
-            "lines show", part=line.title, channel=channel, advice=SIGNATURES[line.fault].advice
-        )
-        if (
-            rotor := findings.faults.last and findings.faults.last.rotor.verdict
-        ) and rotor.label == line.fault:
+        advice = SIGNATURES[line.fault].advice
+        yield Reason("lines show", part=line.title, channel=channel, advice=advice)
+        if rotor and rotor.label == line.fault:
             yield from (reason for reason in rotor.reasons if reason.kind == "fits too")
 
 
 def _changes(findings: Findings) -> Iterator[Reason]:
     """Give the highest rise of each channel with an alarm, or else of each that is high."""
-    scores, names = findings.scores, findings.history.channels
-    high = [at for at in findings.latest if scores.joint[at] >= 1]
-    sources = [alarm.channel for alarm in findings.standing]
-    for at in [at for at in high if names[at[1]] in sources] or high:
+    scores, sources = findings.scores, [alarm.channel for alarm in findings.standing]
+    high = [name for name, at in findings.latest.items() if scores.joint[at] >= 1]
+    for name in [name for name in high if name in sources] or high:
+        at = findings.latest[name]
         rises = scores.rise[at]
         column = np.nanargmax(np.where(rises >= scores.margin[at], rises, np.nan))
-        is_alike = scores.rose_alike(at)
-        facts = {"channel": names[at[1]], "indicator": title(INDICATORS[column])}
-        kind = "risen too" if findings.faults_shown() else "risen alike" if is_alike else "risen"
-        yield Reason(kind, rise=rises[column], **facts)
+        kind = "risen alike" if scores.rose_alike(at) else "risen"
+        kind = "risen too" if findings.faults_shown() else kind
+        yield Reason(kind, rise=rises[column], channel=name, indicator=title(INDICATORS[column]))
     if not (high or sources) and scores.creep.max(initial=0) >= policy.LARGE_CHANGE_DB:
         channel, column = np.unravel_index(scores.creep.argmax(), scores.creep.shape)
-        facts = {"channel": names[channel], "indicator": title(INDICATORS[column])}
-        yield Reason("crept up", rise=scores.creep.max(), **facts)
+        name, indicator = findings.history.channels[channel], title(INDICATORS[column])
+        yield Reason("crept up", rise=scores.creep.max(), channel=name, indicator=indicator)
 
 
 def _unrepaired(findings: Findings) -> Iterator[Reason]:
@@ -122,7 +121,7 @@ def caveats(findings: Findings) -> Iterator[Reason]:
     if latest and not findings.fault and (last := findings.faults.last) and last.suspected:
         yield Reason("lines suspected", parts=SIGNATURES[last.suspected].title)
     if findings.standing and not findings.fault:
-        reading = history.points[findings.last_running(findings.channel)].reading
+        reading = history.readings[findings.last_running(findings.channel)]
         given = {"the speed": reading.rpm, "the bearing or teeth": reading.has_geometry}
         lacking = [name for name, fact in given.items() if not fact]
         yield Reason("unnamed for lack" if lacking else "unnamed", facts=lacking)

@@ -22,13 +22,14 @@ from fdcore.data.catalog import Catalog, scan
 from fdcore.data.metadata import COLUMNS, OPTIONS, WATCHING, given_options
 from fdcore.data.simulation.run import simulated
 from fdcore.data.timelines import Timeline, timelines
+from fdcore.data.times import time_text
+from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.findings import Findings
-from fdcore.monitoring.history import line_up
+from fdcore.monitoring.history import History
 from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
 from fdcore.monitoring.readings import measure_all
 from fdcore.monitoring.states import STATES
-from fdcore.monitoring.tables import UNNAMED, as_dict, fleet_row, fleet_text, recordings_table
 from fdcore.monitoring.trust import silence, undated, with_sound_clock, without_repeats
 
 if TYPE_CHECKING:
@@ -75,8 +76,8 @@ class Trend(Displayable):
     @property
     def notes(self) -> list[str]:
         return list(self.remarks) + [
-            f"{name or UNNAMED}: {note}" if len(self.assets) > 1 else note
-            for name, findings in self.assets.items()
+            f"{findings.name}: {note}" if len(self.assets) > 1 else note
+            for findings in self.assets.values()
             for note in findings.notes
         ]
 
@@ -100,12 +101,12 @@ class Trend(Displayable):
         """
         import pandas as pd
 
-        rows = list(map(fleet_row, self.ranked))
+        rows = [findings.fleet_row() for findings in self.ranked]
         return pd.DataFrame(rows, dtype=object).astype({"change": float})
 
     def overview(self) -> list[dict[str, str]]:
         """Return the rows of `fleet` as text for people."""
-        return list(map(fleet_text, self.ranked))
+        return list(map(_fleet_text, self.ranked))
 
     def summary(self) -> dict[str, str]:
         """Return the only machine's summary, or else a line for each state."""
@@ -114,7 +115,7 @@ class Trend(Displayable):
             facts |= self.asset().summary() | {"Notes": " ".join(self.notes)}
         else:
             for state in STATES:
-                names = [name or UNNAMED for name, own in self.assets.items() if own.state == state]
+                names = [machine.name for machine in self.assets.values() if machine.state == state]
                 facts[state.capitalize()] = listed(names)
             facts["Notes"] = " ".join(self.remarks)
         facts["Left out"] = listed([failure.name for failure in self.unused])
@@ -129,7 +130,7 @@ class Trend(Displayable):
         import pandas as pd
 
         failed = [failure.record() | {"status": "failed"} for failure in self.unused]
-        parts = [*map(recordings_table, self.assets.values()), pd.DataFrame(failed)]
+        parts = [*map(Findings.table, self.assets.values()), pd.DataFrame(failed)]
         return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
     def plot(
@@ -146,7 +147,7 @@ class Trend(Displayable):
             "state": self.state,
             "alarm_stands": bool(self.standing),
             "simulated": self.simulated,
-            "assets": [as_dict(findings) for findings in self.ranked],
+            "assets": [findings.to_dict() for findings in self.ranked],
             "alarms": [asdict(alarm) | {"stands": alarm.stands} for alarm in self.alarms],
             "failures": [failure.record() for failure in self.unused],
         }
@@ -247,13 +248,26 @@ def _watched(
         replace(row, given=row.given.only(*roles).overlaid(facts)) for row in timeline.members
     ]
     points, times, repeats = without_repeats(measure_all(members), timeline.times)
-    history = line_up(timeline.asset, points, times)
+    history = History(timeline.asset, points, times)
     others = [other for other in plant if other is not timeline]
     their_names = {row.name for other in others for row in other.members}
     plan = plan_for(timeline, history, defaults, own, their_names)
     doubts = [*leaps, *silence(timeline, plant), *undated(timeline, points)]
     findings = Findings(history, plan, doubts, timeline.notes, {other.asset for other in others})
     return findings, [*(point.failure for point in points if point.failure), *misdated, *repeats]
+
+
+def _fleet_text(findings: Findings) -> dict[str, str]:
+    row = findings.fleet_row()
+    return {
+        "Machine": findings.name,
+        "State": row["state"],
+        "Fault": SIGNATURES[row["fault"]].title if row["fault"] else "",
+        "Zone": row["zone"] or "",
+        "Change": "" if row["change"] is None else f"{row['change']:+.1f} dB",
+        "Last reading": time_text(row["date"]),
+        "Why": row["reason"],
+    }
 
 
 def _urgency(findings: Findings) -> tuple[int, bool, float]:

@@ -105,7 +105,7 @@ def sensor_problems(history: History, scores: Scores, period: Period) -> Iterato
         flaws = scores.flaws[recent, channel].tolist()
         spells = [flaw for flaw, _ in groupby(flaws) if flaw]
         if "new condition" in flaws:
-            reading = history.points[recent[flaws.index("new condition")]].reading
+            reading = history.readings[recent[flaws.index("new condition")]]
             yield Reason("new condition", channel=name, condition=reading.condition or "")
         if flaws and flaws[-1] not in (None, "new condition"):
             yield Reason(f"sensor {flaws[-1]}", channel=name)

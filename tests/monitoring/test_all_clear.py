@@ -45,7 +45,7 @@ def test_a_machine_that_is_bad_from_the_start_alarms_by_the_second_recording(set
     recordings = run(np.full(25, 11.5), unit="mm/s")
     assert judged(recordings[:1], **settings) == ("watch", [kind, "no alarm yet"])
     findings = trend(recordings, **settings).asset()
-    assert findings.velocity()[0] == pytest.approx(10, rel=0.05)
+    assert findings.to_dict()["velocity"] == pytest.approx(10, rel=0.05)
     assert (findings.state, findings.alarms[0].recording) == ("alarm", "r1")
     assert findings.advice == findings.reasons[0].advice
 
@@ -96,6 +96,12 @@ def test_a_condition_that_is_renamed_within_the_baseline_as_the_fault_begins():
     assert judged(renamed, baseline="r0..r19")[0] == "normal"
     # If the first name comes back soon, they are two conditions.
     assert judged([*renamed[:12], recording(12, condition="full"), *renamed[13:]])[0] == "normal"
+
+
+def test_a_condition_that_returns_louder_after_a_repair_is_not_learnt_as_normal():
+    before, after = run(np.ones(6), condition="full"), run(np.ones(28), condition="idle")[6:]
+    faulty = run(tones=np.full(40, 2), condition="full")[28:]
+    assert judged(before + after + faulty, repaired="r6") == ("unreliable", ["new condition"])
 
 
 def test_a_machine_that_stands_after_its_repair_is_not_learnt_as_normal():

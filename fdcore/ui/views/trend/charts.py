@@ -10,7 +10,6 @@ import streamlit as st
 from fdcore.core.errors import FdcoreError
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import title
-from fdcore.monitoring.tables import UNNAMED
 from fdcore.monitoring.trend import Trend
 from fdcore.plots.trends import plot_beside_baseline, plot_trend
 from fdcore.ui.messages import explain, note, show_error
@@ -31,20 +30,20 @@ the recordings. A clear fault, zone D and your own limit need only two recording
 
 def fleet_view(watched: Trend) -> Findings:
     """List the machines, and return the one that is chosen."""
-    names = [findings.history.asset for findings in watched.ranked]
+    names = {findings.history.asset: findings.name for findings in watched.ranked}
     if len(names) == 1:
         return watched.asset()
     key = "trend-fleet"
 
     def picked() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
-            state.workspace().inputs["trend-asset"] = names[row]
+            state.workspace().inputs["trend-asset"] = list(names)[row]
 
     rows = pd.DataFrame(watched.overview())
     rows = rows.loc[:, (rows != "").any()]
     table(rows, key=key, downloadable=False, on_select=picked, selection_mode="single-cell")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose("Machine", {name: name or UNNAMED for name in names}, key="trend-asset")
+        name = choose("Machine", names, key="trend-asset")
         download_csv("Fleet", watched.fleet, "fleet")
     return watched.asset(name)
 
