@@ -11,6 +11,7 @@ import fdcore
 from fdcore.data.teaching import TEACHING_SIGNALS
 from fdcore.decomposition.table import DECOMPOSITIONS
 from fdcore.pipeline.excerpts import match_parts
+from fdcore.ui.views.equations import of_methods
 from tests.app.samples import QUICK, tone_data
 
 TONES = (300, 1500, 3700)
@@ -53,6 +54,14 @@ def test_the_recipe_takes_every_setting_of_each_method_and_makes_the_modes_shown
     assert page.kept.recipe.decomposition.method_settings == wanted
     made = page.kept.recipe.decomposer.modes(signal[None].astype(float), 4000)[0]
     assert_allclose(modes, made, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", DECOMPOSITIONS)
+def test_a_methods_explanation_holds_no_code(name):
+    text = of_methods([name])
+    assert DECOMPOSITIONS[name].title in text
+    assert "arange" not in text
+    assert "Args" not in text
 
 
 def test_any_two_methods_stand_side_by_side_in_every_view(page):

@@ -1,6 +1,7 @@
 """What the pages keep behind "How it is calculated"."""
 
 import inspect
+import re
 from collections.abc import Iterable
 
 from fdcore.decomposition.table import DECOMPOSITIONS
@@ -148,7 +149,7 @@ def of_methods(names: Iterable[str]) -> str:
     texts = []
     for name in dict.fromkeys(names):
         method = DECOMPOSITIONS[name]
-        words = (inspect.getdoc(method.run) or "").split("Args:")[0].split("Example:")[0]
+        words = re.split(r"Args:|Example:|>>> ", inspect.getdoc(method.run) or "")[0]
         texts.append(
             VMD if name == "vmd" else f"**{method.title}.** {literal(words.replace('`', ''))}"
         )
