@@ -28,6 +28,8 @@ class Decomposition(Displayable):
         center_frequencies: `(..., n_modes)`, in Hz, or in cycles a sample without a rate.
         converged: `(...)`; false where VMD, SVMD or MVMD stopped at its sweep limit.
         sweeps: `(...)`; how often those methods updated their modes. Zero for the others.
+        sample_rate: In Hz, if it was given.
+        method: The method's title.
         center_history: `(..., sweeps + 1, n_modes)`, if asked for. In a batch, a signal that
             stopped early repeats its last centres.
     """

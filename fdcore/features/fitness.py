@@ -133,8 +133,8 @@ def mutual_information(modes: ArrayLike, signal: ArrayLike) -> Floats:
     for index in np.ndindex(signal.shape[:-1]):
         bins = _bins(np.vstack([signal[index], modes[index]]))
         marginal, joint = np.empty((2, len(bins)))
-        room = np.empty((3, n_samples), np.int64)
-        _count_logs(bins, np.argsort(bins[0]), _log_steps(n_samples), room, marginal, joint)
+        workspace = np.empty((3, n_samples), np.int64)
+        _count_logs(bins, np.argsort(bins[0]), _log_steps(n_samples), workspace, marginal, joint)
         marginal, joint = math.log(n_samples) - np.array([marginal, joint]) / n_samples
         # One sample outside a single bin already gives an entropy above 1/n.
         marginal[marginal < 0.5 / n_samples] = 0
@@ -236,14 +236,19 @@ def _fill_bins(rows: Floats, lowest: Floats, highest: Floats, bins: np.ndarray) 
 
 @exact_kernel
 def _count_logs(
-    bins: np.ndarray, by_signal: Ints, steps: Floats, room: Ints, marginal: Floats, joint: Floats
+    bins: np.ndarray,
+    by_signal: Ints,
+    steps: Floats,
+    workspace: Ints,
+    marginal: Floats,
+    joint: Floats,
 ) -> None:
     """Sum c ln c over each row's histogram, and over its joint histogram with row 0.
 
     Samples are visited in the order of row 0's bins, so one line of the joint histogram is
     enough, where the whole would have samples² cells.
     """
-    counts, line, line_of = room[0], room[1], room[2]
+    counts, line, line_of = workspace[0], workspace[1], workspace[2]
     for row in range(len(bins)):
         for i in range(len(counts)):
             counts[i] = line[i] = line_of[i] = 0

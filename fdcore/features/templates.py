@@ -87,7 +87,7 @@ class Similarities(_Templates):
 def _count_in_rows(
     rows: Floats, orders: Ints, radii: Floats, templates: Floats, counts: Floats
 ) -> None:
-    """Write each row's two counts of matches. `templates` is room for a row's, in its order."""
+    """Write each row's two counts of matches. `templates` is working space."""
     length, count = templates.shape
     middle = np.zeros(count)
     for row in range(len(rows)):
@@ -102,7 +102,7 @@ def _count_matches(templates: Floats, radius: float, middle: Floats) -> tuple[in
     """Count pairs that match without and with their last sample.
 
     `templates` is (samples, count), sorted by first sample, so each one's candidates are a
-    short run after it. `middle`, all zeros, is room for distances in any further samples.
+    short run after it. `middle`, all zeros, is working space for distances in any further samples.
     """
     length, count = templates.shape
     first, last_but_one, last = templates[0], templates[length - 2], templates[length - 1]

@@ -34,8 +34,8 @@ def sweep_modes(
 
     `spectra` becomes the residual. `settings` holds alpha, tau, the number of fixed centres
     and the sweep limit. With `phases`, changes are summed as complex squares. `phases` and
-    `history` may be empty. `half_dual` is room for a spectrum. The work is in the precision of
-    `modes`.
+    `history` may be empty. `half_dual` is working space for a spectrum. The work is in the
+    precision of `modes`.
     """
     alpha, tau, n_fixed, max_sweeps = settings
     n_rows, n_modes, n_bins = modes.shape

@@ -31,7 +31,7 @@ def fill_modes(
     totals: Floats,
     modes: Floats,
 ) -> None:
-    """Write the best modes for the given centres. `spectra` is used up, and `totals` is room."""
+    """Write the best modes for the given centres. `spectra` is used up, and `totals` is scratch."""
     n_rows, n_modes, n_bins = modes.shape
     for row in range(n_rows):
         for j in range(n_bins):
@@ -54,7 +54,7 @@ def refine_centers(
     frequencies: Floats,
     spectra: Floats,
     settings: tuple[float, int, float],
-    room: Floats,
+    workspace: Floats,
     centers: Floats,
     history: Floats,
     sweeps: Ints,
@@ -63,12 +63,12 @@ def refine_centers(
     """Move each row's centres downhill in place, within a trust region.
 
     `settings` holds alpha, the number of fixed centres and the step that ends the search.
-    Each step taken counts as a sweep. `history` may be empty. `room` is (4, modes + 2, BLOCK).
+    Each step taken counts as a sweep. `history` may be empty. `workspace` is (4, modes + 2, BLOCK).
     """
     alpha, n_fixed, tolerance = settings
     n_rows, n_modes = centers.shape
-    model, trial_model, scratch = room[0], room[1], room[2]
-    trial, step = room[3, 0, :n_modes], room[3, 1, :n_modes]
+    model, trial_model, scratch = workspace[0], workspace[1], workspace[2]
+    trial, step = workspace[3, 0, :n_modes], workspace[3, 1, :n_modes]
     for row in range(n_rows):
         for k in range(n_modes):
             trial[k], step[k] = centers[row, k], 0.0

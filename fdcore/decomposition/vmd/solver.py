@@ -61,7 +61,9 @@ def solve(rows: Floats, modes: Floats, settings: Options) -> Progress:
         progress = _converge(frequencies, spectra, modes, settings)
     del frequencies, spectra
     for part in np.split(modes, modes.shape[1], axis=1) if rows.size > LONG_SIGNAL else [modes]:
-        np.multiply(scipy.fft.idct(part, overwrite_x=True), peaks[:, None], out=part)
+        # Without the view, NumPy does not see that the work is in place, and makes a copy.
+        signals = scipy.fft.idct(part, overwrite_x=True).view(np.float64)
+        np.multiply(signals, peaks[:, None], out=part)
     return progress
 
 
@@ -135,9 +137,9 @@ def _converge(frequencies: Floats, spectra: Floats, modes: Floats, settings: Opt
 
     # The last step is a small part of a bin, and Newton's error after it is far smaller.
     last_step = min(1e-6, 0.002 / n_bins)
-    room = np.empty((4, n_modes + 2, BLOCK))
-    refine_centers(lines, amplitudes, (alpha, n_fixed, 10 * last_step), room, *progress)
-    refine_centers(frequencies, spectra, (alpha, n_fixed, last_step), room, *progress)
+    workspace = np.empty((4, n_modes + 2, BLOCK))
+    refine_centers(lines, amplitudes, (alpha, n_fixed, 10 * last_step), workspace, *progress)
+    refine_centers(frequencies, spectra, (alpha, n_fixed, last_step), workspace, *progress)
     if settings.sort:
         sort_modes(progress)
     fill_modes(frequencies, spectra, progress.centers, alpha, np.empty(n_bins), modes)
