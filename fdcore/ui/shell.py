@@ -75,7 +75,8 @@ def show_app(folder: Path) -> None:
     st.logo(_LOGO, size="large")
     st.html(Path(__file__).with_name("style.css"))
     if kept.page != info.title:
-        kept.screen.refusals.clear()
+        fields = kept.screen.fields.items()
+        kept.screen.fields = {key: field for key, field in fields if not field.error}
     kept.page = info.title
     kept.screen.drawn.clear()
     kept.app_url = (st.context.url or "").removesuffix(f"/{page.url_path}")

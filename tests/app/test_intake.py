@@ -68,3 +68,14 @@ def test_trend_forgets_the_details_of_another_path_and_lists_every_file(app, tmp
         (tmp_path / "report.html").read_text(encoding="utf-8"),
     ):
         assert all(name in download for name in ("cut.zip", "setup.json"))
+
+
+def test_trend_leaves_out_a_single_file_until_it_is_taken_back(app):
+    recordings = {f"{n}.csv": data for n, data in enumerate(class_files().values())}
+    last = recordings.popitem()
+    drop(app.go("Trend"), recordings, "Dated recordings, or a zip")
+    app.set("Sample rate (Hz)", str(RATE)).finished().set("Leave out", [1]).finished()
+    assert "1.csv: You left it out." in drop(app, [last], "Add later recordings").text
+    (machine,) = app.kept.results["trend"].value.ranked
+    assert sorted(machine.history.names) == sorted({*recordings, last[0]} - {"1.csv"})
+    assert "You left it out" not in app.set("Leave out", []).finished().text

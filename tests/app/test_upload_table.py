@@ -74,7 +74,7 @@ def test_a_later_manifest_is_obeyed_but_for_what_was_typed():
         assert labels(table) == ["good", label]
     table = drop(files("worn/2.csv", start=9), onto=edit(table, "good/1.csv", label="new"))
     assert (labels(table), ticked(table)) == (["new", "bent", "worn"], ["good/1.csv", "worn/1.csv"])
-    assert list(table.overruling.values()) == [["label"]]
+    assert [row.overruled for row in table.rows] == [["label"], [], []]
     assert labels(table.yielding())[0] == "good"
     assert column(table.yielding(), "specimen")["good/1.csv"] == "typed"
 

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal, TypeVar
 
 import streamlit as st
@@ -41,31 +40,27 @@ def job_panel(
 ) -> JobResult[T] | None:
     """Draw a job's button, progress and errors, and return its last result, if any.
 
-    `key` is any value that compares unequal once the settings of `work` change. The job starts
-    unasked never, on the first visit, or always when the key changes (replacing the running
-    one); the button shows while there is something to start.
-    `work` runs on another thread, so it must not call Streamlit or `state`.
+    Args:
+        name: The job's name in the workspace.
+        key: Any value that compares unequal once the settings of `work` change.
+        work: Runs on another thread, so it must not call Streamlit or `state`.
+        title: What the job is called while it runs.
+        button: The label of the button, which shows while there is something to start.
+        auto: When the job starts unasked: never, on the first visit, or whenever the key changes.
     """
     last = last_result(name)
-    if last is not None and last.key == key:
-        forget_old_failure(name, key)
+    if last and last.key == key and (auto == "always" or not is_running(name)):
+        forget_job(name)  # The settings are back at those of the last result.
     job = workspace().jobs.get(name)
     tried = job or last
-    if last is not None and last.key == key and auto == "always" and job is not None:
-        forget_job(name)  # The settings are back at those of the last result.
-        job, tried = None, last
-    unasked = auto != "never" if tried is None else auto == "always" and tried.key != key
-    if tried is not None and tried.key == key:
-        offered = job is not None and not is_running(name)  # It failed, or was cancelled.
-    else:
-        offered = not unasked
+    is_untried = tried is None or tried.key != key
+    has_failed = job is not None and not is_running(name)
     with st.container():
-        start = partial(start_job, name, work, title=title, key=key)
-        if unasked:
-            start(unasked=True)
+        if (auto == "always" and is_untried) or (auto == "first" and tried is None):
+            start_job(name, work, title=title, key=key, unasked=True)
         # Not in a callback, whose `work` would lack a value that was typed just before the click.
-        elif offered and not is_held_back() and _start_button(button, name):
-            start()
+        elif (is_untried or has_failed) and not is_held_back() and _start_button(button, name):
+            start_job(name, work, title=title, key=key)
             st.rerun()
         show_job(name)
         last = last_result(name)
@@ -85,7 +80,9 @@ def _start_button(label: str, name: str) -> bool:
 def is_held_back() -> bool:
     """Say so if a field drawn so far shows a refused value, with which nothing may start."""
     screen = workspace().screen
-    refused = [refusal.error for key, refusal in screen.refusals.items() if key in screen.drawn]
+    refused = [
+        field.error for key, field in screen.fields.items() if field.error and key in screen.drawn
+    ]
     if refused:
         show_error(refused[0], then="Nothing runs until this is put right.")
     return bool(refused)
@@ -106,7 +103,7 @@ def live_value(name: str, key: Any, work: Callable[[], T], *, title: str) -> T |
     if (last := last_result(name)) and last.key != key:
         del workspace().results[name]
     last = job_panel(name, key, work, title=title, auto="always")
-    return None if last is None or last.stale else last.value
+    return last.value if last else None
 
 
 def start_job(
@@ -187,15 +184,13 @@ def show_job(name: str, *, shows_early: bool = False) -> Any:
     if job is None:
         return None
     early = job.monitor.early
-    if not job.active and isinstance(job.error, Cancelled):
+    if is_running(name):
+        _watch(name, job, is_outdated=lambda: shows_early and job.monitor.early is not early)
+    elif isinstance(job.error, Cancelled):
         st.info(f"{literal(job.title)}: cancelled.", icon=":material/stop_circle:")
-    elif not job.active and job.error is not None:
+    elif job.error:
         show_error(job.error)
         return None
-    elif not job.active:
-        st.rerun()
-    else:
-        _watch(name, job, is_outdated=lambda: shows_early and job.monitor.early is not early)
     return early
 
 

@@ -82,11 +82,20 @@ def with_unique_name(data: Dataset, others: list[Dataset]) -> Dataset:
     return replace(data, name=next(name for name in names if name not in taken))
 
 
-def set_own_dataset(data: Dataset) -> None:
-    """Use a person's own recordings, with the recipe for those unless they have picked one."""
+def set_own_dataset(data: Dataset, test: Dataset | None = None) -> None:
+    """Use a person's own recordings, with the recipe for those unless they have picked one.
+
+    A `test` set that came with them holds for them alone.
+    """
+    kept = workspace()
     set_dataset(data)
-    if workspace().picked_recipe is None:
+    if kept.picked_recipe is None:
         set_recipe(built_in_recipe(OWN_DATA_RECIPE))
+    if test:
+        set_dataset(test, as_test=True)
+        kept.split = data.digest, test.digest
+    elif kept.split and kept.split[0] == data.digest:  # They now come without their test set.
+        kept.test = kept.split = None
 
 
 def recipe() -> Recipe:

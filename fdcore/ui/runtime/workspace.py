@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from fdcore.core.errors import FdcoreError
+
 if TYPE_CHECKING:
     from fdcore.data.dataset import Dataset
     from fdcore.pipeline.recipe import Recipe
@@ -28,26 +30,30 @@ class JobResult(Generic[T]):
     stale: bool = False
 
 
-@dataclass(frozen=True)
-class Refusal:
-    """Why a widget's value was not taken, and the value that is used in its place."""
+@dataclass(eq=False)
+class Field:
+    """A widget on screen, with the titles of its options.
 
-    error: Exception
+    While there is an `error`, the widget shows a refused value and the page uses another.
+    """
+
+    shown: Any
     in_use: Any
+    titles: list[str]
+    error: FdcoreError | None = None
+    token: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 @dataclass
 class Screen:
-    """What this connection's widgets hold and offer, by their keys. A reload starts it afresh.
+    """This connection's widgets, by their keys. A reload starts it afresh.
 
-    A widget gets a new version when it must be replaced. `drawn` names the widgets and jobs that
-    the present run of the page has drawn so far.
+    A drop zone or a chart is emptied by giving it a new version. `drawn` names the widgets and
+    jobs that the present run of the page has drawn so far.
     """
 
-    values: dict[str, Any] = field(default_factory=dict)
-    options: dict[str, list[str]] = field(default_factory=dict)
+    fields: dict[str, Field] = field(default_factory=dict)
     versions: Counter[str] = field(default_factory=Counter)
-    refusals: dict[str, Refusal] = field(default_factory=dict)
     drawn: set[str] = field(default_factory=set)
 
 

@@ -36,7 +36,8 @@ Cells = dict[str, Any]
 Key = tuple[int, int]
 
 USE, SIDE = "use", "side"
-LATE_COPY = "an equal file that came earlier"
+_LATE_COPY = "an equal file that came earlier"
+_UNTICKED = "It is not ticked."
 FILE_NAME, AUTOMATIC = -1, -2
 # A number at the end of a name counts recordings, as in "inner_2" or "inner (2)".
 _COUNTER = re.compile(r"[\s_-]+\(?\d+\)?$")
@@ -44,7 +45,10 @@ _COUNTER = re.compile(r"[\s_-]+\(?\d+\)?$")
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """A member with its cells in the table, and what its file holds or why it is refused."""
+    """A member with its cells in the table, and what its file holds or why it is refused.
+
+    `overruled` names the edited cells of which a manifest says otherwise.
+    """
 
     key: Key
     member: Member
@@ -52,6 +56,7 @@ class Row:
     cells: Cells
     info: FileInfo | None
     problem: FdcoreError | None
+    overruled: list[str]
 
     @property
     def channels(self) -> tuple[str, ...]:
@@ -92,8 +97,10 @@ class UploadTable:
 
     @property
     def name(self) -> str:
-        tops = [file.full_name.partition("/")[0] for file in self.upload.files[:1] if file.wrapper]
-        return next(iter(tops), "Uploaded files")
+        files = self.upload.files
+        return (
+            files[0].wrapper.partition("/")[0] if files and files[0].wrapper else "Uploaded files"
+        )
 
     @cached_property
     def _scan(self) -> tuple[Catalog, dict[File, list[int]]]:
@@ -110,13 +117,13 @@ class UploadTable:
     @cached_property
     def all_rows(self) -> list[Row]:
         """A row for each recording, readable or not. It reads the files that it has not yet."""
-        counts, listed_rows = Counter[File](), []
+        counts, arguments = Counter[File](), []
         for member in self.catalog.members:
             if member.file and (member.listed_in or not member.problem):
-                listed_rows.append((member, member.file, counts[member.file]))
+                arguments.append((member, member.file, counts[member.file]))
                 counts[member.file] += 1
-        rows = thread_map(lambda one: self._row(*one), listed_rows)
-        return collect("Reading files", rows, len(listed_rows))
+        rows = thread_map(lambda row: self._row(*row), arguments)
+        return collect("Reading files", rows, len(arguments))
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -132,32 +139,12 @@ class UploadTable:
         ]
         return [*unread, *(member for member in self.catalog.members if member.problem)]
 
-    @property
-    def overruling(self) -> dict[Key, list[str]]:
-        """The edited cells of each row in which a manifest says otherwise."""
-
-        def differs(row: Row, name: str) -> bool:
-            member = row.member
-            if name == USE:
-                return member.given.origins.get("label") == "manifest" and row.cells[USE] == bool(
-                    member.left_out
-                )
-            is_stated = member.given.origins.get(name) == "manifest"
-            return is_stated and member.given.text(name) != (as_text(row.cells.get(name)) or "")
-
-        cells = {
-            row.key: [name for name in self.edits.get(row.key, ()) if differs(row, name)]
-            for row in self.rows
-        }
-        return {key: names for key, names in cells.items() if names}
-
     def yielding(self) -> "UploadTable":
-        """Take back the edits in which a manifest says otherwise."""
-        overruling = self.overruling
-        edits = {
-            key: {name: cell for name, cell in cells.items() if name not in overruling.get(key, ())}
-            for key, cells in self.edits.items()
-        }
+        """Take back the edits of which a manifest says otherwise."""
+        edits = {key: dict(cells) for key, cells in self.edits.items()}
+        for row in self.rows:
+            for name in row.overruled:
+                del edits[row.key][name]
         return replace(self, edits=edits)
 
     def frame(self, rows: Sequence[Row] | None = None) -> pd.DataFrame:
@@ -179,20 +166,19 @@ class UploadTable:
 
     def manifest_file(self, *, test: bool = False, by_content: bool = False) -> bytes:
         """Return a manifest to save. Files that came under one name go by their checksums."""
-        rows = self.side(test=test)
+        rows, files = self.side(test=test), self.upload.files
+        n_named = Counter(file.name for file in files)
+
+        def needed_checksum(row: Row) -> str | None:
+            name = files[row.key[0]].name
+            is_plain = n_named[name] == 1 and name == row.member.name
+            return row.file.checksum if by_content or not is_plain else None
+
         table = self.frame(rows).drop(columns=[USE, SIDE])
-        table = table.drop(columns=[name for name in LAYOUT if table[name].isna().all()])
-        files = self.upload.files
-        named = Counter(file.name for file in files)
-        dropped_as = [files[row.key[0]].name for row in rows]
-        sums = [
-            row.file.checksum if by_content or named[name] > 1 or name != row.member.name else None
-            for row, name in zip(rows, dropped_as, strict=True)
-        ]
-        if any(sums):
-            table[CHECKSUM_COLUMN] = sums
+        table[CHECKSUM_COLUMN] = list(map(needed_checksum, rows))
+        empty = [name for name in (*LAYOUT, CHECKSUM_COLUMN) if table[name].isna().all()]
         comments = (f"Left out: {name}: {reason}" for name, reason in self._unused)
-        return manifest_text(table, comments).encode("utf-8-sig")
+        return manifest_text(table.drop(columns=empty), comments).encode("utf-8-sig")
 
     def rows_like(self, chosen: Row) -> list[Row]:
         """List the rows with the same columns or, if none were found, with the same ending."""
@@ -251,23 +237,30 @@ class UploadTable:
         is_sorted = given.label and self.label_level == FILE_NAME and self._has_classes
         if self.label_level != AUTOMATIC and not (is_stated or is_sorted):
             cells |= self._named_at(file, self.label_level)
+        edits = self.edits.get((position, nth), {})
+        stated = {name for name, origin in given.origins.items() if origin == "manifest"}
+        if "label" in stated:  # A manifest with labels also chooses the recordings.
+            stated.add(USE)
+        overruled = [
+            name for name in stated & edits.keys() if as_text(edits[name]) != as_text(cells[name])
+        ]
         for earlier in replaced:  # What made a broken file readable need not suit its repair.
-            edits = self.edits.get((earlier, nth), {})
-            cells |= {name: cell for name, cell in edits.items() if name not in LAYOUT}
-        cells = filled_in(cells | self.edits.get((position, nth), {}))
+            inherited = self.edits.get((earlier, nth), {})
+            cells |= {name: cell for name, cell in inherited.items() if name not in LAYOUT}
+        cells = filled_in(cells | edits)
         fills = filled_in(self.fills)
         info, problem = self.upload.examine(file, _layout(fills | cells))
         if info:
             fills |= filled_in({"sample_rate": info.sample_rate, "rpm": as_text(info.rpm)})
-        return Row((position, nth), member, file, fills | cells, info, problem)
+        return Row((position, nth), member, file, fills | cells, info, problem, overruled)
 
     @cached_property
     def _unused(self) -> list[tuple[str, str]]:
         """The name of each file that is on neither side, and the reason."""
         unticked = [row.member for row in self.rows if not (row.cells[USE] or row.member.problem)]
         return [
-            (one.name, str(one.problem or "It is not ticked.").removeprefix(f"{one.name}: "))
-            for one in (*unticked, *self.left_out)
+            (member.name, str(member.problem or _UNTICKED).removeprefix(f"{member.name}: "))
+            for member in (*unticked, *self.left_out)
         ]
 
     @cached_property
@@ -292,21 +285,22 @@ class UploadTable:
 
 def _without_late_copies(members: Sequence[Member]) -> tuple[Member, ...]:
     """Untick a file that returns under another name, or it could train under two labels."""
-    counted = [one for one in members if one.file and not (one.left_out or one.problem)]
-    first_drops: dict[Path, int] = {}
-    for file in sorted(filter(None, (one.file for one in counted)), key=attrgetter("drop")):
-        first_drops.setdefault(file.path, file.drop or 0)
+    first_drops: dict[Path, int | None] = {}
+    used = (member.file for member in members if not (member.left_out or member.problem))
+    for file in sorted(filter(None, used), key=attrgetter("drop")):
+        first_drops.setdefault(file.path, file.drop)
 
-    def is_late(member: Member) -> bool:
+    def checked(member: Member) -> Member:
         file = None if member.listed_in or member.left_out else member.file
-        return file is not None and first_drops.get(file.path, file.drop) != file.drop
+        is_late = file and first_drops.get(file.path, file.drop) != file.drop
+        return replace(member, left_out=_LATE_COPY) if is_late else member
 
-    return tuple(replace(one, left_out=LATE_COPY) if is_late(one) else one for one in members)
+    return tuple(map(checked, members))
 
 
 def filled_in(cells: Mapping[str, Any]) -> Cells:
-    trimmed = {name: one.strip() if isinstance(one, str) else one for name, one in cells.items()}
-    return {name: one for name, one in trimmed.items() if one not in (None, "")}
+    filled = {name: cell for name, cell in cells.items() if as_text(cell)}
+    return {name: cell.strip() if isinstance(cell, str) else cell for name, cell in filled.items()}
 
 
 def check_cells(cells: Mapping[str, Any]) -> None:

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 from fdcore.core.errors import FdcoreError, InputError, MissingExtraError, about, explained
 from fdcore.core.folders import home_folder, write_file
-from fdcore.core.progress import track
+from fdcore.core.progress import tracked
 from fdcore.data import limits
 from fdcore.data.batch import Member, PassedOver
 from fdcore.data.catalog import Catalog, catalog_of
@@ -56,7 +56,7 @@ class Upload:
 
     folder: Path = field(default_factory=lambda: uploads_folder() / secrets.token_hex(8))
     files: tuple[File, ...] = ()
-    refused: tuple[Member, ...] = ()
+    refused: Mapping[str, Member] = field(default_factory=dict)
     choices: Mapping[int, int | None] = field(default_factory=dict)
     _read: dict[object, Examined] = field(default_factory=dict, repr=False)
 
@@ -65,28 +65,27 @@ class Upload:
         with about("The uploaded files"):
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         room, zips, in_folders, loose = _room(self.folder), [], list[File](), list[File]()
-        refused = {member.name: member for member in self.refused}
-        with track("Storing files", len(dropped)) as task:
-            for name, content in dropped:
-                name = clean_name(name).lstrip("/")
-                refused.pop(name, None)
-                try:
-                    with about(name):
-                        if room is not None:
-                            room -= _checked_size(content, room)
-                        files = self._stored(name, content)
-                    if [file.name for file in files] == [name]:
-                        (in_folders if "/" in name else loose).extend(files)
-                    else:
-                        zips.append(files)
-                except InputError as error:
-                    refused[name] = Member(name, None, problem=explained(error))
-                task.advance()
+        refused = dict(self.refused)
+        for given_name, content in tracked("Storing files", dropped):
+            name = clean_name(given_name).lstrip("/")
+            refused.pop(name, None)
+            try:
+                with about(name):
+                    if room is not None:
+                        room -= _checked_size(content, room)
+                    files = self._stored(name, content)
+            except InputError as error:
+                refused[name] = Member(name, None, problem=explained(error))
+                continue
+            if [file.name for file in files] == [name]:
+                (in_folders if "/" in name else loose).extend(files)
+            else:
+                zips.append(files)
         files = list(self.files)
         # Loose files come last, so that a manifest among them outranks one in a zip.
         for group in filter(None, [*zips, unwrapped(in_folders), loose]):
             files = merged(files, group)
-        return replace(self, files=tuple(files), refused=tuple(refused.values()))
+        return replace(self, files=tuple(files), refused=refused)
 
     def examine(self, file: File, options: Metadata) -> Examined:
         key = file.path, Path(file.name).suffix, options.for_parsing()
@@ -131,17 +130,17 @@ class Upload:
     def catalog(self, options: Options, pattern: str = "") -> tuple[Catalog, dict[File, list[int]]]:
         """Scan the files. Return also each one's position, after those of the files it replaces."""
         current = {position: (file, [position]) for position, file in enumerate(self.files)}
-        gone = []
+        unused = list(self.refused.values())
         for position, _, replaced in self.repairs(options):
             if replaced in current:
                 (old, line), (new, _) = current.pop(replaced), current[position]
                 heir = replace(old, path=new.path, size=new.size)
                 current[position] = heir, [*line, position]
                 problem = PassedOver("A later file replaces it.")
-                gone.append(Member(f"{old.name} (replaced)", None, problem=problem))
+                unused.append(Member(f"{old.name} (replaced)", None, problem=problem))
         lines = dict(sorted(current.values(), key=lambda pair: pair[1][0]))
         catalog = catalog_of(list(lines), pattern=pattern or None)
-        return replace(catalog, members=(*catalog.members, *self.refused, *gone)), lines
+        return replace(catalog, members=(*catalog.members, *unused)), lines
 
     def _stored(self, name: str, content: bytes) -> list[File]:
         limits.check_limit("bytes", len(content), limits.MAX_FILE_BYTES)
@@ -189,8 +188,8 @@ def _room(folder: Path) -> float | None:
     """Return how many more bytes a visitor may add, or None where there are no visitors."""
     if not classroom.in_classroom():
         return None
-    own = classroom.MAX_UPLOAD_MB * 1e6 - _size(folder)
-    return max(0, min(own, classroom.MAX_ALL_UPLOADS_MB * 1e6 - _size(uploads_folder())))
+    in_folder = classroom.MAX_UPLOAD_MB * 1e6 - _size(folder)
+    return max(0, min(in_folder, classroom.MAX_ALL_UPLOADS_MB * 1e6 - _size(uploads_folder())))
 
 
 def _size(folder: Path) -> int:

@@ -12,7 +12,7 @@ import streamlit as st
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.ui.messages import show_error
 from fdcore.ui.runtime.state import workspace
-from fdcore.ui.runtime.workspace import Refusal
+from fdcore.ui.runtime.workspace import Field
 
 T = TypeVar("T")
 
@@ -28,66 +28,71 @@ def bound(
 ) -> None:
     """Draw a widget that shows `value`, or else one that `on_change` refused, with the reason.
 
-    `options` may be a dict that gives each option its title.
-
-    A value or options that were set elsewhere get a new widget. The browser would keep an old
-    widget's text, and send it back as a change.
+    Args:
+        widget: A widget of Streamlit's, such as `st.selectbox`.
+        label: Its label.
+        key: Tells it from the other widgets.
+        value: The value that the page uses.
+        on_change: Takes a new value, or refuses it with an `FdcoreError`.
+        options: The widget's keywords. Its `options` may be a dict that gives each its title.
     """
-    kept = workspace()
-    screen, in_use = kept.screen, value
-    screen.drawn.add(key)
-    # Limits are checked here. Given them, the browser would show a refused number without sending
-    # it.
-    is_number = getattr(widget, "func", widget) == st.number_input
-    limits = [options.pop(name, None) if is_number else None for name in ("min_value", "max_value")]
-
-    def offer(new: Any) -> bool:
-        screen.values[key] = new
-        try:
-            _check_limits(label, new, *limits)
-            on_change(new)
-        except FdcoreError as error:
-            screen.refusals[key] = Refusal(error, in_use)
-            return False
-        screen.refusals.pop(key, None)
-        return True
-
     if isinstance(titled := options.get("options"), dict):
         options |= {"options": list(titled), "format_func": titled.get}
-    titles = list(map(options.get("format_func", str), options.get("options", ())))
-    same_options = screen.options.setdefault(key, titles) == titles
-    refusal = screen.refusals.get(key)
-    if refusal and same_options and _same(refusal.in_use, value):
-        value = screen.values[key]
-        if offer(value):  # Another setting has made room for it.
-            st.rerun()
-    elif not (same_options and _same(screen.values.setdefault(key, value), value)):
-        screen.values[key], screen.options[key] = value, titles
-        screen.versions[key] += 1
-        screen.refusals.pop(key, None)
-    version = screen.versions[key]
-    # After a restart, the browser sends the values of widgets that belonged to a lost workspace.
-    widget_key = f"{key}--{kept.token}-{version}"
+    low = high = None
+    # Given its limits, a number field would show a refused number without sending it.
+    if getattr(widget, "func", widget) == st.number_input:
+        low, high = options.pop("min_value", None), options.pop("max_value", None)
+    screen, field = workspace().screen, _field(key, value, options)
+    widget_key = f"{key}--{field.token}"
 
-    def take(new: Any) -> bool:
+    def offer(new: Any) -> None:
+        field.shown, field.error = new, None
+        try:
+            _check_limits(label, new, low, high)
+            on_change(new)
+        except FdcoreError as error:
+            field.error = error
+
+    def offer_if_changed() -> None:
         # After an early rerun, Streamlit reports unchanged and retired widgets as changed.
-        if version != screen.versions[key] or _same(new, screen.values[key]):
-            return False
-        offer(new)
-        return True
+        is_on_screen = screen.fields.get(key) is field
+        if is_on_screen and not _same(st.session_state[widget_key], field.shown):
+            offer(st.session_state[widget_key])
 
+    if field.error:
+        offer(field.shown)
+        if not field.error:  # Another setting has made room for it.
+            st.rerun()
+    options |= _starting_at(field.shown, widget, options)
+    entered = widget(label, key=widget_key, on_change=offer_if_changed, **options)
+    if not _same(entered, field.shown):  # It changed while Streamlit held no callback for it.
+        offer(entered)
+        st.rerun()
+    if field.error:
+        show_error(field.error, then="This value is not in use.")
+
+
+def _field(key: str, value: Any, options: dict[str, Any]) -> Field:
+    """Return the field on screen, or a new one if its value or options were set elsewhere.
+
+    The browser would keep an old widget's text, and send it back as a change.
+    """
+    screen = workspace().screen
+    titles = list(map(options.get("format_func", str), options.get("options", ())))
+    old = screen.fields.get(key)
+    if not (old and old.titles == titles and _same(value, old.in_use if old.error else old.shown)):
+        screen.fields[key] = Field(value, value, titles)
+    screen.fields[key].in_use = value
+    screen.drawn.add(key)
+    return screen.fields[key]
+
+
+def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Streamlit's widgets take their first value under one of three names."""
     parameters = inspect.signature(widget).parameters
     if "index" in parameters:
-        options["index"] = None if value is None else list(options["options"]).index(value)
-    else:
-        options["default" if "default" in parameters else "value"] = value
-    now = widget(
-        label, key=widget_key, on_change=lambda: take(st.session_state[widget_key]), **options
-    )
-    if take(now):  # The change came while Streamlit held no callback for it.
-        st.rerun()
-    if key in screen.refusals:
-        show_error(screen.refusals[key].error, then="This value is not in use.")
+        return {"index": None if value is None else list(options["options"]).index(value)}
+    return {"default" if "default" in parameters else "value": value}
 
 
 def _check_limits(label: str, number: float | None, low: float | None, high: float | None) -> None:

@@ -1,29 +1,22 @@
 """Taking in recordings that need no labels: by dropping them, or by a path."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from fdcore.core.errors import InputError
-from fdcore.data.batch import Member
+from fdcore.data.batch import Member, PassedOver
 from fdcore.data.catalog import Catalog, scan
+from fdcore.data.files import File
 from fdcore.data.manifest import is_manifest
 from fdcore.data.metadata import given_options
 from fdcore.ui.runtime import classroom, jobs, state
 from fdcore.ui.storage.upload_table import filled_in
 from fdcore.ui.storage.uploads import Dropped, Upload
-from fdcore.ui.widgets.inputs import typed_path
+from fdcore.ui.widgets.inputs import remembered, typed_path
 from fdcore.ui.widgets.uploader import FORMATS, ask_about_repairs, uploader
-
-
-@dataclass
-class IntakeState:
-    """Each page's upload, and the place that its recordings were last taken from."""
-
-    uploads: dict[str, Upload | None] = field(default_factory=dict)
-    places: dict[str, Path | None] = field(default_factory=dict)
 
 
 def intake(key: str, label: str, *, adds: bool, back: str = "Start over") -> Catalog | None:
@@ -33,12 +26,11 @@ def intake(key: str, label: str, *, adds: bool, back: str = "Start over") -> Cat
     else starts anew. Storing is the job `key`. What was typed into the fields of
     `details(f"{key} details")` is forgotten when the recordings are others.
     """
-    kept, inputs = state.of(IntakeState), state.workspace().inputs
-    upload = kept.uploads.get(key)
+    inputs = state.workspace().inputs
+    upload: Upload | None = inputs.get(f"{key} upload")
 
     def keep(new: Upload | None) -> None:
-        state.of(IntakeState).uploads[key] = new
-        state.workspace().inputs[f"{key}-path"] = ""
+        state.workspace().inputs |= {f"{key} upload": new, f"{key}-path": ""}
 
     def receive(files: list[Dropped]) -> None:
         joins = adds or all(is_manifest(content) for _, content in files)
@@ -59,9 +51,8 @@ def intake(key: str, label: str, *, adds: bool, back: str = "Start over") -> Cat
     if not classroom.in_classroom():
         typed = typed_path("Or a file, folder or zip path", key=f"{key}-path")
     place = Path(typed).expanduser() if typed else upload.folder if upload else None
-    if kept.places.get(key) != place:
-        kept.places[key] = place
-        inputs.pop(f"{key} details", None)
+    if place_of(key) != place:
+        inputs |= {f"{key} place": place, f"{key} details": {}, f"{key}-left-out": []}
     if place and typed:
         try:
             return scan(place)
@@ -71,9 +62,25 @@ def intake(key: str, label: str, *, adds: bool, back: str = "Start over") -> Cat
         return None
     given = given_options(filled_in(inputs.get(f"{key} details", {})))
     ask_about_repairs(key, upload, lambda _: given, keep)
-    return upload.catalog(lambda _: given)[0]
+    catalog, positions = upload.catalog(lambda _: given)
+    return _without_unwanted(key, catalog, positions) if adds else catalog
 
 
 def place_of(key: str) -> Path | None:
     """Where the recordings are from. It stays the same while files are added to an upload."""
-    return state.of(IntakeState).places.get(key)
+    return state.workspace().inputs.get(f"{key} place")
+
+
+def _without_unwanted(key: str, catalog: Catalog, positions: dict[File, list[int]]) -> Catalog:
+    """Let the user leave out single files. They go by position, since a name may yet change."""
+    titles = {positions[member.file][0]: member.name for member in catalog.members if member.file}
+    unwanted: list[int] = remembered(
+        st.multiselect, "Leave out", key=f"{key}-left-out", default=[], options=titles
+    )
+    files = {file for file in positions if positions[file][0] in unwanted}
+    reason = PassedOver("You left it out.")
+    members = (
+        Member(member.name, None, problem=reason) if member.file in files else member
+        for member in catalog.members
+    )
+    return replace(catalog, members=tuple(members))

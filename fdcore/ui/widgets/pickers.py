@@ -44,9 +44,9 @@ def data_picker() -> None:
         elif title in rigs:
             load_data(partial(state.simulated, rigs[title]), title="Simulating")
 
-    shown = state.workspace().screen.values
-    if shown.get("data") == _OTHER_DATA:
-        shown["data"] = None
+    fields = state.workspace().screen.fields
+    if "data" in fields and fields["data"].shown == _OTHER_DATA:
+        del fields["data"]
         st.switch_page("pages/data.py")
     test = state.test_set()
     bound(

@@ -76,7 +76,6 @@ def ask_about_repairs(
                 literal(f"Which file does the later {upload.files[new].name} replace?"),
                 key=f"{key}-replaces-{new}",
                 value=-1 if replaced is None else replaced,
-                options=list(titles),
-                format_func=titles.get,
+                options=titles,
                 on_change=partial(choose, new),
             )
