@@ -19,8 +19,8 @@ from fdcore.features.scaling import unit_range
 ROWS_AT_ONCE = 1024
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
-    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`.
+class Scaling(BaseEstimator):
+    """Checks new rows against those that it was fitted on, and scales them by those rows' ranges.
 
     A subclass is a dataclass of its settings. It sets `eq=False` and `repr=False`, so that it stays
     hashable and prints as scikit-learn's estimators do.
@@ -28,13 +28,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     feature_range: ClassVar[tuple[int, int]] = (0, 1)
 
+    def _fit_scaling(self, rows: Floats) -> None:
+        self.lowest_, self.range_ = rows.min(axis=0), np.ptp(rows, axis=0)
+
+    def _scale(self, rows: Floats) -> Floats:
+        low, high = self.feature_range
+        return low + (high - low) * unit_range(rows, self.lowest_, self.range_)
+
+    def _checked_rows(self, X: ArrayLike, **rules: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        with as_input_error():
+            return validate_data(self, X, reset=False, **rules)
+
+
+class Classifier(ClassifierMixin, Scaling):
+    """Min–max scales the columns and numbers the classes, then calls `_fit` and `_scores`."""
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from features of shape (rows, columns) and a label for each row."""
-        check_arguments(type(self), vars(self))
-        rows, labels = self._checked_training(X, y, dtype=np.float64)
-        self.classes_, codes = encode_labels(labels)
-        spanned = self._scaling_rows(rows)
-        self.lowest_, self.range_ = spanned.min(axis=0), np.ptp(spanned, axis=0)
+        rows, codes = self._checked_training(X, y, dtype=np.float64)
+        self._fit_scaling(rows)
         self._fit(self._scale(rows), codes)
         return self
 
@@ -48,29 +61,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
         blocks = (self._scale(rows[start : start + ROWS_AT_ONCE]) for start in starts)
         return np.concatenate(list(thread_map(self._scores, blocks)))
 
-    def _checked_training(
-        self, X: ArrayLike, y: ArrayLike, **rules: Any
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _checked_training(self, X: ArrayLike, y: ArrayLike, **rules: Any) -> tuple[Any, Ints]:
+        """Check the settings and data, and learn `classes_`. Return the rows and their codes."""
+        check_arguments(type(self), vars(self))
         with as_input_error():
             rows, labels = validate_data(self, X, y, **rules)
         if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
             raise InputError("Some labels are text, and others are blank or numbers. Use one kind.")
         with as_input_error():
             check_classification_targets(labels)
-        return rows, labels
-
-    def _checked_rows(self, X: ArrayLike, **rules: Any) -> NDArray[Any]:
-        check_is_fitted(self)
-        with as_input_error():
-            return validate_data(self, X, reset=False, **rules)
-
-    def _scale(self, rows: Floats) -> Floats:
-        low, high = self.feature_range
-        return low + (high - low) * unit_range(rows, self.lowest_, self.range_)
-
-    def _scaling_rows(self, rows: Floats) -> Floats:
-        """Return the rows whose ranges set the scaling."""
-        return rows
+        self.classes_, codes = encode_labels(labels)
+        return rows, codes
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         raise NotImplementedError

@@ -1,12 +1,12 @@
 """The CNN-BiLSTM as a scikit-learn classifier."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdcore.classifiers.neural import Epochs, LearningRate, NeuralClassifier, WeightDecay
+from fdcore.classifiers.neural import Epochs, Examples, LearningRate, NeuralClassifier, WeightDecay
 from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.errors import InputError
 from fdcore.core.settings import setting
@@ -45,42 +45,42 @@ class CnnBiLstm(NeuralClassifier):
     n_channels: int | None = None
     random_state: int | None = 0
 
-    def _scaling_rows(self, rows: Floats) -> Floats:
+    def _fit_scaling(self, rows: Floats) -> None:
+        super()._fit_scaling(rows)
         if self.n_channels is None:
-            return rows
+            return
         if rows.shape[1] % check_count("n_channels", self.n_channels):
             raise InputError(
                 f"{rows.shape[1]} columns cannot be {self.n_channels} sequences of equal length. "
                 "Correct n_channels, or leave it out for feature vectors."
             )
         # One scale for a whole channel keeps the shape of its waveform.
-        peaks = np.maximum(rows.max(axis=0), -rows.min(axis=0)).reshape(self.n_channels, -1)
-        return np.outer([-1, 1], peaks.max(axis=1).repeat(peaks.shape[1]))
+        peaks = np.maximum(rows.max(axis=0), -self.lowest_).reshape(self.n_channels, -1)
+        column_peaks = peaks.max(axis=1).repeat(peaks.shape[1])
+        self.lowest_, self.range_ = -column_peaks, 2 * column_peaks
 
-    def _fit(self, rows: Floats, codes: Ints) -> None:
-        self.layout_ = self._layout(rows.shape[1])
-
-    def _examples(self, X: ArrayLike) -> Any:
+    def _examples(self, X: ArrayLike) -> Examples:
         sequences = self._sequences(self._scale(self._checked_rows(X, dtype=np.float64)))
 
         def draw(batch: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
             kept = rng.random((len(batch), 2 * self.layout_["units"])) >= self.dropout
             return sequences[batch], kept / (1 - self.dropout)
 
-        return self.import_torch().Examples(draw, len(sequences))
+        return Examples(draw, len(sequences))
 
     def _scores(self, rows: Floats) -> Floats:
         # Double precision, so that a row's answer does not depend on the rows beside it.
         return self._blueprint().probabilities(self.weights_, self._sequences(rows))
 
-    def _layout(self, n_columns: int) -> dict[str, int]:
+    def _fit(self, rows: Floats, codes: Ints) -> None:
+        """Settle the network's sizes. `NeuralClassifier.fit` goes on to train it."""
         channels = int(self.n_channels or 1)
         filter_length = int(self.filter_length)
-        filtered = max(n_columns // channels - filter_length + 1, MIN_FILTERED_LENGTH)
+        filtered = max(rows.shape[1] // channels - filter_length + 1, MIN_FILTERED_LENGTH)
         pool = 2
         if self.n_channels is not None:
             pool = max(pool, -(-filtered // int(self.max_steps)))
-        return {
+        self.layout_ = {
             "channels": channels,
             "filters": int(self.n_filters),
             "filter_length": filter_length,

@@ -1,7 +1,7 @@
 """The random forest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,7 +20,8 @@ TREES_AT_ONCE = 10
 class Forest(ProbabilityClassifier):
     """Averages bootstrapped trees, each split chosen among `max_features` random columns.
 
-    scikit-learn grows the trees. They are kept as plain arrays, which no upgrade can outdate.
+    scikit-learn grows the trees. They are kept as plain arrays, which no upgrade can outdate,
+    and which `joined_trees` names.
     """
 
     n_trees: Annotated[int, setting("Trees", "More are steadier and slower.", ge=1)] = 10
@@ -29,12 +30,6 @@ class Forest(ProbabilityClassifier):
         int, setting("Features tried at a split", "They are drawn at random.", ge=1)
     ] = 3
     random_state: int | None = 0
-
-    roots_: Ints = field(init=False)
-    children_: Ints = field(init=False)
-    features_: Ints = field(init=False)
-    thresholds_: Floats = field(init=False)
-    shares_: Floats = field(init=False)
 
     def _fit(self, rows: Floats, codes: Ints) -> None:
         forest = RandomForestClassifier(
@@ -49,15 +44,11 @@ class Forest(ProbabilityClassifier):
                 batch = min(max(TREES_AT_ONCE, thread_count()), self.n_trees - task.done)
                 forest.set_params(n_estimators=int(task.done + batch)).fit(rows, codes)
                 task.advance(batch)
-        trees = [member.tree_ for member in forest.estimators_]
-        self.__dict__.update(
-            joined_trees(
-                [
-                    (t.children_left, t.children_right, t.feature, t.threshold, t.value)
-                    for t in trees
-                ]
-            )
-        )
+        trees = [
+            (tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.value)
+            for tree in (member.tree_ for member in forest.estimators_)
+        ]
+        self.__dict__.update(joined_trees(trees))
 
     def _scores(self, rows: Floats) -> Floats:
         rows = rows.astype(np.float32)  # scikit-learn chose the thresholds in single precision.
@@ -72,7 +63,10 @@ class Forest(ProbabilityClassifier):
 
 
 def joined_trees(trees: Sequence[tuple[Any, ...]]) -> dict[str, Any]:
-    """Number the nodes of all trees through. Both children of a leaf are the leaf itself."""
+    """Return a forest's fitted attributes, with the nodes of all trees numbered through.
+
+    Both children of a leaf are the leaf itself, so a row that has reached one stays there.
+    """
     left, right, features, thresholds, values = map(np.concatenate, zip(*trees, strict=True))
     sizes = [len(tree[0]) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])

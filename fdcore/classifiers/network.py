@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import torch
@@ -17,6 +17,8 @@ from torch import nn
 from torch.optim.adam import adam
 
 from fdcore.classifiers.alignment import LOSSES, FeatureTap
+from fdcore.classifiers.base import seed_of
+from fdcore.classifiers.neural import Examples, NeuralClassifier, Target
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import FdcoreError, InputError
 from fdcore.core.progress import check_cancelled, track
@@ -35,24 +37,6 @@ MOST_THREADS = torch.get_num_threads()
 BATCH_NORMS = (nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d)
 
 _global_generator = threading.Lock()
-
-
-class Examples(NamedTuple):
-    """An epoch has `n_examples`, and `draw` gives the inputs of those with certain numbers."""
-
-    draw: Callable[[Ints, np.random.Generator], Sequence[NDArray[Any]]]
-    n_examples: int
-
-    def batches(self, size: int, rng: np.random.Generator) -> list[Ints]:
-        return np.array_split(rng.permutation(self.n_examples), -(-self.n_examples // size))
-
-
-class Target(NamedTuple):
-    """Unlabelled examples, and the name in `LOSSES` and the weight of the loss that aligns them."""
-
-    examples: Examples
-    loss: str
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -77,29 +61,25 @@ class Blueprint:
         return cls(partial(_copy_of, _copy_of(module)), seed)
 
     def train(
-        self,
-        examples: Examples,
-        codes: Ints,
-        target: Target | None,
-        *,
-        seed: int,
-        epochs: int,
-        batch_size: int,
-        learning_rate: float,
-        l2: float,
+        self, examples: Examples, codes: Ints, target: Target | None, settings: NeuralClassifier
     ) -> tuple[Weights, Floats]:
         """Train fresh weights with Adam; return them and each epoch's cross-entropy."""
+        seed, epochs = seed_of(settings.random_state), settings.epochs
 
         def work(device: str) -> tuple[Weights, Floats]:
             rng = np.random.default_rng(seed)
-            module = self._fresh(rng).to(device)
+            module = self._blank()
+            if self.own_seed is None:
+                _load(module, _first_weights(module, rng))
+            module = module.to(device)
             trial = _tensors(examples.draw(np.arange(2), np.random.default_rng(0)), device)
-            learner = _Learner(module, trial, int(codes.max()) + 1, l2, target, rng)
+            learner = _Learner(module, trial, settings, target, rng)
             losses = np.zeros(epochs)
             with track("Training the network", epochs) as task:
                 for epoch in range(epochs):
-                    rate = learning_rate * (RATE_DROP if epoch >= RATE_DROP_AT * epochs else 1)
-                    for batch in examples.batches(batch_size, rng):
+                    is_late = epoch >= RATE_DROP_AT * epochs
+                    rate = settings.learning_rate * (RATE_DROP if is_late else 1)
+                    for batch in examples.batches(settings.batch_size, rng):
                         inputs, labels = examples.draw(batch, rng), codes[batch % len(codes)]
                         loss = learner.step(inputs, labels, rate, (epoch + 1) / epochs)
                         losses[epoch] += loss * len(batch) / examples.n_examples
@@ -142,10 +122,6 @@ class Blueprint:
 
         return self._run(work)
 
-    def _fresh(self, rng: np.random.Generator) -> nn.Module:
-        module = self._blank()
-        return _load(module, _first_weights(module, rng)) if self.own_seed is None else module
-
     def _blank(self) -> nn.Module:
         if self.own_seed is not None:
             return self.make()
@@ -169,13 +145,12 @@ class _Learner:
         self,
         module: nn.Module,
         trial: list[torch.Tensor],
-        n_classes: int,
-        l2: float,
+        settings: NeuralClassifier,
         target: Target | None,
         rng: np.random.Generator,
     ) -> None:
         self.module, self.target, self.rng, self.device = module, target, rng, str(trial[0].device)
-        self.tap = FeatureTap(module)
+        self.tap, n_classes = FeatureTap(module), len(settings.classes_)
         # The trial batch also gives lazy layers their sizes.
         with torch.no_grad():
             logits = module.eval()(*trial)
@@ -187,7 +162,7 @@ class _Learner:
             )
         if logits.min() >= 0 and (logits.sum(dim=1) - 1).abs().max() < 1e-5:
             raise InputError("The network must give logits. Remove its softmax, which fdcore adds.")
-        self.optimizers = [(_Adam(module.train(), l2), 1.0)]
+        self.optimizers = [(_Adam(module.train(), settings.l2), 1.0)]
         if target:
             with torch.device("meta"):
                 loss = LOSSES[target.loss](self.tap.features.shape[1])

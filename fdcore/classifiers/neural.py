@@ -4,24 +4,43 @@ from __future__ import annotations
 
 import copy
 import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from fdcore.classifiers.base import ProbabilityClassifier, seed_of
-from fdcore.core.checks import check_choice
+from fdcore.classifiers.base import ProbabilityClassifier
+from fdcore.core.checks import Ints, check_choice
 from fdcore.core.errors import import_extra
 from fdcore.core.settings import setting
 
 if TYPE_CHECKING:
-    from fdcore.classifiers.network import Blueprint, Examples
+    from fdcore.classifiers.network import Blueprint
 
 Epochs = Annotated[int, setting("Epochs", "Passes over the training windows.", ge=1)]
 LearningRate = Annotated[float, setting("Learning rate", "Adam's first step size.", gt=0)]
 WeightDecay = Annotated[float, setting("Weight decay (L2)", "It shrinks the weights.", ge=0, le=1)]
+
+
+class Examples(NamedTuple):
+    """An epoch has `n_examples`, and `draw` gives the inputs of those with certain numbers."""
+
+    draw: Callable[[Ints, np.random.Generator], Sequence[NDArray[Any]]]
+    n_examples: int
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Ints]:
+        return np.array_split(rng.permutation(self.n_examples), -(-self.n_examples // size))
+
+
+class Target(NamedTuple):
+    """Unlabelled examples, and the name in `LOSSES` and the weight of the loss that aligns them."""
+
+    examples: Examples
+    loss: str
+    weight: float
 
 
 class NeuralClassifier(ProbabilityClassifier):
@@ -58,13 +77,10 @@ class NeuralClassifier(ProbabilityClassifier):
         target = None
         if unlabelled is not None:
             check_choice("alignment", alignment, network.LOSSES)
-            target = network.Target(self._examples(unlabelled), alignment, weight)
+            target = Target(self._examples(unlabelled), alignment, weight)
         codes = np.searchsorted(self.classes_, np.asarray(y).ravel())
-        seed = seed_of(self.random_state)
-        names = ("epochs", "batch_size", "learning_rate", "l2")
-        self.weights_, self.loss_curve_ = self._blueprint().train(
-            self._examples(X), codes, target, seed=seed, **{n: getattr(self, n) for n in names}
-        )
+        examples = self._examples(X)
+        self.weights_, self.loss_curve_ = self._blueprint().train(examples, codes, target, self)
         return self
 
     def renormalized(self, unlabelled: ArrayLike) -> Self:

@@ -4,19 +4,18 @@ from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import validate_data
 
-from fdcore.classifiers.base import as_input_error, seed_of
+from fdcore.classifiers.base import Scaling, as_input_error, seed_of
 from fdcore.core.checks import Floats
 from fdcore.core.settings import check_arguments, setting
-from fdcore.features.scaling import unit_range
 
 Dimensions = Annotated[int, setting("Dimensions", "The columns that are left.", ge=1)]
 MostRows = Annotated[int, setting("Most windows to fit on", "More are sampled.", ge=4)]
 
 
-class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Scaling):
     """Min–max scales the columns, then calls `_fit` and `_transform`.
 
     `n_components_` is less than `n_components` where there are too few rows or columns.
@@ -30,24 +29,19 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_arguments(type(self), vars(self))
         with as_input_error():
             rows = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2)
-        self.lowest_, self.range_ = rows.min(axis=0), np.ptp(rows, axis=0)
+        self._fit_scaling(rows)
         self.n_components_ = min(self.n_components, rows.shape[1], len(rows) - 1)
         self._fit(self._scale(rows), seed_of(self.random_state))
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return (rows, components). Each row is placed without regard to the others."""
-        check_is_fitted(self)
-        with as_input_error():
-            rows = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        rows = self._checked_rows(X, dtype=np.float64, order="C")
         return self._transform(self._scale(rows))
 
     @property
     def _n_features_out(self) -> int:
         return self.n_components_
-
-    def _scale(self, rows: Floats) -> Floats:
-        return unit_range(rows, self.lowest_, self.range_)
 
     def _fit(self, rows: Floats, seed: int) -> None:
         raise NotImplementedError

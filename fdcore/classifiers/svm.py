@@ -74,14 +74,12 @@ class _Machine(ScoringClassifier):
 
     def _scores(self, rows: Floats) -> Floats:
         n_classes = len(self.classes_)
-        sums = np.array(
-            [
-                kernel_sums(
-                    self.support_vectors_[members], self.dual_coef_[:, members], rows, self.gamma_
-                )
-                for members in self.support_codes_ == np.arange(n_classes)[:, None]
-            ]
-        )
+        # What each class's support vectors say against each rival, as (class, rival, row).
+        sums = np.empty((n_classes, n_classes, len(rows)))
+        for code in range(n_classes):
+            members = self.support_codes_ == code
+            support, weights = self.support_vectors_[members], self.dual_coef_[:, members]
+            sums[code] = kernel_sums(support, weights, rows, self.gamma_)
         first, second = np.triu_indices(n_classes, 1)
         return vote(sums[first, second] + sums[second, first] + self.intercept_[:, None], n_classes)
 

@@ -10,11 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import StandardScaler
 
-from fdcore.classifiers.base import encode_labels, seed_of
-from fdcore.classifiers.neural import Epochs, LearningRate, NeuralClassifier, WeightDecay
+from fdcore.classifiers.base import seed_of
+from fdcore.classifiers.neural import Epochs, Examples, LearningRate, NeuralClassifier, WeightDecay
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
-from fdcore.core.settings import Choices, check_arguments, setting
+from fdcore.core.settings import Choices, setting
 from fdcore.core.stages import own_name
 from fdcore.features.scaling import FURTHEST
 from fdcore.signal.time_frequency import TRANSFORMS, time_frequency
@@ -58,16 +58,14 @@ class WindowNetwork(NeuralClassifier):
     random_state: int | None = 0
 
     def _prepare(self, X: ArrayLike, y: ArrayLike) -> None:
-        check_arguments(type(self), vars(self))
-        given, labels = self._checked_training(X, y, dtype=np.float32, allow_nd=True)
+        given, _ = self._checked_training(X, y, dtype=np.float32, allow_nd=True)
         windows = _with_channels(given)
-        self.classes_, _ = encode_labels(labels)
         n_windows, self.n_channels_, self.n_samples_ = windows.shape
         energies = np.einsum("wcs,wcs->c", windows, windows, dtype=np.float64)
         self.rms_ = np.sqrt(energies / (n_windows * self.n_samples_))
         self.layout_ = {"channels": self.n_channels_, "classes": len(self.classes_)} | self._sizes()
 
-    def _examples(self, X: ArrayLike) -> Any:
+    def _examples(self, X: ArrayLike) -> Examples:
         crops, starts = self._crops(X)
         n_windows = len(crops)
         if self._image:  # An image costs more than a step, so only the covering crops get one.
@@ -79,7 +77,7 @@ class WindowNetwork(NeuralClassifier):
             return [drawn if self._image else self._inputs(drawn)]
 
         repeats = max(len(starts), -(-MIN_BATCHES_AN_EPOCH * int(self.batch_size) // n_windows))
-        return self.import_torch().Examples(draw, repeats * n_windows)
+        return Examples(draw, repeats * n_windows)
 
     def _class_scores(self, X: ArrayLike) -> Floats:
         crops, starts = self._crops(X)

@@ -19,9 +19,12 @@ PIXELS_A_MM = 96 / 25.4
 def save_figure(
     figure: Figure | Displayable, path: str | Path, *, width: str | float = "column"
 ) -> None:
-    """Save any fdcore figure, or a result's main one, as the `.pdf` or `.svg` that `path` names.
+    """Save a figure at the size at which a paper prints it.
 
-    `width` is "column" (89 mm), "page" (183 mm) or a number of millimetres.
+    Args:
+        figure: Any fdcore figure, or a result, whose main figure is then saved.
+        path: A file that ends in `.pdf` or `.svg`.
+        width: "column" (89 mm), "page" (183 mm) or a number of millimetres.
     """
     content = figure_bytes(figure, Path(path).suffix.lower().removeprefix("."), width=width)
     write_file(path, content)
@@ -41,7 +44,8 @@ def figure_bytes(
     printed = Figure(figure if isinstance(figure, Figure) else figure.plot())
     printed.update_layout(template="plotly_white", font={"size": FONT_PX, "color": "black"})
     printed.layout.updatemenus = printed.layout.sliders = ()
-    for trace in (drawn := printed.to_dict())["data"]:
+    drawn = printed.to_dict()
+    for trace in drawn["data"]:
         trace["type"] = trace["type"].removesuffix("gl")  # WebGL would give a bitmap.
     size = {"width": pixels, "height": printed.layout.height or 360, "scale": SCALE}
     try:

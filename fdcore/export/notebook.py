@@ -33,11 +33,8 @@ class _Input:
     def manifest_name(self) -> str | None:
         """The manifest to include, unless the data load by a name or by the user's own path."""
         source = self.info.source
-        if source is not None and not Path(source.location).is_relative_to(
-            home_folder().absolute()
-        ):
-            return None
-        return f"{self.variable}-manifest.csv"
+        is_upload = source and Path(source.location).is_relative_to(home_folder().absolute())
+        return f"{self.variable}-manifest.csv" if source is None or is_upload else None
 
     @property
     def loading_code(self) -> str:
@@ -52,7 +49,7 @@ class _Input:
 
 def download_name(result: Result | Comparison) -> str:
     stem = "fdcore-run" if isinstance(result, Result) else "fdcore-comparison"
-    return stem + (".zip" if any(one.manifest_name for one in _inputs(result)) else ".ipynb")
+    return stem + (".zip" if any(data.manifest_name for data in _inputs(result)) else ".ipynb")
 
 
 def notebook_download(result: Result | Comparison) -> tuple[str, bytes]:
@@ -87,7 +84,7 @@ def _notebook_text(result: Result | Comparison, inputs: Sequence[_Input]) -> str
 
     # Users' text goes in only as string literals, so that it is never markup or code.
     kind = "simulated data" if result.data.simulated else "recorded data"
-    loads = "\n".join(f"{one.variable} = {one.loading_code}" for one in inputs)
+    loads = "\n".join(f"{data.variable} = {data.loading_code}" for data in inputs)
     if isinstance(result, Result):
         title, what = "An fdcore run", f"a run on {kind} that scored {result.accuracy:.1%}"
         imports, steps = "\nfrom fdcore.plots import results", _run_steps(result)
@@ -122,7 +119,8 @@ def _run_steps(result: Result) -> list[str]:
 
 
 def _comparison_steps(comparison: Comparison) -> list[str]:
-    methods = (f"\nmethods[{n!r}] = {_recipe_code(one)}" for n, one in comparison.methods.items())
+    recipes = comparison.methods.items()
+    methods = (f"\nmethods[{name!r}] = {_recipe_code(recipe)}" for name, recipe in recipes)
     given = {name: value for name, value in comparison.design if value not in ((), (None,))}
     options = "".join(f"    {name}={value!r},\n" for name, value in given.items())
     test = "    test=test,\n" if comparison.test_data else ""

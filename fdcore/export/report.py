@@ -28,21 +28,27 @@ def report_html(diagnoses: Reported, *, model: Model | None = None) -> str:
         return _trend_html(diagnoses)
     batch = Diagnoses((diagnoses,)) if isinstance(diagnoses, Diagnosis) else diagnoses
     batch = Checks((batch,)) if isinstance(batch, Evidence) else batch
-    every: list[Diagnosis | Evidence] = [*batch.found]
+    findings: list[Diagnosis | Evidence] = [*batch.found]
     return _render(
         "report.html",
         batch=batch,
         model=model,
         sections=[
-            (found, _figures(found) if index < MAX_ILLUSTRATED else [])
-            for index, found in enumerate(every)
+            (finding, _figures(finding) if index < MAX_ILLUSTRATED else [])
+            for index, finding in enumerate(findings)
         ],
         max_illustrated=MAX_ILLUSTRATED,
     )
 
 
 def write_report(diagnoses: Reported, path: str | Path, *, model: Model | None = None) -> None:
-    """Write diagnoses, checks or a trend as one HTML file. It describes the `model` if given."""
+    """Write a report as one HTML file that needs no network.
+
+    Args:
+        diagnoses: What `model.diagnose`, `check` or `trend` returned.
+        path: The file to write.
+        model: The model that made the diagnoses, which the report then describes.
+    """
     write_file(path, report_html(diagnoses, model=model))
 
 

@@ -19,7 +19,12 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 
 def write_csv(table: pd.DataFrame | Displayable, path: str | Path) -> None:
-    """Save a table, or that of a result such as a batch of diagnoses."""
+    """Save a table as CSV that spreadsheets open safely.
+
+    Args:
+        table: A table, or a result that has one, such as a batch of diagnoses.
+        path: The file to write.
+    """
     if isinstance(table, Displayable):
         table = table.table()
     write_file(path, csv_bytes(table))

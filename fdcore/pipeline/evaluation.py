@@ -107,7 +107,21 @@ def _evaluate(study: Study, controls: bool) -> Result:
     study.pipeline.import_libraries()
     n_folds = len(study.split.folds)
     folds = collect("Evaluating", (_run_fold(study, fold) for fold in range(n_folds)), n_folds)
-    result = _result(study, [outcome for outcome, _ in folds])
+    result = Result(
+        recipe=study.recipe,
+        data=DataInfo.of(study.data),
+        test_data=None if study.test is None else DataInfo.of(study.test),
+        classes=study.data.classes,
+        recordings=tuple(map(RecordingInfo.of, study.entries)),
+        split=study.split.method,
+        plan=study.plan,
+        folds=tuple(outcome for outcome, _ in folds),
+        controls={},
+        stages=tuple(study.pipeline.log.stages.values()),
+        notes=_notes(study),
+        stage_versions=study.recipe.stage_versions,
+        preview=study.preview,
+    )
     if not controls:
         return result
     show_early(result)
@@ -118,24 +132,6 @@ def _evaluate(study: Study, controls: bool) -> Result:
     n_tested = sum(len(fold.predicted) for fold in result.folds)
     shares = {name: count / n_tested for name, count in hits.items()}
     return replace(result, controls=shares, stages=tuple(study.pipeline.log.stages.values()))
-
-
-def _result(study: Study, folds: Sequence[FoldResult]) -> Result:
-    return Result(
-        recipe=study.recipe,
-        data=DataInfo.of(study.data),
-        test_data=None if study.test is None else DataInfo.of(study.test),
-        classes=study.data.classes,
-        recordings=tuple(map(RecordingInfo.of, study.entries)),
-        split=study.split.method,
-        plan=study.plan,
-        folds=tuple(folds),
-        controls={},
-        stages=tuple(study.pipeline.log.stages.values()),
-        notes=_notes(study),
-        stage_versions=study.recipe.stage_versions,
-        preview=study.preview,
-    )
 
 
 def _run_fold(study: Study, number: int) -> tuple[FoldResult, Callable[[], dict[str, int]]]:
@@ -160,9 +156,8 @@ def _run_fold(study: Study, number: int) -> tuple[FoldResult, Callable[[], dict[
     levels, truth = (train.levels, train.labels, test.levels), test.labels
 
     def control_hits() -> dict[str, int]:
-        guesses = {
-            LEVEL_CONTROL: log.piece(digest("level", levels), lambda: _guess_by_level(*levels))
-        }
+        by_level = log.piece("controls", digest("level", levels), lambda: _guess_by_level(*levels))
+        guesses = {LEVEL_CONTROL: by_level}
         if extractor.decomposer.is_on:
             plain = replace(extractor, decomposer=Decomposer())
             guesses[UNDECOMPOSED_CONTROL] = classify(plain)[-1]

@@ -89,10 +89,9 @@ def match_parts(decomposition: Decomposition, parts: dict[str, Floats]) -> pd.Da
 
 def residual_share(decomposition: Decomposition) -> float:
     """Return the residual's energy as a share of the signal's."""
-    peak = np.abs(decomposition.signal).max() or 1.0
-    return float(
-        ratio(*(((x / peak) ** 2).sum() for x in (decomposition.residual, decomposition.signal)))
-    )
+    peak = np.abs(decomposition.signal).max() or 1.0  # Squares of the raw samples may overflow.
+    residual, signal = decomposition.residual / peak, decomposition.signal / peak
+    return float(ratio((residual**2).sum(), (signal**2).sum()))
 
 
 def rebuild(decomposition: Decomposition, numbers: list[int]) -> Floats:
@@ -104,11 +103,5 @@ def waveform_table(decomposition: Decomposition, *, start: float = 0.0) -> pd.Da
     """Return a row a sample: its time from `start`, the signal, each mode and the residual."""
     times = start + np.arange(decomposition.signal.size) / (decomposition.sample_rate or 1.0)
     modes = {f"mode {number}": mode for number, mode in enumerate(decomposition.modes, start=1)}
-    return pd.DataFrame(
-        {
-            "time (s)": times,
-            "signal": decomposition.signal,
-            **modes,
-            "residual": decomposition.residual,
-        }
-    )
+    waveforms = {"signal": decomposition.signal, **modes, "residual": decomposition.residual}
+    return pd.DataFrame({"time (s)": times, **waveforms})

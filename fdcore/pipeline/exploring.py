@@ -20,9 +20,7 @@ from fdcore.data.recording import Recording
 from fdcore.features.ranking import rank_features
 from fdcore.pipeline.excerpts import decomposer_title
 from fdcore.pipeline.extractor import AddedNoise, Extractor
-from fdcore.pipeline.fitting import fit_reducer
 from fdcore.pipeline.segments import Segment
-from fdcore.pipeline.stage_log import StageLog
 from fdcore.pipeline.study import Study
 from fdcore.pipeline.window_table import WindowTable, extract_table
 
@@ -82,15 +80,18 @@ class FeatureSpace(Displayable):
     def embed(self, method: str = "tsne", **settings: Any) -> Embedding:
         """Map the `drawn` rows by one of `REDUCERS`, which sees no labels.
 
-        Unless `n_neighbors` is given, LLE takes as many as keep its map from shrinking to points.
+        Args:
+            method: "tsne", "pca" or "lle".
+            **settings: The reducer's own, such as `perplexity`. Unless `n_neighbors` is given, LLE
+                takes as many as keep its map from shrinking to points.
         """
         check_choice("method", method, REDUCERS)
         # Dropping the recipe's own reduction first drops its settings too.
-        recipe = self.study.recipe.replace(reduction="none")
-        recipe = recipe.replace(reduction={"name": method, "settings": settings})
+        pipeline = self.study.pipeline.replace({"reduction": "none"})
+        pipeline = pipeline.replace({"reduction": method, "reduction.settings": settings})
         rows = self.windows.take(self.drawn)
-        reducer, points, _ = fit_reducer(rows, recipe, StageLog())
-        title, note = REDUCERS[method].title, ""
+        fitted, points = pipeline.fit_reducer(rows)
+        reducer, note = fitted.reducer, ""
         if isinstance(reducer, LLEReducer):
             used = reducer.n_neighbors_
             if "n_neighbors" not in settings and (enough := reducer.enough_neighbors()) > used:
@@ -102,7 +103,7 @@ class FeatureSpace(Displayable):
                     "outside, and LLE shrinks each group to a point."
                 )
         silhouette = silhouette_score(points, rows.labels)
-        return Embedding(title, points, silhouette, note)
+        return Embedding(REDUCERS[method].title, points, silhouette, note)
 
     def place(self, row: int) -> tuple[Segment, float]:
         """Return a row's segment, and its window's start in seconds into the recording."""
@@ -147,19 +148,13 @@ class FeatureSpace(Displayable):
         """
         folds, pipeline = self.study.split.folds, self.study.pipeline
         shown = folds[self.fold]
-        both = sorted(
-            (*shown.train, *shown.test), key=lambda segment: (segment.index, segment.start)
-        )
+        sides = dict.fromkeys(shown.train, "training") | dict.fromkeys(shown.test, "test")
+        both = sorted(sides, key=lambda segment: (segment.index, segment.start))
         windows = extract_table(both, self.extractor, AddedNoise(), pipeline.classes, pipeline.log)
         table = replace(self, windows=windows).table()
-        tested_in = {
-            segment: number for number, fold in enumerate(folds, 1) for segment in fold.test
-        }
+        fold_of = {segment: number for number, fold in enumerate(folds, 1) for segment in fold.test}
         segments = [both[origin] for origin in windows.origins]
-        table.insert(
-            3, "fold", pd.array([tested_in.get(segment) for segment in segments], dtype="Int64")
-        )
-        sides = dict.fromkeys(shown.train, "training") | dict.fromkeys(shown.test, "test")
+        table.insert(3, "fold", pd.array([fold_of.get(segment) for segment in segments], "Int64"))
         table.insert(4, "side", [sides[segment] for segment in segments])
         return table
 

@@ -89,10 +89,9 @@ class Extractor:
         parts = [first, *chunks]
         if any(part.features.names != first.features.names for part in parts):
             raise InputError("Every window must give the same number of modes and of features.")
+        values = np.concatenate([part.features.values for part in parts])
         return WindowFeatures(
-            first.features._replace(
-                values=np.concatenate([part.features.values for part in parts])
-            ),
+            first.features._replace(values=values),
             np.concatenate([part.levels for part in parts]),
             np.concatenate([part.starts for part in parts]),
         )
@@ -106,21 +105,21 @@ class Extractor:
         if noise.snr_db is not None:
             signals = signals + self._noise_like(signals, random) * 10 ** (-noise.snr_db / 20)
         starts = plan.starts(signals.shape[-1])
-        speeds, turns = (
-            window_speeds(recording, signals, plan) if self.uses("speed") else (None, None)
-        )
+        speeds, turns = None, None
+        if self.uses("speed"):
+            speeds, turns = window_speeds(recording, signals, plan)
         bearing = recording.machine.bearing if self.uses("bearing") else None
         gears = recording.metadata.teeth if self.uses("teeth") else None
         step = max(1, CHUNK_SAMPLES // (plan.length * len(signals)))
 
         def cut() -> Iterator[tuple[Floats, Context, Ints]]:
             for copy in range(noise.copies + 1):
-                hiss = self._noise_like(signals, random) if copy else None
+                copy_noise = self._noise_like(signals, random) if copy else None
                 for rows in (slice(i, i + step) for i in range(0, len(starts), step)):
                     windows = plan.cut(signals, starts[rows])
-                    if hiss is not None:
+                    if copy_noise is not None:
                         snr_db = random.uniform(*noise.copy_snr_db, size=(len(windows), 1, 1))
-                        windows += plan.cut(hiss, starts[rows]) * 10 ** (-snr_db / 20)
+                        windows += plan.cut(copy_noise, starts[rows]) * 10 ** (-snr_db / 20)
                     if turns is not None:
                         windows = even_out(windows, frame(turns, plan.length, starts=starts[rows]))
                     shaft_hz = None if speeds is None else speeds[rows]

@@ -108,9 +108,9 @@ class Recipe(Settings):
             settings["features"] = [settings["features"]]
         with plain_faults("The recipe is not valid. "):
             super().__init__(**settings)
+        # Only a checked recipe can say what its classifier reads.
         if self.takes_windows and not self.names_decomposition:
-            # Written past pydantic, so that it still counts as a default and not as a choice.
-            vars(self)["decomposition"] = DecompositionSettings(method="none")
+            super().__init__(**settings | {"decomposition": {"method": "none"}})
 
     @field_validator("feature_settings")
     @classmethod
@@ -139,12 +139,12 @@ class Recipe(Settings):
         adaptation = self.adapter
         if adaptation is None or is_own(self.adaptation.name):
             return self
-        classifier = CLASSIFIERS.find(self.classifier.name)
         if adaptation.changes == "features" and self.takes_windows:
             raise InputError(
                 f"{adaptation.title} needs features, which this classifier does not read. "
                 "Choose adabn, mmd or dann as the adaptation."
             )
+        classifier = self.classifier.entry
         if adaptation.changes != "features" and not hasattr(classifier.estimator, "renormalized"):
             raise InputError(
                 f"{adaptation.title} needs a torch network as the classifier. "
@@ -161,7 +161,7 @@ class Recipe(Settings):
     @property
     def takes_windows(self) -> bool:
         """Whether the classifier reads the windows, or their modes, in place of features."""
-        return CLASSIFIERS.find(self.classifier.name).takes_windows
+        return self.classifier.entry.takes_windows
 
     @property
     def names_decomposition(self) -> bool:
@@ -171,7 +171,7 @@ class Recipe(Settings):
     @property
     def adapter(self) -> Adaptation | None:
         """The adaptation's entry in its table, unless there is none."""
-        return None if self.adaptation.name == "none" else ADAPTATIONS.find(self.adaptation.name)
+        return self.adaptation.entry
 
     @property
     def unlabelled_share(self) -> float:

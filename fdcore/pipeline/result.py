@@ -103,6 +103,21 @@ class Result(Displayable):
     """What `evaluate` found. The folds' test windows are pooled.
 
     A `preview` rests on a sample of the windows, and cannot be saved or exported.
+
+    Attributes:
+        recipe: The recipe that was scored.
+        data: Which data set was used.
+        test_data: Which separate test set was used, if any.
+        classes: The labels, in the order of the rows and columns of `confusion`.
+        recordings: Those of the data set, then those of the test set.
+        split: What was held out: "specimen", "condition", "recording", "time" or "test set".
+        plan: The working rate, and the windows' length and hop.
+        folds: Each fold's sides, chosen settings and predictions.
+        controls: The accuracy of each simpler method on the same windows.
+        stages: The time of each stage, and how much of it came from the cache.
+        notes: What a reader of the score must know.
+        stage_versions: The version of each stage's numbers.
+        preview: Whether it is a preview.
     """
 
     recipe: Recipe
@@ -176,10 +191,9 @@ class Result(Displayable):
         winners = by_name[self.votes[:, by_name].argmax(axis=1)]
         tested = self.votes.any(axis=1, keepdims=True)
         verdicts = np.eye(len(self.classes), dtype=np.int64)[winners] * tested
-        by_recording = scores_of(self._by_class(verdicts)).items()
-        scores = scores_of(self.confusion) | {
-            f"{n} by recording": score for n, score in by_recording
-        }
+        scores = scores_of(self.confusion)
+        for name, score in scores_of(self._by_class(verdicts)).items():
+            scores[f"{name} by recording"] = score
         if self.recipe.split.unknown is not None:
             known = [value for fold in self.folds for value in fold.confidence]
             unknown = [value for fold in self.folds for value in fold.unknown_confidence]
@@ -314,15 +328,13 @@ class Result(Displayable):
 
     def windows(self) -> pd.DataFrame:
         """Return a row a test window. `entry` indexes the data set, then the test set."""
-        rows: list[tuple[Any, ...]] = []
-        for number, fold in enumerate(self.folds, 1):
-            for index, start, predicted in zip(
-                fold.recordings, fold.starts, fold.predicted, strict=True
-            ):
-                recording = self.recordings[index]
-                rows.append(
-                    (recording.name, start, recording.label, self.classes[predicted], number, index)
-                )
+        names = [recording.name for recording in self.recordings]
+        classes, truth = self.classes, self.truth
+        rows = [
+            (names[entry], start, classes[truth[entry]], classes[code], number, entry)
+            for number, fold in enumerate(self.folds, 1)
+            for entry, start, code in zip(fold.recordings, fold.starts, fold.predicted, strict=True)
+        ]
         columns = ["recording", "start (s)", "true", "predicted", "fold", "entry"]
         return pd.DataFrame(rows, columns=columns)
 

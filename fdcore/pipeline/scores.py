@@ -82,13 +82,12 @@ class Units:
         n_recordings = groups.n_subsets
         for recording, kind, name in members:
             join(recording, (kind, name))
+        # The units are named as recordings where nothing joined any two of those.
         kind, *others = {kind for _, kind, _ in members}
         if others or kind == PAIRS:
             joined = "recording groups" if others else PAIRS
             kind = RECORDINGS if groups.n_subsets == n_recordings else joined
-        unit_of = {
-            member: unit for unit, members in enumerate(groups.subsets()) for member in members
-        }
+        unit_of = {key: unit for unit, subset in enumerate(groups.subsets()) for key in subset}
         right, tested = np.zeros((2, len(results), groups.n_subsets))
         for row, result in enumerate(results):
             for index in np.flatnonzero(result.votes.any(axis=1)):
@@ -149,11 +148,8 @@ def _memberships(result: Result) -> Iterator[tuple[RecordingInfo, str, object]]:
                 yield recording, PAIRS, (recording.label, recording.condition)
             elif result.split in ("specimen", "condition"):
                 # Runs of format 1 saved no specimen or condition for data in memory.
-                yield (
-                    recording,
-                    SPECIMENS if result.split == "specimen" else PAIRS,
-                    (number, recording.label),
-                )
+                kind = SPECIMENS if result.split == "specimen" else PAIRS
+                yield recording, kind, (number, recording.label)
             else:
                 yield recording, RECORDINGS, recording.digest
 

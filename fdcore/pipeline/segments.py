@@ -9,6 +9,7 @@ from fdcore.data.dataset import Entry
 from fdcore.data.files import natural_key
 from fdcore.data.quality import check_alive
 from fdcore.data.recording import Recording
+from fdcore.signal.resampling import resampled_length
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Segment:
     @property
     def seconds(self) -> float:
         return (self.stop - self.start) / self.entry.sample_rate
+
+    def length_at(self, sample_rate: float) -> int:
+        """Count its samples after resampling."""
+        return resampled_length(self.stop - self.start, self.entry.sample_rate, sample_rate)
 
     def load(self, window_seconds: float = np.inf) -> Recording:
         recording = self.entry.load()

@@ -9,7 +9,7 @@ from fdcore.classifiers.reducers import REDUCERS
 from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.errors import InputError, SettingName
 from fdcore.core.settings import Choices, Settings, plain_faults, setting
-from fdcore.core.stages import Table, is_own
+from fdcore.core.stages import Table, cache_key, is_own
 from fdcore.decomposition.table import DECOMPOSITIONS, Method
 from fdcore.features.decomposer import Keep
 from fdcore.features.fitness import FITNESS
@@ -230,6 +230,16 @@ class _StageSettings(Settings):
         name = info.data.get("name")
         checked = cls.table.find(name).checked(settings) if settings and name is not None else {}
         return {setting: private_copy(value) for setting, value in checked.items()}
+
+    @property
+    def entry(self) -> Any:
+        """The chosen entry of the table, or None if the stage is left out."""
+        return None if self.name == "none" else self.table.find(self.name)
+
+    def cache_key(self, *inputs: object) -> str | None:
+        """Return the key of this stage's work on the inputs."""
+        parts = self.table.part(self.name), *self.settings.values()
+        return cache_key(self, *inputs, parts=parts)
 
 
 class AdaptationSettings(_StageSettings):

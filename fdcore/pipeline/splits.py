@@ -18,23 +18,22 @@ from fdcore.pipeline.segments import Segment, in_order, whole
 
 GROUPINGS = ("specimen", "condition", "recording")  # Strictest first.
 ONE_AT_A_TIME = {"each-specimen": "specimen", "each-condition": "condition"}
+METHOD_TITLES = {
+    "auto": "Strictest possible",
+    "specimen": "Specimens",
+    "condition": "Conditions",
+    "recording": "Recordings",
+    "time": "The end of each recording",
+    "each-specimen": "One specimen at a time",
+    "each-condition": "One condition at a time",
+}
 
 
 class SplitSettings(Settings):
     method: Annotated[
         str,
         setting("Hold out", "What is tested on. Auto takes the strictest that the data allow."),
-        Choices(
-            {
-                "auto": "Strictest possible",
-                "specimen": "Specimens",
-                "condition": "Conditions",
-                "recording": "Recordings",
-                "time": "The end of each recording",
-                "each-specimen": "One specimen at a time",
-                "each-condition": "One condition at a time",
-            }
-        ),
+        Choices(METHOD_TITLES),
     ] = "auto"
     folds: Annotated[
         int, setting("Most folds", "The most folds of a grouped split.", ge=2, le=20)
@@ -177,6 +176,8 @@ def assign_folds(
         np.random.default_rng(seed).shuffle(order)
     fold_of = {}
     for number, (group, labels) in enumerate(order):
+        # A group avoids a fold that would then hold all of a class, and seeks the one that has
+        # the fewest groups of its classes.
         crowding = [
             (
                 any(fold[label] + 1 == groups_of_class[label] for label in labels),

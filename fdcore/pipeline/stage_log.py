@@ -41,31 +41,30 @@ class StageLog:
         self._piece_start = 0.0
 
     @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
+    def stage(self, name: str) -> Iterator[StageTime]:
         """Book the block under `name`, unless it is part of a stage that is already open."""
         if self._open is not None:
-            yield
+            yield self._open
             return
         stage = self._open = self.stages.setdefault(name, StageTime(name))
         start, self._piece_start = time.perf_counter(), _work_clock()
         try:
-            yield
+            yield stage
         finally:
             stage.seconds += time.perf_counter() - start
             self._open = None
 
-    def piece(self, key: str | None, compute: Callable[[], Value]) -> Value:
-        """Fetch or compute one piece of the open stage. Without a key it skips the cache."""
-        stage = self._open
-        assert stage is not None
-        before = stage.computed
+    def piece(self, name: str, key: str | None, compute: Callable[[], Value]) -> Value:
+        """Fetch or compute one piece of the stage `name`. Without a key it skips the cache."""
 
         def timed() -> tuple[Value, float]:
             stage.computed += 1
             return compute(), _work_clock() - self._piece_start
 
-        value, seconds = cached(key, timed)
-        if stage.computed == before:
+        with self.stage(name) as stage:
+            computed_before = stage.computed
+            value, seconds = cached(key, timed)
+        if stage.computed == computed_before:
             stage.cached += 1
         if key is None or key not in self._seen:
             stage.work_seconds += seconds

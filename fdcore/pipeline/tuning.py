@@ -106,11 +106,12 @@ def searching(recipe: Recipe) -> Recipe:
     is no decomposition, VMD takes its place.
     """
     # Which modes are kept plays no part, and might not suit the range of K.
-    entry, changes = recipe.decomposition.entry, dict[str, Any]({"decomposition.keep": "all"})
+    changes: dict[str, Any] = {"decomposition.keep": "all", "search.enabled": True}
+    entry = recipe.decomposition.entry
     if entry is None:
         changes["decomposition"] = "vmd"
     elif not recipe.search.ranges_for(entry):
         if not entry.numeric:
             raise InputError(f"{entry.title} has no numeric setting to search.")
         changes["search.variables"] = entry.numeric
-    return recipe.replace(changes | {"search.enabled": True})
+    return recipe.replace(changes)

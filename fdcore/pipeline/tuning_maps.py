@@ -19,7 +19,6 @@ from fdcore.core.stages import cache_key, own_name
 from fdcore.optimizers.landscape import Landscape, map_landscape
 from fdcore.optimizers.result import SearchResult
 from fdcore.optimizers.table import OptimizerLike
-from fdcore.pipeline.fitting import fit_reducer
 from fdcore.pipeline.inner_folds import inner_folds
 from fdcore.pipeline.settings import MAX_MODES
 from fdcore.pipeline.study import Study
@@ -120,6 +119,7 @@ def map_svm(
     """Map the validation loss of an SVM on the recipe's features, at `points`² values of C and γ.
 
     Ranges and budgets are the recipe's if its classifier is the tuned SVM, else the defaults.
+    The arguments are those of `map_decomposition`.
     """
     pipeline = study.pipeline.replace({"classifier": "tuned-svm", "adaptation": "none"})
     train = study.training_side(fold)
@@ -128,13 +128,11 @@ def map_svm(
 
     def search(method: OptimizerLike) -> SearchResult:
         # Spelling out the default optimizer would miss what `evaluate` has cached.
-        rival: dict[str, object] = (
-            {} if method == tuned.optimizer else {"classifier.settings.optimizer": method}
-        )
+        rival = {} if method == tuned.optimizer else {"classifier.settings.optimizer": method}
         return pipeline.replace(rival).fit(table).classifier.search_
 
     searches = _search_all(search, [tuned.optimizer] if optimizers is None else optimizers)
-    values = fit_reducer(table, recipe, pipeline.log)[1]
+    _, values = pipeline.fit_reducer(table)
     folds = inner_folds(table) or tuned.cv
     bounds = [(tuned.c_min, tuned.c_max), (tuned.gamma_min, tuned.gamma_max)]
 

@@ -24,9 +24,9 @@ from fdcore.pipeline.stage_log import StageLog
 class WindowTable:
     """Features with a row a window.
 
-    `labels` index the classes, and are −1 for any other class.
-    `origins` index `segments`, and `starts` count working
-    samples from the start of the segment. A noisy copy shares its window's start.
+    `names` and `families` describe the columns of `values`, and `levels` are the channels' log RMS.
+    `labels` index the classes, and are −1 for any other class. `origins` index `segments`, and
+    `starts` count working samples from the segment's start. A noisy copy shares its window's start.
     """
 
     names: tuple[str, ...]
@@ -59,7 +59,7 @@ def extract_table(
 ) -> WindowTable:
     """Describe the windows of the segments, each of which is cached on its own."""
     plan = extractor.plan
-    noises = {segment: _own_noise(noise, segment) for segment in segments}
+    noises = {segment: _seeded_for(noise, segment) for segment in segments}
     keys = {s: _key(s, extractor, noises[s]) for s in segments}
     counts = {s: plan.count(s) * (noise.copies + 1) for s in segments}
     describe = partial(_describe, extractor, sum(counts.values()))
@@ -76,7 +76,7 @@ def extract_table(
         fresh = worker_map(describe, map(work, missing), size=attrgetter("n_bytes"))
         for segment in segments:
             ready = next(fresh) if segment in missing else None
-            parts.append(log.piece(keys[segment], partial(compute, segment, ready)))
+            parts.append(log.piece("features", keys[segment], partial(compute, segment, ready)))
             if parts[-1].features.names != parts[0].features.names:
                 raise InputError(
                     f"{segment.entry.name} gives other features than the recordings before it. "
@@ -116,7 +116,8 @@ def _describe(extractor: Extractor, n_rows: int, work: _Work) -> WindowFeatures:
     return extractor.extract(work.part, work.noise, n_rows)
 
 
-def _own_noise(noise: AddedNoise, segment: Segment) -> AddedNoise:
+def _seeded_for(noise: AddedNoise, segment: Segment) -> AddedNoise:
+    """Give a segment noise of its own, which does not depend on the segments beside it."""
     if noise.snr_db is None and not noise.copies:
         return AddedNoise()
     return replace(noise, seed=int(digest(noise.seed, segment.entry.digest, segment.start), 16))

@@ -59,10 +59,7 @@ class WindowPlan:
         return np.arange(0, n_samples - self.length + 1, self.hop)
 
     def count(self, segment: Segment) -> int:
-        n_samples = resampled_length(
-            segment.stop - segment.start, segment.entry.sample_rate, self.sample_rate
-        )
-        return max(0, (n_samples - self.length) // self.hop + 1)
+        return max(0, (segment.length_at(self.sample_rate) - self.length) // self.hop + 1)
 
     def windows_by_class(self, segments: Sequence[Segment]) -> dict[str, list[tuple[Segment, int]]]:
         """List the windows that may be used, each as its segment and its number there."""
@@ -191,15 +188,12 @@ def _check_no_stub(fold: Fold, wanted_seconds: float) -> None:
 
 
 def _longest_that_fits(folds: Sequence[Fold], rate: float) -> int:
-    limits = []
+    """Return the longest window that fits every segment, and gives each class enough to train."""
+    limits = [segment.length_at(rate) for fold in folds for segment in (*fold.train, *fold.test)]
     for fold in folds:
-        class_samples: dict[str, int] = {}
-        for side in (fold.train, fold.test):
-            for segment in side:
-                label, own_rate = segment.entry.label, segment.entry.sample_rate
-                limits.append(resampled_length(segment.stop - segment.start, own_rate, rate))
-                if side is fold.train:
-                    class_samples[label] = class_samples.get(label, 0) + limits[-1]
+        class_samples: dict[str, int] = defaultdict(int)
+        for segment in fold.train:
+            class_samples[segment.entry.label] += segment.length_at(rate)
         limits.append(min(class_samples.values()) // AUTOMATIC_MIN_WINDOWS)
     return min(limits)
 

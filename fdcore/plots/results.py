@@ -43,7 +43,6 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
     """
     counts = np.asarray(counts)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    true, predicted = np.nonzero(counts)
     names = [plain(label) for label in classes]
     ticks = shortened(classes)
     longest = max(map(len, ticks))
@@ -54,26 +53,24 @@ def plot_confusion(counts: ArrayLike, classes: Sequence[str]) -> go.Figure:
         z=shares, zmin=0, zmax=1, colorscale=SHARE_SCALE, showscale=False, hoverinfo="skip",
         xgap=2, ygap=2,
     )  # fmt: skip
-    cells = [
-        go.Scatter(
-            x=predicted[chosen].tolist(),
-            y=true[chosen].tolist(),
+    cells = []
+    for is_dark, text_colour in ((True, "white"), (False, None)):
+        true, predicted = np.nonzero((counts > 0) & ((shares > 0.6) == is_dark))
+        points = go.Scatter(
+            x=predicted.tolist(),
+            y=true.tolist(),
             mode="markers+text",
-            text=[str(count) for count in counts[true[chosen], predicted[chosen]]],
+            text=[str(count) for count in counts[true, predicted]],
             textfont={"size": 14, "color": text_colour},
             marker={"symbol": "square", "size": (height - 110) / len(classes), "opacity": 0},
             unselected={"textfont": {"color": text_colour}, "marker": {"opacity": 0}},
             hovertext=[
                 f"{counts[row, column]} windows of {names[row]} labelled {names[column]}"
-                for row, column in zip(true[chosen], predicted[chosen], strict=True)
+                for row, column in zip(true, predicted, strict=True)
             ],
             hoverinfo="text",
         )
-        for chosen, text_colour in (
-            (shares[true, predicted] > 0.6, "white"),
-            (shares[true, predicted] <= 0.6, None),
-        )
-    ]
+        cells.append(points)
     edges = [-0.5, len(classes) - 0.5]
     return finish(
         go.Figure([shading, *cells]),
@@ -182,9 +179,9 @@ def plot_sweep(
 
     Lines join numbers in rising order. Categories have nothing between them, and get markers.
     """
-    runs = [
-        *{repr(p): (p, r) for p, r in zip(sweep.ran_with, sweep.results, strict=True) if r}.values()
-    ]
+    # Points that differ only in a value that had no effect are drawn once.
+    pairs = zip(sweep.ran_with, sweep.results, strict=True)
+    runs = list({repr(point): (point, result) for point, result in pairs if result}.values())
     firsts = [point[0] for point, _ in runs]
     numeric = all(type(first) is not bool and isinstance(first, Real) for first in firsts)
     lines: dict[str, list[tuple[object, float]]] = {}

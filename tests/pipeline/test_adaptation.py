@@ -30,13 +30,13 @@ def adapted(name, **settings):
 @pytest.mark.parametrize("name", ADAPTATIONS)
 def test_no_scored_sample_and_no_target_label_reaches_any_fit(name, monkeypatch):
     """Whatever is done to those, every fit gets the very same arguments."""
-    fits, fit = [], chain.fit_estimators
+    fits, fit = [], chain.Pipeline.fit
 
-    def spy(train, recipe, log, unlabelled):
+    def spy(pipeline, train, unlabelled):
         fits.append((train.values, train.labels, unlabelled))
-        return fit(train, recipe, log, unlabelled)
+        return fit(pipeline, train, unlabelled)
 
-    monkeypatch.setattr(chain, "fit_estimators", spy)
+    monkeypatch.setattr(chain.Pipeline, "fit", spy)
     monkeypatch.setattr("fdcore.pipeline.evaluation.cached", lambda _, compute: compute())
 
     def run(change=slice(0), labels=LABELS, order=slice(None)):

@@ -33,6 +33,15 @@ def space():
     return explore_features(Study(tones(per_class=2), recipe), fold=1)
 
 
+def test_features_keep_their_settings_beside_a_classifier_of_windows():
+    changes = {"feature_settings.permutation_entropy.order": 4, "features": "permutation_entropy"}
+    beside_svm, beside_network = (
+        explore_features(Study(tones(), quick(changes, classifier=name))).windows.values
+        for name in ("svm", "wdcnn")
+    )
+    assert_array_equal(beside_network, beside_svm)
+
+
 def test_each_row_is_one_clean_training_window(space):
     table, fold = space.table(), space.study.split.folds[1]
     assert len(table) == sum(map(space.study.plan.count, fold.train))

@@ -65,10 +65,10 @@ def test_a_classifier_of_windows_gets_raw_windows_unless_modes_are_asked_for(cla
     raw = fdcore.Recipe(classifier=classifier)
     swapped = fdcore.Recipe().replace(seed=1).replace(classifier=classifier)
     assert raw.decomposition.method == swapped.decomposition.method == "none"
-    assert raw.replace(classifier="svm") == fdcore.Recipe()
+    assert raw.replace(classifier="svm") == fdcore.Recipe(decomposition="none")
     with_modes = [
         fdcore.Recipe(classifier=classifier, search=True),
-        raw.replace({"decomposition.n_modes": 3}),
+        fdcore.Recipe().replace({"decomposition.n_modes": 3}, classifier=classifier),
         fdcore.Recipe(decomposition="vmd").replace(classifier=classifier),
         fdcore.load_recipe("olgto-vmd-svm").replace(classifier=classifier),
     ]
