@@ -23,11 +23,10 @@ from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.files import read_bytes
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers.body import parse_body
-from fdcore.data.readers.clocks import is_counter_name
-from fdcore.data.readers.columns import LABEL
 from fdcore.data.readers.contents import WindowsError
 from fdcore.data.readers.dialect import find_dialect
 from fdcore.data.readers.formats import TEXT, format_of, parse
+from fdcore.data.readers.table import COUNTER, LABEL
 from fdcore.data.recording import Recording
 from fdcore.data.spelling import as_text, encoding_of, one_spelling, plain_name
 
@@ -93,7 +92,7 @@ def load_windows(path: Path, given: Metadata) -> Dataset:
         entry = Entry.from_recording(Recording(signal, ["channel 0"], None, name, known))
         entries.append(replace(entry, window_length=windows.shape[1]))
     unused = [str(one) for one in table.columns[~is_sample] if one not in facts.values()]
-    unused = [one for one in unused if not is_counter_name(one)]
+    unused = [one for one in unused if not COUNTER.fullmatch(plain_name(one))]
     notes = [f"Its rows are ready-cut windows of {windows.shape[1]:,} samples."]
     notes += [f"These columns were not used: {listed(unused)}."] * bool(unused)
     return Dataset(tuple(entries), path.stem, notes=tuple(notes))

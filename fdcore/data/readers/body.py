@@ -14,6 +14,7 @@ from fdcore.data.readers.grid import more_cells_error
 
 PIECE_BYTES = 2 * 10**6
 MAX_FOOTER_LINES = 20
+MAX_FOOTER_WIDTH = 1000
 
 
 def parse_body(
@@ -57,7 +58,7 @@ def parse_body(
 
     # Each column's pieces are let go as soon as they are joined.
     pieces = list(thread_map(parse, pairwise(cuts)))
-    return [_joined([one.pop(0) for one in pieces]) for _ in range(n_columns)], footer
+    return [_joined([piece.pop(0) for piece in pieces]) for _ in range(n_columns)], footer
 
 
 def _below_lead(cells: pd.Series) -> Cells:
@@ -70,7 +71,7 @@ def _below_lead(cells: pd.Series) -> Cells:
 
 
 def _joined(pieces: list[Cells]) -> Cells:
-    if all(isinstance(one, np.ndarray) for one in pieces):
+    if all(isinstance(piece, np.ndarray) for piece in pieces):
         return np.concatenate(pieces)
     return pd.concat(map(pd.Series, pieces), ignore_index=True)
 
@@ -79,15 +80,11 @@ def _footer(data: bytes, first: int, dialect: Dialect, encoding: str) -> tuple[i
     """Return where the numbers end, and the comments or words that follow."""
     end, words = len(data), list[str]()
     while end > first and len(words) < MAX_FOOTER_LINES:
-        start = (
-            max(data.rfind(mark, max(first, end - 1000), end - 1) for mark in (b"\n", b"\r")) + 1
-        )
-        line = (
-            data[start or max(first, end - 1000) : end].decode(encoding, errors="replace").strip()
-        )
-        kinds = {
-            kind_of(cell, mark) for cell in dialect.split(line) for mark in {".", dialect.decimal}
-        }
+        earliest = max(first, end - MAX_FOOTER_WIDTH)
+        start = max(data.rfind(mark, earliest, end - 1) for mark in (b"\n", b"\r")) + 1
+        line = data[start or earliest : end].decode(encoding, errors="replace").strip()
+        cells = dialect.split(line)
+        kinds = {kind_of(cell, mark) for cell in cells for mark in {".", dialect.decimal}}
         is_comment = re.match(r"(#|%|//|;) ?[^\W\d]|(#|%|//) ", line) and "missing" not in kinds
         if not start or (kinds - {"text", "blank"} and not is_comment):
             break

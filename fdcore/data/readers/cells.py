@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fdcore.core.checks import Floats
-from fdcore.data.readers.columns import Column
+from fdcore.data.readers.table import Column
 
 Cells: TypeAlias = np.ndarray | pd.Series
 Kind = Literal["blank", "number", "missing", "stamp", "text"]
@@ -59,11 +59,12 @@ def as_column(name: str, unit: str, cells: Cells, decimal: str) -> Column | None
     if cells.dtype.kind in "iuf":
         values = np.asarray(cells)
         blanks = np.isnan(values)
-        return None if blanks.all() else Column(name, values, unit, "" if blanks.any() else None)
+        written = pd.Series(values, copy=False) if blanks.any() else None
+        return None if blanks.all() else Column(name, values, unit, cells=written)
     cells = pd.Series(cells)
     if cells.dtype.kind in "mM":
         seconds = (cells - cells.min()).dt.total_seconds()
-        return Column(name, seconds.to_numpy(np.float64), "s", "", is_stamp=True)
+        return Column(name, seconds.to_numpy(np.float64), "s", is_stamp=True, cells=cells)
     if decimal == ".":
         with suppress(ValueError, TypeError):
             float(cells.iloc[0] if len(cells) else "")  # Spares a long column of words the list.
@@ -91,8 +92,8 @@ def as_column(name: str, unit: str, cells: Cells, decimal: str) -> Column | None
     if is_stamp:  # Past midnight, or past noon on a clock of twelve hours.
         wraps = np.nan_to_num(np.round(np.diff(values, prepend=values[0]) / _HALF_DAY))
         values -= _HALF_DAY * np.cumsum(wraps)
-    bad_cell = _texts(cells.iloc[[np.isfinite(values).argmin()]]).iloc[0]
-    return Column(name, values, "s" if is_stamp else unit, bad_cell, is_stamp)
+    written = None if np.isfinite(values).all() else cells
+    return Column(name, values, "s" if is_stamp else unit, is_stamp=is_stamp, cells=written)
 
 
 def _texts(cells: pd.Series) -> pd.Series:

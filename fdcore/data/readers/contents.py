@@ -1,9 +1,9 @@
-"""What every format is read into, and how a recording is chosen from it."""
+"""The channels that were found in a file, and how a recording is chosen from them."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import TYPE_CHECKING
@@ -49,13 +49,13 @@ class Channel:
 
     name: str
     samples: np.ndarray
-    sample_rate: float | None = None
-    problem: str = ""
-    possible_rates: tuple[float, ...] = ()
-    unit: str = ""
-    role: str = "signal"
-    rate_range: tuple[float, float] | None = None
-    alias: str = ""
+    role: str
+    unit: str
+    problem: str
+    alias: str
+    sample_rate: float | None
+    possible_rates: tuple[float, ...]
+    rate_range: tuple[float, float] | None
 
     def info(self, rate: float | None) -> ChannelInfo:
         first = tuple(f"{value:.10g}" for value in self.samples[:PREVIEW_ROWS].tolist())
@@ -127,7 +127,6 @@ class Contents:
     rpm: float | None = None
     format: str = ""
     others: list[Channel] = field(default_factory=list)
-    has_axis: bool = False  # A time or index column vouches that no row is lost.
 
     @property
     def rate_notes(self) -> list[str]:
@@ -212,20 +211,21 @@ def either_rate(possible: tuple[float, ...]) -> str:
     return f"gives {in_seconds} if it is in seconds and {in_milliseconds} if in milliseconds"
 
 
-def joined(parts: Mapping[str, Contents]) -> Contents:
-    """Join sheets, structs or members. Their names go in front where several hold signals."""
-    several = sum(bool(part.channels) for part in parts.values()) > 1
-    whole = Contents()
-    for title, part in parts.items():
-        prefix = f"{title}/" if several and title else ""
-        for all_of, own in ((whole.channels, part.channels), (whole.others, part.others)):
-            all_of += [
-                one if one.name == title else replace(one, name=prefix + one.name) for one in own
-            ]
-        whole.notes += [note for note in part.notes if note not in whole.notes]
-    speeds = {part.rpm for part in parts.values()} - {None}
-    whole.rpm = speeds.pop() if len(speeds) == 1 else None
-    return whole
+def joined(parts: list[tuple[str, Contents]]) -> Contents:
+    """Join sheets, structs or members. Their titles go in front where several hold signals."""
+    several = sum(bool(part.channels) for _, part in parts) > 1
+
+    def titled(channel: Channel, title: str) -> Channel:
+        is_needed = several and title not in ("", channel.name)
+        return replace(channel, name=f"{title}/{channel.name}") if is_needed else channel
+
+    speeds = {part.rpm for _, part in parts} - {None}
+    return Contents(
+        channels=[titled(channel, title) for title, part in parts for channel in part.channels],
+        others=[titled(other, title) for title, part in parts for other in part.others],
+        notes=[*dict.fromkeys(note for _, part in parts for note in part.notes)],
+        rpm=speeds.pop() if len(speeds) == 1 else None,
+    )
 
 
 def with_distinct_names(channels: list[Channel]) -> list[Channel]:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum
@@ -12,17 +13,16 @@ from fdcore.data import limits
 from fdcore.data.archives import check_unpacked_size
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers.cells import kind_of
-from fdcore.data.readers.contents import Contents, joined
 from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
-from fdcore.data.readers.header import Header, in_titles
+from fdcore.data.readers.header import in_titles
 from fdcore.data.readers.layout import HEAD_ROWS, Rows, find_layout
-from fdcore.data.readers.variables import MAX_SETTINGS
+from fdcore.data.readers.table import MAX_SETTINGS, Table
 
 _COLUMN_PAST_Z = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>')
 _FILLED_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
 
 
-def read(data: bytes, given: Metadata) -> Contents:
+def read(data: bytes, given: Metadata) -> Table:
     if data.startswith(b"PK"):
         _check_size(data)
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
@@ -35,26 +35,24 @@ def read(data: bytes, given: Metadata) -> Contents:
     # A small sheet beside the samples describes them.
     covers = [n for n, size in sizes.items() if size <= 2 * MAX_SETTINGS < max(sizes.values())]
     cover = in_titles("\t".join(map(str, row)) for name in covers for row in sheets[name])
-    parts = {}
-    for name in sizes:
-        if name not in covers:
-            with about(f"Sheet {name}"):
-                parts[name] = _read_sheet(name, sheets[name], cover.within(Header(given=given)))
-    contents = joined(parts)
-    contents.notes += [f"Sheet {name} is too small to hold a signal." for name in covers]
-    return contents
+    table = Table(notes=[f"Sheet {name} is too small to hold a signal." for name in covers])
+    for name in (name for name in sizes if name not in covers):
+        with about(f"Sheet {name}"):
+            part = _read_sheet(name, sheets[name], given)
+        table.parts.append(replace(part, name=name, stated=part.stated.within(cover)))
+    return table
 
 
-def _read_sheet(name: str, rows: Rows, cover: Header) -> Contents:
+def _read_sheet(name: str, rows: Rows, given: Metadata) -> Table:
     texts = [cell for row in rows[:HEAD_ROWS] for cell in row[:HEAD_ROWS] if isinstance(cell, str)]
     commas = any(kind_of(text, ",") == "number" != kind_of(text, ".") for text in texts)
-    decimal = cover.given.decimal or ("," if commas else ".")
+    decimal = given.decimal or ("," if commas else ".")
     width = max(sum(cell != "" for cell in row) for row in rows[:HEAD_ROWS])
     if runs_across(len(rows), width):
-        return read_across(rows, decimal, cover)
-    layout = find_layout(rows[:HEAD_ROWS], decimal, cover.given.header_row)
+        return read_across(rows, decimal, given)
+    layout = find_layout(rows[:HEAD_ROWS], decimal, given.header_row)
     if layout is None:
-        return Contents(notes=[f"Sheet {name} holds no columns of numbers."])
+        return Table(notes=[f"Sheet {name} holds no columns of numbers."])
     table = pd.DataFrame(rows[layout.start :], dtype=object)
     body = [cells for _, cells in table.mask(table == "").infer_objects().items()]
 
@@ -63,7 +61,7 @@ def _read_sheet(name: str, rows: Rows, cover: Header) -> Contents:
 
     # In a single column, an empty row is as likely a lost sample.
     body, its_place = without_blank_rows(body, place) if width > 1 else (body, place)
-    return read_body(body, layout, decimal, its_place, cover)
+    return read_body(body, layout, decimal, its_place, given)
 
 
 def _check_size(data: bytes) -> None:

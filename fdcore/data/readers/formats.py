@@ -1,4 +1,4 @@
-"""The dispatcher. Each format is a module with `read(data: bytes, given: Metadata) -> Contents`."""
+"""The dispatcher. Each format is a module with `read(data: bytes, given: Metadata) -> Table`."""
 
 import importlib
 import re
@@ -9,6 +9,7 @@ from fdcore.core.display import listed
 from fdcore.core.errors import FdcoreError, InputError, SettingName
 from fdcore.data import limits
 from fdcore.data.metadata import Metadata
+from fdcore.data.readers.columns import sort_table
 from fdcore.data.readers.contents import CHOSEN_ROLES, Contents, with_distinct_names
 
 
@@ -54,7 +55,9 @@ def format_of(data: bytes, name: str) -> FileFormat:
     )
     if signed is ZIP:  # Workbooks and NPZ files are zips too.
         return named or ZIP
-    if signed is None and suffix == ".xls":  # Loggers give this ending to tab-separated text.
+    # Loggers give the first ending to tab-separated text, and MATLAB's save -ascii the second.
+    is_ascii_mat = suffix == ".mat" and re.match(rb"\s*-?\d\.\d+e[-+]\d", data)
+    if signed is None and (suffix == ".xls" or is_ascii_mat):
         return TEXT
     return signed or named or TEXT
 
@@ -65,7 +68,8 @@ def parse(data: bytes, name: str, given: Metadata | None = None) -> Contents:
     kind, given = format_of(data, name), (given or Metadata()).for_parsing()
     reader = importlib.import_module(f"fdcore.data.readers.{kind.module}")
     try:
-        contents: Contents = reader.read(data, given)
+        read = reader.read(data, given)  # A zip's files are each parsed, and so already sorted.
+        contents: Contents = read if kind is ZIP else sort_table(read, given)
     except FdcoreError:
         raise
     except Exception as error:  # The libraries raise errors of every kind for a damaged file.
@@ -84,5 +88,5 @@ def parse(data: bytes, name: str, given: Metadata | None = None) -> Contents:
             )
     limits.check_samples(sum(len(channel.samples) for channel in contents.channels))
     contents.channels = with_distinct_names(contents.channels)
-    contents.format = contents.format or kind.title
+    contents.format = kind.title
     return contents

@@ -1,4 +1,4 @@
-"""Reading a table's cells as channels, for text files and sheets alike."""
+"""Reading a grid of cells as a table, for text files and sheets alike."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,16 +10,19 @@ import pandas as pd
 from fdcore.core.display import listed
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data import limits
+from fdcore.data.metadata import Metadata
 from fdcore.data.readers.cells import Cells, as_column, kind_of, text_of
-from fdcore.data.readers.clocks import MIN_ROWS, is_time_name
-from fdcore.data.readers.columns import LABEL, Column, Place, check_one_sensor, sort_columns
-from fdcore.data.readers.contents import Contents, WindowsError
+from fdcore.data.readers.columns import has_axis
+from fdcore.data.readers.contents import WindowsError
 from fdcore.data.readers.header import Header, in_scalars, in_titles
 from fdcore.data.readers.layout import Layout, as_line, numbered_header
-from fdcore.data.readers.variables import MAX_SETTINGS
+from fdcore.data.readers.table import LABEL, MAX_SETTINGS, Column, Place, Table, is_time_name
+from fdcore.data.readers.timing import MIN_ROWS
 from fdcore.data.spelling import plain_name
 
 MIN_WINDOW = 64
+_SENSOR = re.compile(r"(sensor|channel|axis|variable|signal)(id|name|type)?")
+_MAX_SENSORS = 16
 Series = tuple[str, str, Cells]  # Name, unit and cells.
 
 
@@ -29,15 +32,15 @@ def runs_across(n_rows: int, width: int) -> bool:
 
 
 def read_body(
-    body: list[Cells], layout: Layout, decimal: str, place: Place, outer: Header
-) -> Contents:
+    body: list[Cells], layout: Layout, decimal: str, place: Place, given: Metadata
+) -> Table:
     """Read the cells under the header."""
-    if len(body) > MIN_WINDOW and _heads_windows(layout.names, outer.given.label_column):
+    if len(body) > MIN_WINDOW and _heads_windows(layout.names, given.label_column):
         raise WindowsError()
     limits.check_limit("columns", len(body), limits.MAX_CHANNELS)
     names, units = dict(enumerate(layout.names)), dict(enumerate(layout.units))
     series = ((names.get(i, ""), units.get(i, ""), cells) for i, cells in enumerate(body))
-    return _read_series(series, layout.titles, decimal, place, outer)
+    return _read_series(series, layout.titles, decimal, place, given)
 
 
 def more_cells_error(place: str) -> InputError:
@@ -53,7 +56,7 @@ def without_blank_rows(body: list[Cells], place: Place) -> tuple[list[Cells], Pl
     return [cells.take(kept) for cells in body], lambda index: place(int(kept[index]))
 
 
-def read_across(rows: Iterable[Sequence[object]], decimal: str, outer: Header) -> Contents:
+def read_across(rows: Iterable[Sequence[object]], decimal: str, given: Metadata) -> Table:
     """Read a table with a signal in each row, perhaps behind a name and a unit."""
     titles: list[str] = []
     offsets: list[int] = []
@@ -63,7 +66,7 @@ def read_across(rows: Iterable[Sequence[object]], decimal: str, outer: Header) -
             if sum(text_of(cell) != "" for cell in row[: 4 * MIN_ROWS]) < MIN_ROWS:
                 titles.extend([as_line(row)] if as_line(row).strip() else [])
                 continue
-            if not offsets and _heads_windows(row, outer.given.label_column):
+            if not offsets and _heads_windows(row, given.label_column):
                 raise WindowsError()
             if re.search(r"[,;|]-?\d*\.\d+$", text_of(row[0])):
                 raise InputError(f"It has two kinds of separator, as {row[0]!r} shows. Use one.")
@@ -79,9 +82,9 @@ def read_across(rows: Iterable[Sequence[object]], decimal: str, outer: Header) -
     def place(index: int) -> str:
         return f"column {index + max(offsets) + 1}"
 
-    contents = _read_series(series(), titles, decimal, place, outer)
-    contents.notes.append("Each row was read as a signal, since there are more columns than rows.")
-    return contents
+    table = _read_series(series(), titles, decimal, place, given)
+    table.notes.append("Each row was read as a signal, since there are more columns than rows.")
+    return table
 
 
 def _heads_windows(row: Sequence[object], label: str | None) -> bool:
@@ -95,8 +98,8 @@ def _is_label(name: str, chosen: str | None) -> bool:
 
 
 def _read_series(
-    series: Iterable[Series], titles: list[str], decimal: str, place: Place, outer: Header
-) -> Contents:
+    series: Iterable[Series], titles: list[str], decimal: str, place: Place, given: Metadata
+) -> Table:
     columns: list[Column] = []
     empty: list[Column] = []
     unused = []
@@ -106,19 +109,19 @@ def _read_series(
             columns += [*empty, column]
             empty.clear()
         elif name and not is_time_name(name) and pd.isna(cells).all():
-            empty.append(Column(name, np.full(len(cells), np.nan), bad_cell=""))
-        elif _is_label(name, outer.given.label_column):
+            empty.append(Column(name, np.full(len(cells), np.nan), cells=pd.Series(cells)))
+        elif _is_label(name, given.label_column):
             columns.append(Column(name, pd.Series(cells).ffill().bfill().factorize()[0]))
         elif pd.notna(cells).any():
             if pd.notna(cells).all():
-                check_one_sensor(name, pd.factorize(cells)[0], place)
+                _check_one_sensor(name, pd.factorize(cells)[0], place)
             unused.append(name or "an unnamed column")
     longest = max(map(_filled_length, columns), default=0)
     stated = in_titles(titles)
     kept: list[Column] = []
     surplus: list[int] = []  # The rows that have more cells than the others.
     for column in columns:
-        if column.bad_cell is None and len(column.values) == longest:
+        if column.cells is None and len(column.values) == longest:
             kept.append(column)
             continue
         numbers = np.isfinite(column.values)
@@ -136,21 +139,35 @@ def _read_series(
         length = _filled_length(column)
         length = length if length < longest - MAX_SETTINGS else longest
         kept.append(replace(column, values=column.values[:length]))
-    contents = sort_columns(kept, stated.within(outer), place)
+    table = Table(kept, stated, place=place)
     # Some loggers end their first row with settings. Elsewhere, a cell has slipped in.
-    if any(surplus) or (surplus and not contents.has_axis):
+    if any(surplus) or (surplus and not has_axis(table, given)):
         raise more_cells_error(place(max(surplus)))
     if surplus:
-        contents.notes.append(f"The extra cells at the end of {place(0)} were left out.")
+        table.notes.append(f"The extra cells at the end of {place(0)} were left out.")
     if unused := unused + [column.name for column in empty]:
-        contents.notes.append(f"These hold no signal: {listed(unused)}.")
+        table.notes.append(f"These hold no signal: {listed(unused)}.")
     if titles:
-        contents.notes.append(f"Title rows above the numbers: {len(titles)}.")
-    return contents
+        table.notes.append(f"Title rows above the numbers: {len(titles)}.")
+    return table
+
+
+def _check_one_sensor(name: str, values: np.ndarray, place: Place) -> None:
+    """Refuse a table whose column of tags shows it to be several sensors in one."""
+    changes = np.flatnonzero(values[1:] != values[:-1])
+    takes_turns = (
+        changes.size > 0.9 * len(values) > 2 * _MAX_SENSORS
+        and len(set(values[:1000])) <= _MAX_SENSORS
+    )
+    if changes.size and (takes_turns or _SENSOR.fullmatch(plain_name(name))):
+        raise InputError(
+            f"Its rows seem to belong to several sensors: {name or 'a column of words'} changes "
+            f"in {place(changes[0] + 1)}. Give each sensor a column or a file of its own."
+        )
 
 
 def _filled_length(column: Column) -> int:
     """Count up to the last number, or up to a first flaw that is more than a blank."""
-    if column.bad_cell != "":
+    if column.cells is None or column.text_at(int(np.isfinite(column.values).argmin())):
         return len(column.values)
     return len(column.values) - int(np.isfinite(column.values[::-1]).argmax())

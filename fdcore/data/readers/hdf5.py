@@ -1,22 +1,24 @@
 """HDF5 files, plain or as MATLAB 7.3 writes them."""
 
 import io
+import re
 from typing import Any
 
 import numpy as np
 
 from fdcore.data import limits
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.header import in_scalars
-from fdcore.data.readers.variables import read_variables, unit_in
+from fdcore.data.readers.table import Table
+from fdcore.data.readers.variables import read_variables
 
 _NUMERIC_CLASSES = ("double", "single", "int", "uint")
+_UNIT = re.compile("units?", re.I)
 _PACKING = {"scale_factor": 1.0, "add_offset": 0.0}
 
 
-def read(data: bytes, given: Metadata) -> Contents:
-    return read_variables(variables_in(data), given)
+def read(data: bytes, _given: Metadata) -> Table:
+    return read_variables(variables_in(data))
 
 
 def variables_in(data: bytes) -> dict[str, Any]:
@@ -26,34 +28,31 @@ def variables_in(data: bytes) -> dict[str, Any]:
 
     def group_of(group: Any) -> Any:
         names = [one for one in group if isinstance(group.get(one, getlink=True), h5py.HardLink)]
-        found = _attributes(group)
+        variables = _attributes(group)
         for name in names:
-            found[name] = value = None if name.startswith("#") else value_of(group[name])
+            variables[name] = value = None if name.startswith("#") else value_of(group[name])
             if isinstance(value, np.ndarray):
-                own = _attributes(group[name])
-                numbers = {key: float(one) for key, one in own.items() if not isinstance(one, str)}
-                found[name] = value = _unpacked(value, numbers)
-                found[f"{name}_unit"] = unit_in(own, "")
+                attrs = _attributes(group[name])
+                numbers = {
+                    key: float(one) for key, one in attrs.items() if not isinstance(one, str)
+                }
+                variables[name] = value = _unpacked(value, numbers)
+                for key in filter(_UNIT.fullmatch, attrs):
+                    variables[f"{name}_{key}"] = attrs[key]
                 if in_scalars(numbers).sample_rate:  # Its neighbours may have other rates.
-                    found[name] = own | {name: value}
+                    variables[name] = attrs | {name: value}
         # MATLAB stores an array of structs as a list for each field, and marks only true cells.
-        if names and all(
-            isinstance(found[n], list) and "MATLAB_class" not in group[n].attrs for n in names
-        ):
-            return [
-                dict(zip(names, row, strict=True))
-                for row in zip(*map(found.get, names), strict=True)
-            ]
-        return found
+        fields = [variables[name] for name in names if "MATLAB_class" not in group[name].attrs]
+        if names and sum(isinstance(field, list) for field in fields) == len(names):
+            return [dict(zip(names, row, strict=True)) for row in zip(*fields, strict=True)]
+        return variables
 
     def value_of(item: Any) -> Any:
         nonlocal samples
+        if isinstance(item, h5py.Group) and "MATLAB_sparse" not in item.attrs:
+            return group_of(item)
         if not isinstance(item, h5py.Dataset):
-            return (
-                group_of(item)
-                if isinstance(item, h5py.Group) and "MATLAB_sparse" not in item.attrs
-                else None
-            )
+            return None
         # HDF5 can keep a variable in any other file on this machine.
         if item.external or item.is_virtual or "MATLAB_empty" in item.attrs or not item.size:
             return None
@@ -84,13 +83,9 @@ def _unpacked(values: np.ndarray, attributes: dict[str, float]) -> np.ndarray:
 
 def _attributes(item: Any) -> dict[str, Any]:
     """Return the single numbers and texts that describe an item, such as its rate and unit."""
-    arrays = {
-        name: np.asarray(item.attrs[name]) for name in item.attrs if not name.startswith("MATLAB")
-    }
-    values = {name: one.item() for name, one in arrays.items() if one.size == 1}
-    texts = {
-        name: one.decode(errors="replace") for name, one in values.items() if isinstance(one, bytes)
-    }
-    return {
-        name: one for name, one in (values | texts).items() if isinstance(one, str | int | float)
-    }
+    attrs = {}
+    for name in item.attrs:
+        if not name.startswith("MATLAB") and (array := np.asarray(item.attrs[name])).size == 1:
+            value = array.item()
+            attrs[name] = value.decode(errors="replace") if isinstance(value, bytes) else value
+    return {name: value for name, value in attrs.items() if isinstance(value, str | int | float)}

@@ -3,24 +3,30 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from fdcore.core.errors import InputError
-from fdcore.data.metadata import Metadata
 from fdcore.data.readers.contents import RateNote
-from fdcore.data.readers.timing import Timing, rate_of
-from fdcore.data.readers.units import HERTZ, RPM, is_in_seconds
-from fdcore.data.spelling import folded, plain_name, quantity
+from fdcore.data.readers.timing import Timing, is_in_seconds, rate_of
+from fdcore.data.spelling import by_spelling, folded, plain_name, quantity
 from fdcore.data.units import SECONDS
 from fdcore.signal.resampling import same_rate
 
-_RATE = r"fs|sr|sfreq|srate|fsamp|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|采样频?率"
+RPM = dict.fromkeys(["rpm", "1/min", "r/min", "rev/min", "u/min", "转/分"], 1.0)
+_HERTZ = by_spelling(
+    {
+        1.0: "hz s/s sa/s sps samples/s samples/sec samples/second",
+        1e3: "khz ks/s ksa/s ksps k",
+        1e6: "mhz ms/s msa/s msps",
+    }
+)
+_RATE = r"fsamp|fs|srate|sr|sfreq|sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|采样频?率"
 _INTERVAL = (
     r"dt|delta[ _]?[tx]|sampl(?:e|ing)[ _]?(?:interval|period)|time[ _]?step|tinterval|tinc"
     r"|increment"
 )
 _SPEED = r"rpm|(?:shaft|motor|nicm)?[ _]?speed"
-_UNITS = {_RATE: HERTZ | {"": 1.0}, _INTERVAL: SECONDS | {"": 1.0}, _SPEED: RPM | {"hz": 60.0}}
+_UNITS = {_RATE: _HERTZ | {"": 1.0}, _INTERVAL: SECONDS | {"": 1.0}, _SPEED: RPM | {"hz": 60.0}}
 # "Max speed: 3000 rpm" says what the rig can do, not what it did.
 _LIMIT = re.compile(rf"(?<![\w/])(?:(?:max|min)(?:imum)?\.?|rated)[ _]?(?:{_RATE}|{_SPEED})")
 # "Dwell time unit: min", "X unit: ms⁻²" and "Time unit (s or ms)" name no unit of the rows' times.
@@ -35,7 +41,7 @@ _NUMBER = r"\d+(?:[ '.,]\d+)*(?:e[-+]?\d+)?"
 
 @dataclass(frozen=True)
 class Header:
-    """`given` holds the user's options. Where a rate `gives_way`, a time column beats it."""
+    """What a file states of some columns. Where a rate `gives_way`, a time column beats it."""
 
     sample_rate: float | None = None
     rpm: float | None = None
@@ -43,31 +49,23 @@ class Header:
     gives_way: bool = False
     rate_range: tuple[float, float] | None = None  # What a roughly printed time step allows.
     time_unit: str = ""  # Of time columns that name none themselves.
-    given: Metadata = field(default=Metadata(), compare=False)
 
     def within(self, outer: "Header") -> "Header":
         """Fill what is not stated here from the enclosing struct or file."""
         timed = self if self.sample_rate or (self.rate_range and not outer.sample_rate) else outer
-        given = outer.given if outer.given.facts else self.given
         rpm, time_unit = self.rpm or outer.rpm, self.time_unit or outer.time_unit
-        return replace(timed, rpm=rpm, time_unit=time_unit, notes=self.notes, given=given)
+        return replace(timed, rpm=rpm, time_unit=time_unit, notes=self.notes)
 
 
 def in_scalars(scalars: Mapping[str, float], time_unit: str = "") -> Header:
+    """Find the likes of fs, dt and rpm among a file's single numbers."""
     values = {
         plain_name(name): value
         for name, value in scalars.items()
         if 0 < value < math.inf and not _LIMIT.match(name.casefold())
     }
-    rates, steps = (
-        [
-            value * _UNITS[names][named[1]]
-            for name, value in values.items()
-            if (named := re.fullmatch(f"(?:{names})({'|'.join(_UNITS[names])})", name))
-            and (named[1] or _needs_no_unit(names, value, time_unit))
-        ]
-        for names in (_RATE, _INTERVAL)
-    )
+    text = "\n".join(f"{name}={value:.17e}" for name, value in values.items())
+    rates, steps = _values(text, _RATE), _values(text, _INTERVAL, time_unit)
     speeds = [v for name, v in values.items() if name.endswith("rpm") or name == "nicmspeed"]
     # Beside a sampling rate, a bare "rate" is the shaft's in Hz, as in the MFPT files.
     if "rate" in values and rates and values["rate"] < min(rates) / 10:
@@ -86,19 +84,16 @@ def in_titles(lines: Iterable[str]) -> Header:
     text = _LIMIT.sub("limit", text)
     time_unit = time_unit_in(text)
     try:
-        rates, steps = _values(text, _RATE), _values(text, _INTERVAL, time_unit)
-        printed = [_printed(step) for step in steps]
-        from_steps = [rate for one in printed if (rate := rate_of(one, 1))]
-        stated = _agreed(rates or from_steps, _values(text, _SPEED))
-        rough = [(1 / s.step / (1 + s.error), 1 / s.step / (1 - s.error)) for s in printed]
-        return replace(
-            stated,
-            gives_way=not rates and bool(steps),
-            rate_range=next(iter(rough), None),
-            time_unit=time_unit,
-        )
+        rates, speeds = _values(text, _RATE), _values(text, _SPEED)
+        steps = [_printed(step) for step in _values(text, _INTERVAL, time_unit)]
     except InputError as error:
         return Header(notes=(f"The title rows were not used. {error}",), time_unit=time_unit)
+    stated = _agreed(rates or [rate for step in steps if (rate := rate_of(step, 1))], speeds)
+    if steps:
+        rate, error_share = 1 / steps[0].step, steps[0].error
+        rate_range = rate / (1 + error_share), rate / (1 - error_share)
+        stated = replace(stated, gives_way=not rates, rate_range=rate_range)
+    return replace(stated, time_unit=time_unit)
 
 
 def time_unit_in(text: str) -> str:

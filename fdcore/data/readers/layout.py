@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from fdcore.core.errors import InputError
 from fdcore.data.readers.cells import Kind, kind_of, text_of
-from fdcore.data.readers.clocks import is_time_name
 from fdcore.data.readers.header import Header, in_titles
+from fdcore.data.readers.table import is_time_name
 from fdcore.data.units import unit_named
 
 Rows = Sequence[Sequence[object]]

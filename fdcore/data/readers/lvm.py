@@ -1,15 +1,15 @@
 """LabVIEW's LVM files: delimited text, which may repeat its header for each segment."""
 
-import functools
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
 from fdcore.core.errors import InputError
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers import text
-from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.header import in_titles
+from fdcore.data.readers.table import Table
 from fdcore.data.spelling import encoding_of
 from fdcore.data.units import unit_named
 
@@ -21,33 +21,20 @@ _HEADER = re.compile(
 _DAY = 86_400
 
 
-@dataclass(frozen=True)
 class _Segment:
     """What a header says of its first channel with samples. `clock` is the time of day, in s."""
 
-    names: list[str]
-    tags: dict[str, list[str]]
-    n_samples: int
-    step: Decimal
-    x0: float
-    clock: float
-
-    @classmethod
-    def of(cls, header: re.Match[str], separator: str) -> "_Segment":
-        rows = {row[0]: row[1:] for row in (one.split(separator) for one in header[0].split("\n"))}
-        first = next((i for i, count in enumerate(rows["Samples"]) if count.strip("0")), 0)
-        tags = {tag: row[first].replace(",", ".") for tag, row in rows.items() if row[first:]}
+    def __init__(self, header: re.Match[str], separator: str) -> None:
+        lines = (line.split(separator) for line in header[0].split("\n"))
+        self.rows = {tag: [cell.replace(",", ".") for cell in cells] for tag, *cells in lines}
+        first = next((i for i, count in enumerate(self.rows["Samples"]) if count.strip("0")), 0)
+        tags = {tag: row[first] for tag, row in self.rows.items() if row[first:]}
         if (dimension := tags.get("X_Dimension", "Time")) != "Time":
             raise InputError(f"It runs along {dimension.lower()}, so it is not a time record.")
         hours, minutes, seconds = map(float, tags["Time"].split(":"))
-        return cls(
-            header[1].rstrip(separator).split(separator),
-            rows,
-            int(tags["Samples"]),
-            Decimal(tags["Delta_X"]),
-            float(tags["X0"]),
-            3600 * hours + 60 * minutes + seconds,
-        )
+        self.names = header[1].rstrip(separator).split(separator)
+        self.n_samples, self.step = int(tags["Samples"]), Decimal(tags["Delta_X"])
+        self.x0, self.clock = float(tags["X0"]), 3600 * hours + 60 * minutes + seconds
 
     def lasts(self, seconds: float) -> bool:
         """Allow half a sample, and what the rounding of the printed step adds up to."""
@@ -56,7 +43,7 @@ class _Segment:
         return abs(seconds - self.n_samples * float(self.step)) <= slack
 
 
-def read(data: bytes, given: Metadata) -> Contents:
+def read(data: bytes, given: Metadata) -> Table:
     whole = data.decode(given.encoding or encoding_of(data), errors="replace")
     whole = re.sub(r"\r\n?", "\n", whole)
     separator = whole[len("LabVIEW Measurement")]
@@ -64,7 +51,7 @@ def read(data: bytes, given: Metadata) -> Contents:
     headers = list(_HEADER.finditer(whole))
     if not headers:
         return text.read(data, given)
-    segments = [_Segment.of(header, separator) for header in headers]
+    segments = [_Segment(header, separator) for header in headers]
     for header, (before, segment) in zip(headers[1:], pairwise(segments), strict=True):
         if flaw := _break_between(before, segment):
             row = whole.count("\n", 0, header.start()) + 2
@@ -72,32 +59,25 @@ def read(data: bytes, given: Metadata) -> Contents:
     # Blank lines take the place of the headers, so that errors name the file's own rows.
     body = _HEADER.sub(lambda header: "\n" * header[0].count("\n"), whole[headers[0].end() :])
     body, first = re.sub(r"(?m)^[\t,;]+$", "", body), segments[0]
-    top = whole[: headers[0].start()] + "\n" * (headers[0][0].count("\n") - 1)
+    top = whole[: headers[0].start()] + "\n" * headers[0][0].count("\n") + headers[0][1]
+    table = text.read((top + body).encode(), replace(given, encoding="utf-8"))
     counts, units, steps = (
-        dict(zip(first.names[1:], first.tags.get(tag, ()), strict=False))
+        dict(zip(first.names[1:], first.rows.get(tag, ()), strict=False))
         for tag in ("Samples", "Y_Unit_Label", "Delta_X")
     )
     restarts = len(segments) > 1 and segments[1].x0 == first.x0
-
-    @functools.cache
-    def at(step: Decimal) -> Contents:
-        """Read the table at one time step. Its column of times is that of the first channel."""
-        names, title = headers[0][1], ""
-        if step != 1:  # LabVIEW writes a step of 1 where none was set.
-            names, title = names.replace("X_Value", "X_Value (s)"), f"Delta_X (s){separator}{step}"
-        timeless = restarts or step != first.step
-        rows = re.sub(rf"\n[^\n{separator}]+", "\n", body) if timeless else body
-        return text.read(f"{top}{title}\n{names}{rows}".encode(), replace(given, encoding="utf-8"))
-
-    contents, channels = at(first.step), []
-    for position, channel in enumerate(contents.channels):
-        if counts.get(channel.name) == "0":
-            contents.notes.append(f"{channel.name} is empty.")
-            continue
-        step = Decimal(steps.get(channel.name, "").replace(",", ".") or first.step)
-        unit = unit_named(units.get(channel.name, "")) or channel.unit
-        channels.append(replace(at(step).channels[position], unit=unit))
-    return replace(contents, channels=channels)
+    columns, step = [], first.step
+    for column in reversed(table.columns):  # Times belong to the channel that follows them.
+        name, is_x = column.name, column.name == "X_Value"
+        if counts.get(name) == "0":
+            table.notes.append(f"{name} is empty.")
+        elif not (is_x and restarts):
+            step = step if is_x else Decimal(steps.get(name) or first.step)
+            if step != 1:  # LabVIEW writes a step of 1 where none was set.
+                name = "X_Value (s)" if is_x else name
+                column = replace(column, name=name, stated=in_titles([f"Delta_X (s)\t{step}"]))
+            columns.append(replace(column, unit=unit_named(units.get(name, "")) or column.unit))
+    return replace(table, columns=columns[::-1])
 
 
 def _break_between(before: _Segment, segment: _Segment) -> str:

@@ -1,7 +1,6 @@
 """MATLAB files: versions 4 to 7 through SciPy, and 7.3, which is HDF5, through h5py."""
 
 import io
-import re
 import struct
 import zlib
 from typing import Any
@@ -9,8 +8,7 @@ from typing import Any
 from fdcore.data import limits
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers import hdf5
-from fdcore.data.readers.contents import Contents
-from fdcore.data.readers.formats import parse
+from fdcore.data.readers.table import Table
 from fdcore.data.readers.variables import read_variables
 
 _HEADER_BYTES = 128
@@ -19,21 +17,17 @@ _COMPRESSED = 15
 _OBJECT_STORES = {"__function_workspace__", "#subsystem#"}
 
 
-def read(data: bytes, given: Metadata) -> Contents:
-    if re.match(rb"\s*-?\d\.\d+e[-+]\d", data):  # From save -ascii.
-        return parse(data, "", given)
+def read(data: bytes, _given: Metadata) -> Table:
     is_hdf5 = data[512:516] == b"\x89HDF"
     variables = hdf5.variables_in(data) if is_hdf5 else _read_classic(data)
-    contents = read_variables(
-        {name: one for name, one in variables.items() if not name.startswith("__")}, given
-    )
+    table = read_variables({name: one for name, one in variables.items() if name[:2] != "__"})
     if variables.keys() & _OBJECT_STORES:
-        contents.notes.append(
+        table.notes.append(
             "It holds MATLAB objects, such as tables or timetables, which only MATLAB can read. "
             "For a table T, run there: data = T.Variables; save('run.mat', 'data'). For a "
             "timetable, also save fs = T.Properties.SampleRate."
         )
-    return contents
+    return table
 
 
 def _read_classic(data: bytes) -> dict[str, Any]:

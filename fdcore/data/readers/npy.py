@@ -12,20 +12,20 @@ from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.archives import check_unpacked_size
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.table import Table
 from fdcore.data.readers.variables import read_variables
 
 
-def read(data: bytes, given: Metadata) -> Contents:
+def read(data: bytes, _given: Metadata) -> Table:
     if not data.startswith(b"PK"):
-        return read_variables({"": _read_array(io.BytesIO(data))}, given)
+        return read_variables({"": _read_array(io.BytesIO(data))})
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_unpacked_size(archive)
         arrays = {}
         for member in archive.namelist():
             with archive.open(member) as stream:
                 arrays[member.removesuffix(".npy")] = _read_array(stream)
-    return read_variables(arrays, given)
+    return read_variables(arrays)
 
 
 def _read_array(stream: IO[bytes]) -> np.ndarray:

@@ -6,23 +6,24 @@ from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
+import pandas as pd
+
 from fdcore.core.errors import InputError, SettingName
 from fdcore.data import limits
 from fdcore.data.metadata import Metadata
 from fdcore.data.readers.body import parse_body
-from fdcore.data.readers.columns import EmptyCell
-from fdcore.data.readers.contents import Contents
+from fdcore.data.readers.columns import has_axis
 from fdcore.data.readers.dialect import NO_DIGITS, SPACES, Dialect, find_dialect
 from fdcore.data.readers.grid import read_across, read_body, runs_across, without_blank_rows
-from fdcore.data.readers.header import Header
 from fdcore.data.readers.layout import HEAD_ROWS, find_layout
+from fdcore.data.readers.table import Table
 from fdcore.data.spelling import encoding_of
 
 _RUN = 6
 
 
-def read(data: bytes, given: Metadata) -> Contents:
-    encoding, outer = given.encoding or encoding_of(data), Header(given=given)
+def read(data: bytes, given: Metadata) -> Table:
+    encoding = given.encoding or encoding_of(data)
 
     def lines() -> TextIO:
         return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
@@ -39,7 +40,7 @@ def read(data: bytes, given: Metadata) -> Contents:
         n_lines = data.count(b"\n") or data.count(b"\r")
     limits.check_samples(n_lines * width)
     if runs_across(n_lines, width):
-        return read_across(map(dialect.split, lines()), dialect.decimal, outer)
+        return read_across(map(dialect.split, lines()), dialect.decimal, given)
     rows = [
         dialect.split(line)
         for line in head[: _rows_needed(head, shapes) + 2 * (given.header_row or 0)]
@@ -63,18 +64,14 @@ def read(data: bytes, given: Metadata) -> Contents:
         layout = replace(layout, names=_spaced_names(head[layout.header_row], n_columns))
     padded = any(' "' in line for line in unlike)
     body, footer = parse_body(data, encoding, dialect, start, n_columns, padded=padded)
-    contents = read_body(body, layout, dialect.decimal, place, outer)
+    table = read_body(body, layout, dialect.decimal, place, given)
     # A row of bare separators is a blank line or a lost sample. Only a time column can tell.
-    if contents.has_axis and any(one.problem for one in contents.channels):
+    if all(pd.isna(cells).any() for cells in body) and has_axis(table, given):
         body, its_place = without_blank_rows(body, place)
-        contents = read_body(body, layout, dialect.decimal, its_place, outer)
-    problem = next(
-        (one.problem for one in contents.channels if isinstance(one.problem, EmptyCell)), ""
-    )
-    if problem and dialect.separator == SPACES:
-        raise InputError(problem)  # The cells behind the gap have slid into other columns.
-    contents.notes += [f"Its closing line was left out: {line[:60]!r}." for line in footer]
-    return contents
+        table = read_body(body, layout, dialect.decimal, its_place, given)
+    table.cells_slide = dialect.separator == SPACES
+    table.notes += [f"Its closing line was left out: {line[:60]!r}." for line in footer]
+    return table
 
 
 def _rows_needed(head: list[str], shapes: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""What a column of times says of the sampling: its step, and where samples are lost."""
+"""Whether values are times, and what they say of the sampling: its step, and lost samples."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +8,7 @@ import numpy as np
 from fdcore.core.checks import Floats
 from fdcore.signal.resampling import RATE_TOLERANCE
 
+MIN_ROWS = 8
 PROBE = 2000
 _NEARBY = 32  # Rows within which a late stamp is made up for.
 _BRIDGED = 2.5  # Steps by which an uneven clock may overshoot without a gap.
@@ -88,6 +89,63 @@ def rate_of(measured: Timing, seconds: float) -> float | None:
     rate = 1 / (measured.step * seconds)
     candidates = (float(f"{rate:.{digits}g}") for digits in range(1, 13))
     return next(one for one in candidates if abs(one / rate - 1) <= max(measured.error, 1e-10))
+
+
+def is_in_seconds(rate: float) -> bool:
+    """Whether times without a unit count as seconds, given the rate that this would make.
+
+    A longer step is as likely to be in milliseconds. Hours and days give megahertz that are
+    multiples of 3,600.
+    """
+    return 99 <= rate <= 1.01e6 or (1e6 < rate <= 1.01e7 and round(rate) % 3600 > 0)
+
+
+def mostly_rises(values: np.ndarray) -> bool:
+    steps = _first_steps(values)
+    return bool(np.count_nonzero(steps < 0) <= 0.05 * steps.size and (steps > 0).any())
+
+
+def looks_like_axis(values: np.ndarray, *, leading: bool = True) -> bool:
+    """Whether values climb steadily, as no vibration does. A few breaks pass.
+
+    Only a table's `leading` column may climb in stairs: further on, that is a temperature.
+    """
+    if len(values) < MIN_ROWS or not mostly_rises(values):
+        return False
+    steps = _first_steps(values)
+    rises = steps[steps > 0]
+    deviations = np.abs((rises if leading else steps) / np.median(rises) - 1)
+    even = np.mean(deviations < (1.01 if leading else 0.5)) > 0.8
+    # A slow wave, a pulse train or an encoder's angle falls back again and again.
+    falls = np.count_nonzero(values[1:] < values[:-1])
+    return bool(even and len(rises) >= 3 and falls <= 1 + len(values) // 10**5)
+
+
+def is_ramp(values: np.ndarray) -> bool:
+    """Whether nearly all steps are equal, as in times that restart or a counter that wraps."""
+    steps = _first_steps(values)
+    if len(steps) < MIN_ROWS:
+        return False
+    usual = np.median(steps)
+    return bool(np.mean(np.abs(steps - usual) < 0.1 * abs(usual)) > 0.95)
+
+
+def split_clock(columns: list[np.ndarray]) -> Floats | None:
+    """Return the seconds in four columns of hours, minutes, seconds and microseconds."""
+    if len({len(column) for column in columns}) > 1:
+        return None
+    for column, limit in zip(columns, (24, 60, 60, 10**6 + 1), strict=True):
+        head = column[:PROBE]
+        if not np.all((head >= 0) & (head < limit) & (head == np.round(head))):
+            return None
+    hours, minutes, seconds, micro = (column.astype(np.float64) for column in columns)
+    times = (hours - hours[0]) * 3600 + minutes * 60 + seconds + micro * 1e-6
+    return times if len(times) >= MIN_ROWS and mostly_rises(times) else None
+
+
+def _first_steps(values: np.ndarray) -> Floats:
+    head = values[:PROBE].astype(np.float64)
+    return np.diff(head[np.isfinite(head)])
 
 
 def _lateness(times: Floats, step: float) -> Floats:

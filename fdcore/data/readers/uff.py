@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,8 @@ import pyuff
 
 from fdcore.core.errors import InputError
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers.clocks import seconds_per_unit
-from fdcore.data.readers.columns import Column, declared_signal, sort_columns
-from fdcore.data.readers.contents import Channel, Contents
 from fdcore.data.readers.header import Header
+from fdcore.data.readers.table import Column, Table
 from fdcore.data.readers.timing import Timing, rate_of
 
 Record = dict[str, Any]
@@ -33,7 +30,7 @@ _UNKNOWN_AXIS, _TIME_AXIS = 0, 17
 _STEP_ERROR = 5e-6  # The format holds the time step to six digits.
 
 
-def read(data: bytes, given: Metadata) -> Contents:
+def read(data: bytes, _given: Metadata) -> Table:
     # pyuff misses a closing mark that is padded with blanks.
     data = re.sub(rb"(?m)^( {4}-1)[ \t]+(?=\r?$)", rb"\1", data.rstrip(b"\0\x1a \t\r\n")) + b"\n"
     if not data.endswith(b" -1\n"):
@@ -46,7 +43,7 @@ def read(data: bytes, given: Metadata) -> Contents:
         file = pyuff.UFF(str(path))
         kinds = file.get_set_types()
         records = [file.read_sets(index) for index, kind in enumerate(kinds) if kind == 58]
-    contents = Contents(notes=[] if records else ["It has no complete data set 58."])
+    table = Table(notes=[] if records else ["It has no complete data set 58."])
     signals: list[Record] = []
     for record in records:
         names = (record["id1"].strip(), record["rsp_ent_name"].strip())
@@ -54,7 +51,7 @@ def read(data: bytes, given: Metadata) -> Contents:
         count = record["num_pts"]
         if not _is_time_record(record):
             what = _FUNCTIONS.get(record["func_type"], "another kind of function")
-            contents.notes.append(f"{name} is {what}, not a time record.")
+            table.notes.append(f"{name} is {what}, not a time record.")
         elif len(record["data"]) < count:
             raise InputError(f"{name} is cut off at {len(record['data']):,} of {count:,} samples.")
         else:  # The last line may be padded with zeros.
@@ -64,8 +61,8 @@ def read(data: bytes, given: Metadata) -> Contents:
     for index, (sensor, title) in enumerate(zip(sensors, titles, strict=True)):
         alias = title if titles.count(title) == 1 else f"{title} {index}"
         name = sensor if sensor and sensors.count(sensor) == 1 else alias
-        contents.channels.append(replace(_channel(name, signals[index], given), alias=alias))
-    return contents
+        table.parts.append(_part(signals[index], name, alias))
+    return table
 
 
 def _sensor(record: Record) -> str:
@@ -77,11 +74,8 @@ def _sensor(record: Record) -> str:
 
 def _add(signals: list[Record], block: Record) -> None:
     """Join a block to an earlier one of its sensor. One that starts anew is another channel."""
-    same = [
-        one
-        for one in signals
-        if (_sensor(one) or one["title"]) == (_sensor(block) or block["title"])
-    ]
+    source = _sensor(block) or block["title"]
+    same = [signal for signal in signals if (_sensor(signal) or signal["title"]) == source]
     if not same or block["abscissa_min"] <= same[-1]["abscissa_min"]:
         signals.append(block)
         return
@@ -101,11 +95,11 @@ def _is_time_record(record: Record) -> bool:
     )
 
 
-def _channel(name: str, record: Record, given: Metadata) -> Channel:
-    signal = Column(name, record["data"], record["ordinate_axis_units_lab"])
-    seconds = seconds_per_unit("", record["abscissa_axis_units_lab"]) or 1.0
+def _part(record: Record, name: str, alias: str) -> Table:
+    signal = Column(name, record["data"], record["ordinate_axis_units_lab"], "signal", alias=alias)
+    times = Column("time", record["x"][: len(signal.values)], record["abscissa_axis_units_lab"])
+    seconds = times.seconds or 1.0
     if record["abscissa_spacing"]:
         rate = rate_of(Timing(record["abscissa_inc"], _STEP_ERROR), seconds)
-        return declared_signal(signal, Header(rate, given=given))
-    times = Column("time", record["x"][: len(signal.values)] * seconds, "s")
-    return sort_columns([times, signal], Header(given=given)).channels[0]
+        return Table([signal], Header(rate))
+    return Table([Column("time", times.values * seconds, "s"), signal])

@@ -8,15 +8,14 @@ import soundfile
 from fdcore.core.errors import InputError
 from fdcore.data import limits
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers.columns import Column, declared_signal
-from fdcore.data.readers.contents import Contents
 from fdcore.data.readers.header import Header
+from fdcore.data.readers.table import Column, Table
 
 # Recorders that stream write a size of about 2 or 4 GB, meaning "unknown".
 _UNKNOWN_SIZE = 0x7FFF0000
 
 
-def read(data: bytes, given: Metadata) -> Contents:
+def read(data: bytes, _given: Metadata) -> Table:
     # The library would return what is left of a cut-off file without a word.
     is_cut = (
         data[:4] == b"RIFF" and len(data) < struct.unpack_from("<I", data, 4)[0] < _UNKNOWN_SIZE
@@ -26,6 +25,5 @@ def read(data: bytes, given: Metadata) -> Contents:
     with soundfile.SoundFile(io.BytesIO(data)) as sound:
         limits.check_samples(sound.frames * sound.channels)
         signals = sound.read(dtype="float64", always_2d=True).T
-        stated = Header(float(sound.samplerate), given=given)
-    columns = (Column(f"channel {index}", signal) for index, signal in enumerate(signals))
-    return Contents([declared_signal(column, stated) for column in columns if column.values.size])
+        columns = [Column("", signal, role="signal") for signal in signals if signal.size]
+        return Table(columns, Header(float(sound.samplerate)))

@@ -9,7 +9,6 @@ from fdcore.data import limits
 from fdcore.data.archives import member_names
 from fdcore.data.files import clean_name, is_document, is_litter, natural_order
 from fdcore.data.metadata import Metadata
-from fdcore.data.readers import excel
 from fdcore.data.readers.contents import Contents, joined
 from fdcore.data.readers.formats import ZIP, format_of, parse
 
@@ -17,7 +16,7 @@ from fdcore.data.readers.formats import ZIP, format_of, parse
 def read(data: bytes, given: Metadata) -> Contents:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" in archive.namelist():
-            return excel.read(data, given)
+            return parse(data, "workbook.xlsx", given)
         names = map(clean_name, member_names(archive)[0])
         files = {
             name: member
@@ -37,4 +36,4 @@ def read(data: bytes, given: Metadata) -> Contents:
                 parts[name] = parse(inner, name, given)
             samples += sum(len(channel.samples) for channel in parts[name].channels)
             limits.check_samples(samples)
-    return joined(parts)
+    return joined([*parts.items()])
