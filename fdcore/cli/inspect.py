@@ -24,18 +24,10 @@ def inspect(
         return
     facts = info.summary()
     print_facts({name: facts[name] for name in facts if name not in ("Channels", "Samples")})
-    print_table(
-        ["index", "channel", "samples", "sample rate", "unit", "first values", "problem"],
-        (
-            [
-                index,
-                one.name,
-                f"{one.n_samples:,}",
-                rate_text(one.sample_rate),
-                one.unit,
-                "  ".join(one.first_values[:3]),
-                one.problem,
-            ]
-            for index, one in enumerate(info.channels)
-        ),
-    )
+    rows = []
+    for index, channel in enumerate(info.channels):
+        length, rate = f"{channel.n_samples:,}", rate_text(channel.sample_rate)
+        first = "  ".join(channel.first_values[:3])
+        rows.append([index, channel.name, length, rate, channel.unit, first, channel.problem])
+    header = ["index", "channel", "samples", "sample rate", "unit", "first values", "problem"]
+    print_table(header, rows)

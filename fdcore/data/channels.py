@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from numbers import Integral
 
 import numpy as np
 
@@ -23,7 +22,7 @@ def pick_channels(names: Sequence[str], channel: ChannelChoice) -> list[int]:
         wanted: list[object] = [channel] if channel in names else list(channel.split("|"))
     else:
         wanted = list(channel) if isinstance(channel, Sequence | np.ndarray) else [channel]
-    picked = [_position(names, one) for one in wanted]
+    picked = [_position(names, choice) for choice in wanted]
     if not picked or len(set(picked)) < len(picked):
         raise InputError(f"channel must name at least one channel, each once; got {channel!r}.")
     return picked
@@ -32,8 +31,8 @@ def pick_channels(names: Sequence[str], channel: ChannelChoice) -> list[int]:
 def matching_names(wanted: Sequence[str], names: Sequence[str]) -> tuple[str, ...] | None:
     """Return the names that match `wanted` in any letter case, in its order, if all are there."""
     spellings = {name.casefold(): name for name in names}
-    found = tuple(one if one in names else spellings.get(one.casefold(), "") for one in wanted)
-    return found if all(found) and len(set(found)) == len(found) else None
+    matches = tuple(n if n in names else spellings.get(n.casefold(), "") for n in wanted)
+    return matches if all(matches) and len(set(matches)) == len(matches) else None
 
 
 def check_lined_up(wanted: Sequence[str], names: Sequence[str]) -> None:
@@ -48,26 +47,21 @@ def check_lined_up(wanted: Sequence[str], names: Sequence[str]) -> None:
 
 
 def _position(names: Sequence[str], wanted: object) -> int:
-    if isinstance(wanted, str):
-        text = wanted.strip()
-        if text in names:
-            return names.index(text)
-        # Spreadsheets and pandas write a column of indices with blanks as 0.0, 1.0.
-        if index := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", text):
-            wanted = int(index[1])
-        elif text:
-            for pattern in (rf"^{re.escape(text)}$", rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"):
-                matches = [name for name in names if re.search(pattern, name, re.I)]
-                if len(matches) == 1:
-                    return names.index(matches[0])
-                if matches:
-                    raise InputError(f"Channel {text!r} could be {listed(matches)}. Name just one.")
-    if (
-        isinstance(wanted, Integral)
-        and not isinstance(wanted, bool)
-        and 0 <= int(wanted) < len(names)
-    ):
-        return int(wanted)
+    text = str(wanted).strip()
+    if isinstance(wanted, str) and text in names:
+        return names.index(text)
+    # Spreadsheets and pandas write a column of indices with blanks as 0.0, 1.0.
+    if index := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", text):
+        wanted = int(index[1])
+        if wanted < len(names):
+            return wanted
+    elif isinstance(wanted, str) and text:
+        for pattern in (rf"^{re.escape(text)}$", rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"):
+            matches = [name for name in names if re.search(pattern, name, re.I)]
+            if len(matches) == 1:
+                return names.index(matches[0])
+            if matches:
+                raise InputError(f"Channel {text!r} could be {listed(matches)}. Name just one.")
     raise InputError(
         f"There is no channel {wanted!r}. Give an index from 0 to {len(names) - 1}, "
         f"or one of: {listed(names)}."

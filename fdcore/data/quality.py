@@ -1,7 +1,7 @@
 """Flags for recordings that would mislead a model: clipped, flat, duplicated or too short."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
@@ -19,6 +19,7 @@ from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.recording import Recording
 
 Kind = Literal["clipped", "flat", "duplicated", "too short"]
+Flaw = tuple[Kind, str]
 
 MIN_SAMPLES = 2048
 MIN_LEVELS = 8
@@ -45,18 +46,15 @@ def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[F
     flags = []
     twins = {later: dataset[earlier] for later, earlier in reversed(find_copies(dataset.entries))}
     with track("Checking recordings", len(dataset)) as task:
-        examined = zip(
-            dataset, thread_map(_examine, dataset, size=attrgetter("n_bytes")), strict=True
-        )
-        for index, (entry, findings) in enumerate(examined):
-            found = list(findings)
+        for index, (entry, flaws) in enumerate(_examined(dataset.entries)):
+            findings = list(flaws)
             if twin := twins.get(index):
                 label = "" if twin.label == entry.label else f", which is labelled {twin.label}"
-                found.append(("duplicated", f"It shares samples with {twin.name}{label}."))
+                findings.append(("duplicated", f"It shares samples with {twin.name}{label}."))
             if entry.n_samples < min_samples:
                 detail = f"It has {entry.n_samples:,} samples, fewer than {min_samples:,}."
-                found.append(("too short", detail))
-            flags += [Flag(index, entry.name, kind, detail) for kind, detail in found]
+                findings.append(("too short", detail))
+            flags += [Flag(index, entry.name, kind, detail) for kind, detail in findings]
             task.advance()
     return flags
 
@@ -64,9 +62,8 @@ def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[F
 def quality_notes(entries: Sequence[Entry]) -> list[str]:
     """Warn, beside a score, of clipped and flat recordings, class by class."""
     flawed: dict[Kind, Counter[str]] = defaultdict(Counter)
-    examined = thread_map(_examine, entries, size=attrgetter("n_bytes"))
-    for entry, findings in zip(entries, examined, strict=True):
-        for kind in dict(findings):
+    for entry, flaws in _examined(entries):
+        for kind in dict(flaws):
             flawed[kind][entry.label] += 1
     sizes = Counter(entry.label for entry in entries)
     return [
@@ -107,18 +104,21 @@ def longest_constant(signal: Floats) -> tuple[int, int]:
     return longest
 
 
-def _examine(entry: Entry) -> list[tuple[Kind, str]]:
-    def examine() -> list[tuple[Kind, str]]:
-        return [
-            (finding[0], f"{name} {finding[1]}")
-            for name, signal in zip(entry.channel_names, entry.load().signals, strict=True)
-            if (finding := sensor_flaw(signal))
-        ]
+def _examined(entries: Sequence[Entry]) -> Iterable[tuple[Entry, list[Flaw]]]:
+    """Pair each entry with its sensors' flaws, which are looked for only once."""
 
-    return cached(digest("quality", entry.digest, entry.channel_names), examine)
+    def remembered(entry: Entry) -> list[Flaw]:
+        return cached(digest("quality", entry.digest, entry.channel_names), lambda: _flaws(entry))
+
+    return zip(entries, thread_map(remembered, entries, size=attrgetter("n_bytes")), strict=True)
 
 
-def sensor_flaw(signal: Floats) -> tuple[Kind, str] | None:
+def _flaws(entry: Entry) -> list[Flaw]:
+    flaws = zip(entry.channel_names, map(sensor_flaw, entry.load().signals), strict=True)
+    return [(flaw[0], f"{name} {flaw[1]}") for name, flaw in flaws if flaw]
+
+
+def sensor_flaw(signal: Floats) -> Flaw | None:
     """Tell whether a channel is flat (dead, or frozen for a while) or clipped.
 
     The text continues a sentence that begins with the channel's name.

@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from fdcore.core.checks import Floats
-from fdcore.core.settings import check_arguments, setting
+from fdcore.core.settings import setting
 from fdcore.core.stages import Stage
 
 SAMPLE_RATE = 4000.0
@@ -44,7 +44,6 @@ def three_tones(
     noise: Noise = 0.0,
 ) -> TeachingSignal:
     """Three modes should give a tone each. Try two or four, and then add noise."""
-    check_arguments(three_tones, locals())
     return TeachingSignal(_tone(low) | _tone(middle, 0.5) | _tone(high, 0.25), noise)
 
 
@@ -54,7 +53,6 @@ def close_tones(
     noise: Noise = 0.0,
 ) -> TeachingSignal:
     """Close tones beat. EMD takes them for one mode, and VMD parts them if α is large enough."""
-    check_arguments(close_tones, locals())
     return TeachingSignal(_tone(200) | _tone(200 + gap, level), noise)
 
 
@@ -64,7 +62,6 @@ def chirp(
     noise: Noise = 0.0,
 ) -> TeachingSignal:
     """A gliding tone has no one centre. EMD follows it, and VMD cuts it into bands."""
-    check_arguments(chirp, locals())
     turns = start * TIMES + (end - start) * TIMES**2 * SAMPLE_RATE / (2 * TIMES.size)
     return TeachingSignal({"chirp": np.sin(2 * np.pi * turns)}, noise)
 
@@ -76,7 +73,6 @@ def bursts(
     noise: Noise = 0.0,
 ) -> TeachingSignal:
     """Between bursts, EMD's fastest mode takes up the slow tone. EEMD was made to cure that."""
-    check_arguments(bursts, locals())
     place = np.clip((TIMES % BURST_PERIOD / BURST_PERIOD - 0.5) / share, -0.5, 0.5)
     burst = level * np.cos(np.pi * place) ** 2 * np.sin(2 * np.pi * pitch * TIMES)
     return TeachingSignal(_tone(40) | {"bursts": burst}, noise, {"bursts": 1 / BURST_PERIOD})
@@ -88,7 +84,6 @@ def impacts(
     noise: Noise = 0.3,
 ) -> TeachingSignal:
     """A damaged bearing rings like this. Find the mode whose envelope has the impacts' rate."""
-    check_arguments(impacts, locals())
     since = TIMES % (1 / rate)
     ringing = 2 * np.exp(-since / RING_SECONDS) * np.sin(2 * np.pi * resonance * since)
     marks = {"impacts": float(rate), "shaft": SHAFT_HZ}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from copy import deepcopy
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -20,13 +21,6 @@ from fdcore.machinery.machine import Tachometer
 
 RIGS: dict[str, Rig] = {"bearing": bearing.RIG, "gearbox": gearbox.RIG, "motor": motor.RIG}
 PREFIX = "simulated-"
-RANGES = {
-    "rpm": (60, 6000),
-    "severity": (0, 10),
-    "noise": (0, 100),
-    "seconds": (0.1, 600),
-    "run_up": (0.25, 4),
-}
 # Each axis has its place around the shaft in turns, its share of the vibration, and the faults
 # that it feels more or less than the others. A foot is stiffer upwards than sideways.
 AXES: dict[str, tuple[float, float, dict[str, float]]] = {
@@ -35,7 +29,6 @@ AXES: dict[str, tuple[float, float, dict[str, float]]] = {
     "axial": (0, 0.4, {"unbalance": 0.2, "misalignment": 4, "bowed rotor": 4, "looseness": 0.3}),
 }
 RUN_UP_SECONDS = 8.0
-MAX_SPECIMENS = 50
 MAX_SAMPLES = 50_000_000
 
 
@@ -67,66 +60,51 @@ def simulate(
     """
     check_choice("rig", rig, RIGS)
     machine = RIGS[rig]
-    speeds = _speeds(machine.rpm if rpm is None else rpm)
-    severity, noise = _in_range("severity", severity), _in_range("noise", noise)
-    specimens = check_count("specimens", specimens, most=MAX_SPECIMENS)
-    run_up, axes = _in_range("run_up", run_up), check_count("axes", axes, most=len(AXES))
     usual_seconds = machine.seconds if run_up == 1 else RUN_UP_SECONDS
-    seconds = _in_range("seconds", usual_seconds if seconds is None else seconds)
     states = states.split(",") if isinstance(states, str) else states
-    states = list(dict.fromkeys(machine.states if states is None else states))
-    for state in states:
+    settings = SimpleNamespace(
+        rpm=_speeds(machine.rpm if rpm is None else rpm),
+        severity=check_between("severity", severity, 0, 10),
+        noise=check_between("noise", noise, 0, 100),
+        specimens=check_count("specimens", specimens, most=50),
+        seconds=check_between("seconds", usual_seconds if seconds is None else seconds, 0.1, 600),
+        seed=check_count("seed", seed, least=0),
+        states=list(dict.fromkeys(machine.states if states is None else states)),
+        run_up=check_between("run_up", run_up, 0.25, 4),
+        axes=check_count("axes", axes, most=len(AXES)),
+    )
+    for state in settings.states:
         check_choice("A state", state, machine.all_states)
-    seed = check_count("seed", seed, least=0)
-    n_samples = round(seconds * machine.sample_rate)
-    total = n_samples * axes * len(states) * specimens * len(speeds)
+    cases = list(product(settings.states, range(1, specimens + 1), settings.rpm))
+    total = round(settings.seconds * machine.sample_rate) * settings.axes * len(cases)
     if total > MAX_SAMPLES:
         raise InputError(
             f"That would be {total:,} simulated samples and the limit is {MAX_SAMPLES:,}. "
             "Ask for fewer seconds, specimens or speeds."
         )
-
-    entries = tuple(
-        _record(machine, state, specimen, speed, n_samples, severity, noise, seed, run_up, axes)
-        for state, specimen, speed in product(states, range(1, specimens + 1), speeds)
-    )
-    settings = {
-        "rpm": (list(speeds), list(machine.rpm)),
-        "severity": (severity, 1),
-        "noise": (noise, 1),
-        "specimens": (specimens, 2),
-        "seconds": (seconds, usual_seconds),
-        "seed": (seed, 0),
-        "states": (states, list(machine.states)),
-        "run_up": (run_up, 1),
-        "axes": (axes, 1),
-    }
-    changed = {name: value for name, (value, default) in settings.items() if value != default}
+    entries = tuple(_record(machine, settings, *case) for case in cases)
+    usual = {"rpm": list(machine.rpm), "seconds": usual_seconds, "states": list(machine.states)}
+    defaults = _DEFAULTS | usual
+    changed = {name: value for name, value in vars(settings).items() if value != defaults[name]}
     return Dataset(entries, machine.title, simulated=True, source=Source(PREFIX + rig, changed))
+
+
+_DEFAULTS = simulate.__kwdefaults__ or {}
 
 
 def simulate_source(source: Source) -> Dataset:
     check_choice("A simulated data set", source.location, [PREFIX + rig for rig in RIGS])
-    settings = [*RANGES, "specimens", "seed", "states", "axes"]
     for setting in source.options:
-        check_choice("A simulated rig's setting", setting, settings)
+        check_choice("A simulated rig's setting", setting, _DEFAULTS)
     return simulate(source.location.removeprefix(PREFIX), **source.options)
 
 
-def _record(
-    rig: Rig,
-    state: str,
-    specimen: int,
-    rpm: float,
-    n_samples: int,
-    severity: float,
-    noise: float,
-    seed: int,
-    run_up: float,
-    axes: int,
-) -> Entry:
+def _record(rig: Rig, settings: SimpleNamespace, state: str, specimen: int, rpm: float) -> Entry:
+    """Record one specimen at one speed. `settings` holds the checked arguments of `simulate`."""
+    n_samples = round(settings.seconds * rig.sample_rate)
+    run_up, axes = settings.run_up, settings.axes
     # Seeded by what it is, a recording stays the same when others are added to the set.
-    identity = [seed, rig.all_states.index(state), specimen]
+    identity = [settings.seed, rig.all_states.index(state), specimen]
     chance = np.random.default_rng([*identity, round(1000 * rpm)])
     turns = simulate_turns(rpm, sample_rate=rig.sample_rate, n_samples=n_samples, chance=chance)
     pace: Floats | float = 1.0
@@ -140,8 +118,8 @@ def _record(
         # Every axis draws the same part and the same impacts, but hears other noise.
         part = np.random.default_rng(identity)
         run = RigRun(rig.sample_rate, turns, part, deepcopy(chance), pace, angle)
-        background = np.roll(noise * rig.background(run), index * n_samples // len(AXES))
-        motion = share * rig.motion(run, state, severity * felt.get(state, 1))
+        background = np.roll(settings.noise * rig.background(run), index * n_samples // len(AXES))
+        motion = share * rig.motion(run, state, settings.severity * felt.get(state, 1))
         signals.append(mounting * (background + motion))
     # Sloping edges let a reader time each pulse between samples.
     pulses = np.clip(2.5 + 40 * np.sin(TURN * turns), 0, 5) if rig.has_tachometer else None
@@ -160,13 +138,9 @@ def _record(
     )
 
 
-def _speeds(rpm: float | Iterable[float]) -> tuple[float, ...]:
+def _speeds(rpm: float | Iterable[float]) -> list[float]:
     given = rpm if isinstance(rpm, Iterable) and not isinstance(rpm, str) else [rpm]
-    speeds = tuple(dict.fromkeys(_in_range("rpm", speed) for speed in given))
+    speeds = list(dict.fromkeys(check_between("rpm", speed, 60, 6000) for speed in given))
     if not speeds:
         raise InputError("rpm must give at least one speed.")
     return speeds
-
-
-def _in_range(name: str, value: object) -> float:
-    return check_between(name, value, *RANGES[name])
