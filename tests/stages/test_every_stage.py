@@ -18,7 +18,7 @@ from tests.stages.pinning import CONTEXT, TABLES, WINDOWS, numbers
 # These leave noise out of their modes. Those of all other methods add up to the signal.
 MOST_LEFT_OVER = {"vmd": 0.5, "mvmd": 0.5, "svmd": 0.6, "eemd": 0.05}
 PINNED = json.loads(Path(__file__).with_name("numbers.json").read_text())
-BRIEF = {"iterations": 2, "epochs": 25, "trials": 4}
+BRIEF = {"iterations": 2, "epochs": 25, "batch_size": 16, "trials": 4}
 
 
 def every(*tables):
