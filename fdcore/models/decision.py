@@ -38,7 +38,7 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
     guess, support = diagnosis.best_guess, diagnosis.support
     if diagnosis.foreign or support is None:
         return diagnosis.foreign
-    if doubt := _doubt_of_lines(diagnosis):
+    if doubt := _doubt_of_lines(diagnosis, support.lines_in_training):
         return doubt
     if not support.follows_speed:
         reach = policy.SAME_SPEED if diagnosis.may_be_healthy else policy.NEAR_SPEED
@@ -46,7 +46,7 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
             return Reason("blind at new speed", guess=guess)
     if diagnosis.may_be_healthy:
         if support.rise > policy.HEALTHY_RISE:
-            return _risen(diagnosis)
+            return support.risen
         if support.shaft_rise > policy.RISEN_DB:
             return Reason("shaft line risen", rise=support.shaft_rise)
         if support.nearest_class != guess:
@@ -71,10 +71,10 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
     return None
 
 
-def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
+def _doubt_of_lines(diagnosis: Diagnosis, in_training: set[str | None]) -> Reason | None:
     evidence, guess, meanings = diagnosis.evidence, diagnosis.best_guess, diagnosis.meanings
     if evidence.fault:
-        expected = {*meanings.faults.get(guess, ()), *diagnosis.lines_in_training}
+        expected = {*meanings.faults.get(guess, ()), *in_training}
         fits = any(same_part(evidence.fault, fault) for fault in expected)
         # Of a faulty class that was never checked, any lines may be its own.
         fits |= expected == {None} and not diagnosis.may_be_healthy
@@ -86,7 +86,7 @@ def _doubt_of_lines(diagnosis: Diagnosis) -> Reason | None:
         # A weak sign counts only if it is new. Clear lines at a doubtful speed always do.
         family = evidence.bearing_check and evidence.bearing_check.families.get(evidence.sign)
         is_clear = family and family.strength == "clear"
-        if is_clear or evidence.sign not in diagnosis.lines_in_training:
+        if is_clear or evidence.sign not in in_training:
             return Reason("signs against health", guess=guess)
     return None
 
@@ -99,18 +99,12 @@ def _sign_of_damage(diagnosis: Diagnosis) -> Reason | None:
     if support.shaft_rise > 2 * policy.RISEN_DB:
         return Reason("shaft line risen", rise=support.shaft_rise)
     if support.knows_health and support.rise > policy.ABNORMAL_RISE:
-        return _risen(diagnosis)
+        return support.risen
     if diagnosis.evidence.metadata.condition and not support.knows_health:
         return None
     has_votes = any(diagnosis.votes[name] for name in healthy)
     is_unlike = healthy and not has_votes and support.nearest_class not in healthy
     return Reason("unlike healthy") if is_unlike else None
-
-
-def _risen(diagnosis: Diagnosis) -> Reason:
-    assert diagnosis.support is not None
-    classes = list(diagnosis.meanings.healthy) or [diagnosis.best_guess]
-    return Reason("feature risen", feature=diagnosis.support.risen_feature, classes=classes)
 
 
 def _by_lines(diagnosis: Diagnosis, fault: str, doubt: Reason) -> Verdict:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ import numpy as np
 from fdcore.condition.evidence import SOURCES, Evidence
 from fdcore.condition.findings import Finding, Findings
 from fdcore.condition.verdict import Reason, Verdict
-from fdcore.core.checks import Floats, Ints
+from fdcore.core.checks import Floats
 from fdcore.models.decision import decide, doubt_of_vote
 from fdcore.models.meanings import Meanings
 from fdcore.models.support import Support
@@ -37,18 +36,15 @@ class Diagnosis(Finding):
     name: str
     classes: tuple[str, ...]
     meanings: Meanings
+    window_seconds: float
     evidence: Evidence
     notes: tuple[str, ...]
-    window_seconds: float = 0.0
-    window_starts: Floats = field(default_factory=lambda: np.empty(0))
-    window_classes: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    window_probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    window_starts: Floats
+    window_probabilities: Floats
     differences: dict[str, str] = field(default_factory=dict)
     foreign: Reason | None = None
     """Why the training data do not cover this recording, if they do not."""
     support: Support | None = None
-    lines_in_training: Set[str | None] = frozenset()
-    """The faults that the training recordings of the best guess showed, as in their profiles."""
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -85,20 +81,19 @@ class Diagnosis(Finding):
 
     @property
     def window_labels(self) -> list[str]:
-        return [self.classes[index] for index in self.window_classes]
+        return [self.classes[index] for index in self.window_probabilities.argmax(axis=1)]
 
-    @property
+    @cached_property
     def votes(self) -> dict[str, float]:
         """The share of windows that chose each class."""
-        counts = np.bincount(self.window_classes, minlength=len(self.classes))
-        return dict(zip(self.classes, (counts / max(counts.sum(), 1)).tolist(), strict=True))
+        labels = self.window_labels
+        return {name: labels.count(name) / max(len(labels), 1) for name in self.classes}
 
     @property
     def probabilities(self) -> dict[str, float]:
         """The mean over windows. Windows of one recording err together, so none is multiplied."""
-        if not len(self.window_classes):
-            return dict.fromkeys(self.classes, 0.0)
-        return dict(zip(self.classes, self.window_probabilities.mean(axis=0).tolist(), strict=True))
+        means = self.window_probabilities.sum(axis=0) / max(len(self.window_starts), 1)
+        return dict(zip(self.classes, means.tolist(), strict=True))
 
     @property
     def unfamiliar(self) -> bool:
@@ -127,8 +122,8 @@ class Diagnosis(Finding):
     @property
     def cautions(self) -> list[str]:
         unlike = str(Reason("unlike training", differences=" ".join(self.differences.values())))
-        own = [unlike if self.unfamiliar and self.vote_holds else None, self.disagreement]
-        return [*filter(None, own), *self.evidence.cautions]
+        of_vote = [unlike if self.unfamiliar and self.vote_holds else None, self.disagreement]
+        return [*filter(None, of_vote), *self.evidence.cautions]
 
     def record(self) -> dict[str, Any]:
         guess, holds = self.best_guess, self.vote_holds
@@ -138,7 +133,7 @@ class Diagnosis(Finding):
             **self.verdict.record(),
             "vote": self.votes[guess] if holds else None,
             "probability": chances.get(guess),
-            "windows": len(self.window_classes),
+            "windows": len(self.window_starts),
             "unfamiliar": self.unfamiliar,
             "differences": " ".join(self.differences.values()),
             "bearing evidence": self.bearing_check.explanation if self.bearing_check else "",
@@ -157,7 +152,7 @@ class Diagnosis(Finding):
         if self.vote_holds:
             facts["Vote"] = f"{row['vote']:.0%} of {row['windows']} windows"
             facts["Probability"] = f"{row['probability']:.1%}"
-        facts["Unlike the training data"] = row["differences"] or "no" * self.vote_holds
+        facts["Unlike the training data"] = row["differences"] or ("no" if self.vote_holds else "")
         rest = ("bearing evidence", "gear evidence", *SOURCES, "disagreement", "notes")
         facts |= {name.capitalize(): row[name] for name in rest}
         return {name: fact for name, fact in facts.items() if fact}
@@ -166,13 +161,12 @@ class Diagnosis(Finding):
         """Return a row a window. Where the vote does not hold, the verdict leads each."""
         import pandas as pd
 
-        holds = self.vote_holds
-        chances = zip(self.classes, self.window_probabilities.T, strict=False)
-        return pd.DataFrame(
-            ({} if holds else {"verdict": self.verdict.text})
-            | {"start (s)": self.window_starts, "label": self.window_labels}
-            | {f"probability of {name}": column if holds else np.nan for name, column in chances}
-        )
+        table = pd.DataFrame({"start (s)": self.window_starts, "label": self.window_labels})
+        for name, column in zip(self.classes, self.window_probabilities.T, strict=True):
+            table[f"probability of {name}"] = column if self.vote_holds else np.nan
+        if not self.vote_holds:
+            table.insert(0, "verdict", self.verdict.text)
+        return table
 
     def plot(self) -> Figure:
         """Return the vote of the windows over time."""

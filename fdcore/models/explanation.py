@@ -68,7 +68,7 @@ class Explanation(Displayable):
 
     def plot(self) -> Figure:
         """Draw the bands' importance behind the spectrum, with the machine's fault lines."""
-        from fdcore.plots.explanations import plot_explanation
+        from fdcore.plots.diagnoses import plot_explanation
 
         return plot_explanation(self)
 

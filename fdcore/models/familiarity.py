@@ -6,6 +6,7 @@ from fdcore.condition import policy
 from fdcore.condition.standstill import is_stopped
 from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats
+from fdcore.data.metadata import Metadata
 from fdcore.data.recording import Recording
 from fdcore.machinery.speed import refine_rpm
 from fdcore.models.model_card import ModelCard
@@ -59,12 +60,12 @@ def stands_still(recording: Recording, prepared: Floats, new: Profile, card: Mod
 
 
 def _other_geometry(recording: Recording, card: ModelCard) -> Reason | None:
-    own, trained = recording.machine, card.shared_metadata.machine
-    differs = {"teeth": bool(own.gears and trained.gears and own.gears != trained.gears)}
-    if own.bearing and trained.bearing:
-        ratios = [own.bearing.orders[r] / trained.bearing.orders[r] for r in ("inner", "outer")]
+    new, trained = recording.machine, Metadata.of("training", **card.geometry).machine
+    differs = {"teeth": bool(new.gears and trained.gears and new.gears != trained.gears)}
+    if new.bearing and trained.bearing:
+        ratios = [new.bearing.orders[r] / trained.bearing.orders[r] for r in ("inner", "outer")]
         differs["bearing"] = not np.allclose(ratios, 1, atol=policy.SLIP / 2)
-    for name in (name for name, holds in differs.items() if holds):
+    for name in filter(differs.get, differs):
         texts = {"trained": card.geometry[name], "own": recording.metadata.text(name)}
         return Reason("other geometry", name=name, **texts)
     return None

@@ -54,10 +54,9 @@ def read_for_model(member: Member, card: ModelCard) -> tuple[Recording, list[str
 
 def with_assumptions(recording: Recording, card: ModelCard) -> tuple[Recording, list[str]]:
     """Fill in the machine's facts from the training data, and note an assumed speed."""
-    lacking = {
-        name: one for name, one in card.geometry.items() if not recording.metadata.text(name)
-    }
-    known = recording.metadata.overlaid(Metadata.of("training", **lacking))
+    stated = recording.metadata
+    lacking = {name: cell for name, cell in card.geometry.items() if not stated.text(name)}
+    known = stated.overlaid(Metadata.of("training", **lacking))
     extractor, notes = card.extractor, []
     if extractor.uses("speed") and known.rpm is None and recording.tachometer is None:
         known = known.overlaid(Metadata.of("training", rpm=_training_speed(card)))

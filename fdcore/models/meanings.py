@@ -39,19 +39,19 @@ class Meanings:
         """
         if not isinstance(faults, Mapping | None):
             raise InputError('faults must give a fault for each class, as in {"IR": "inner"}.')
-        stated = {str(name): _several(own) for name, own in (faults or {}).items() if own}
+        stated = {str(name): _several(parts) for name, parts in (faults or {}).items() if parts}
         if healthy is None:
             healthy = [name for name in classes if _says(name, _HEALTHY) and name not in stated]
         healthy = _several(healthy)
         if faults is None:
             named = {name: _named_faults(name) for name in classes if name not in healthy}
-            stated = {name: own for name, own in named.items() if own}
+            stated = {name: parts for name, parts in named.items() if parts}
         for name in (*healthy, *stated):
             check_choice("A class", name, classes)
-        for name, own in stated.items():
+        for name, parts in stated.items():
             if name in healthy:
                 raise InputError(f"The class {name} cannot be both healthy and a fault.")
-            for fault in own:
+            for fault in parts:
                 check_choice(f"The fault of {name}", fault, SIGNATURES)
         return cls(healthy, stated)
 
@@ -61,13 +61,13 @@ class Meanings:
 
     def standing_for(self, fault: str) -> list[str]:
         """Return the classes of a fault. "bearing" serves for any part that has no class."""
-        exact = [name for name, own in self.faults.items() if fault in own]
+        exact = [name for name, parts in self.faults.items() if fault in parts]
         if exact or fault not in FAULT_TITLES:
             return exact
         return self.standing_for("bearing")
 
     def summary(self) -> dict[str, str]:
-        faults = [f"{name}: {' and '.join(own)}" for name, own in self.faults.items()]
+        faults = [f"{name}: {' and '.join(parts)}" for name, parts in self.faults.items()]
         return {
             "Healthy class": ", ".join(self.healthy) or "not stated",
             "Faults of the classes": "; ".join(faults) or "not stated",

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any, cast
 
 import numpy as np
+import scipy
 
 from fdcore.classifiers.scores import class_scores
 from fdcore.condition.checking import cross_checked
@@ -18,21 +19,13 @@ from fdcore.core.checks import Floats, Ints, check_count
 from fdcore.core.display import Summarised
 from fdcore.core.errors import InputError
 from fdcore.core.folders import write_file
-from fdcore.data.batch import (
-    Failure,
-    Member,
-    RecordingLike,
-    Recordings,
-    as_member,
-    map_batch,
-)
+from fdcore.data.batch import Member, RecordingLike, Recordings, as_member, map_batch
 from fdcore.data.catalog import scan
 from fdcore.data.metadata import Metadata, given_options
 from fdcore.data.recording import Recording
 from fdcore.features.extract import FeatureTable
 from fdcore.machinery.bearings import CATALOGUE
 from fdcore.machinery.gears import GearTrain
-from fdcore.models.calibration import probabilities
 from fdcore.models.diagnosis import Diagnoses, Diagnosis
 from fdcore.models.explanation import N_BANDS, Explanation, clearest_stretch, explain
 from fdcore.models.familiarity import doubt_of_level, stands_still, why_foreign
@@ -42,10 +35,8 @@ from fdcore.models.model_card import ModelCard
 from fdcore.models.model_file import pack_model, unpack_model
 from fdcore.models.profiles import differences, profile, shaft_lines
 from fdcore.models.support import training_reference
+from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.speeds import recording_rpm
-
-if TYPE_CHECKING:
-    from fdcore.pipeline.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,9 +63,7 @@ class Model(Summarised):
     def depends_on_level(self) -> bool:
         """Whether the features change with the gain. A trial tells, for a user's own too."""
         card = self.card
-        noise = np.random.default_rng(0).standard_normal(
-            (len(card.channel_names), card.plan.length)
-        )
+        noise = np.random.default_rng(0).normal(size=(len(card.channel_names), card.plan.length))
         facts = Metadata(rpm=1500, bearing=CATALOGUE["6205"], teeth=GearTrain(((20, 41),)))
         probe = Recording(noise, card.channel_names, self.sample_rate, metadata=facts)
         quiet, loud = (next(card.extractor.chunks(probe, gain * noise)) for gain in (1, 16))
@@ -94,13 +83,18 @@ class Model(Summarised):
     def with_meanings(
         self, *, healthy: Names | None = None, faults: Mapping[str, Names] | None = None
     ) -> Model:
-        """Return this model with other `healthy` classes or `faults`, given as to `train`."""
+        """Return this model with other meanings of its classes. What is None stays as it is.
+
+        Args:
+            healthy: The class of a sound machine, or a list of such.
+            faults: Which fault a class stands for, as in `{"IR": "inner"}`.
+        """
         known = self.card.meanings
         if healthy is None:
             healthy = [name for name in known.healthy if name not in (faults or {})]
         if faults is None:
             sound = Meanings.of(self.classes, healthy).healthy
-            faults = {name: own for name, own in known.faults.items() if name not in sound}
+            faults = {name: parts for name, parts in known.faults.items() if name not in sound}
         meanings = Meanings.of(self.classes, healthy, faults)
         return replace(self, card=replace(self.card, meanings=meanings))
 
@@ -108,38 +102,38 @@ class Model(Summarised):
         return pack_model(self.card, self.reducer, self.classifier)
 
     def save(self, path: str | Path) -> None:
-        packed = self.to_bytes()
-        write_file(path, packed)
+        """Write the model to `path`, whose name should end in .fdmodel."""
+        write_file(path, self.to_bytes())
 
     def diagnose(self, recording: RecordingLike, **options: Any) -> Diagnosis:
-        """Label a `Recording`, a file or an array, or say why that cannot be done.
+        """Label one recording, or say why that cannot be done.
 
-        The options are those of `load_dataset`, such as sample_rate, channel, unit, rpm and
-        bearing. If the recording resembles the training data, their geometry is the default.
+        Args:
+            recording: A `Recording`, a file or an array.
+            **options: What it does not state itself, as for `load_dataset`: sample_rate, channel,
+                unit, rpm, bearing, teeth, condition and a file's layout. If it resembles the
+                training data, their geometry is the default.
         """
         member = as_member(recording, given_options(options))
         return self._diagnose(*read_for_model(member, self.card))
 
     def diagnose_all(self, files: Recordings, **options: Any) -> Diagnoses:
-        """Diagnose files, folders, manifests, a data set or a list of arrays.
+        """Diagnose many recordings. One that fails, for whatever reason, gets an error row.
 
-        A manifest needs no labels, and the options of `diagnose` fill its empty cells.
-        A file that fails, for whatever reason, gets an error row.
+        Args:
+            files: Files, folders, manifests with or without labels, a data set or a list of arrays.
+            **options: Those of `diagnose`. They fill a manifest's empty cells.
         """
         return self.diagnose_members(scan(files, given_options(options)).members)
 
     def diagnose_members(self, members: Sequence[Member]) -> Diagnoses:
         read = partial(read_for_model, card=self.card)
-        outcomes = map_batch("Diagnosing", members, read, self._diagnose)
-        checks = cross_checked([o if isinstance(o, Failure) else o.evidence for o in outcomes])
-        return Diagnoses(
-            tuple(
-                replace(one, evidence=check)
-                if isinstance(one, Diagnosis) and not isinstance(check, Failure)
-                else one
-                for one, check in zip(outcomes, checks, strict=True)
-            )
-        )
+        outcomes = list(map_batch("Diagnosing", members, read, self._diagnose))
+        diagnoses = {at: done for at, done in enumerate(outcomes) if isinstance(done, Diagnosis)}
+        checks = cross_checked([diagnosis.evidence for diagnosis in diagnoses.values()])
+        for (at, diagnosis), evidence in zip(diagnoses.items(), checks, strict=True):
+            outcomes[at] = replace(diagnosis, evidence=cast(Evidence, evidence))
+        return Diagnoses(tuple(outcomes))
 
     def explain(
         self, recording: RecordingLike, *, n_bands: int = N_BANDS, **options: Any
@@ -168,8 +162,8 @@ class Model(Summarised):
         stretch = clearest_stretch(assumed, card.plan, diagnosis.window_probabilities[:, column])
 
         def probability_of(prepared: Floats) -> float:
-            _, scores, _ = self._classify(stretch, prepared)
-            return float(probabilities(scores, card.temperature)[:, column].mean())
+            _, probabilities, _ = self._classify(stretch, prepared)
+            return float(probabilities[:, column].mean())
 
         return explain(stretch, card.plan, diagnosis.best_guess, probability_of, n_bands)
 
@@ -179,38 +173,28 @@ class Model(Summarised):
         new = profile(prepared, card.plan)
         if card.data.simulated:
             notes = [*notes, "The model was trained on simulated data."]
-        stopped = Evidence(recording.name, recording.metadata, {}, None, stopped=True)
-        diagnosis = Diagnosis(recording.name, card.classes, card.meanings, stopped, tuple(notes))
+        outcome = partial(Diagnosis, recording.name, card.classes, card.meanings, card.plan.seconds)
         # A stopped machine has no speed and no pulses to give, and needs no vote.
         if stands_still(recording, prepared, new, card):
-            return diagnosis
+            stopped = Evidence(recording.name, recording.metadata, {}, None, stopped=True)
+            return outcome(stopped, tuple(notes), np.empty(0), np.empty((0, len(card.classes))))
 
         assumed, assumptions = with_assumptions(recording, card)
-        starts, scores, mean = self._classify(assumed, prepared)
+        starts, probabilities, mean = self._classify(assumed, prepared)
         del prepared  # The checks need its memory.
         new = replace(new, rpm=recording_rpm(assumed), features=tuple(np.ravel(mean.values)))
         foreign = why_foreign(assumed, new, card)
         evidence = examine(recording if foreign else assumed)
         lines, condition = shaft_lines(evidence, recording), recording.metadata.condition
         new = replace(new, shaft_lines=lines, condition=condition)
-        diagnosis = replace(
-            diagnosis,
-            evidence=evidence,
-            notes=(*notes, *assumptions),
-            window_seconds=card.plan.seconds,
-            window_starts=starts / self.sample_rate,
-            window_classes=scores.argmax(axis=1),
-            window_probabilities=probabilities(scores, card.temperature),
-            differences={kind: str(why) for kind, why in differences(new, card.profiles).items()},
-        )
-        guess = diagnosis.best_guess
+        voted = outcome(evidence, (*notes, *assumptions), starts / self.sample_rate, probabilities)
+        guess = voted.best_guess
         level = doubt_of_level(assumed, new, card, guess, depends_on_level=self.depends_on_level)
-        reference = training_reference(card, tuple(mean.families))
         diagnosis = replace(
-            diagnosis,
+            voted,
+            differences=differences(new, card.profiles),
             foreign=foreign or level,
-            support=reference.support(new, guess),
-            lines_in_training={known.fault for known in card.profiles if known.label == guess},
+            support=training_reference(card, tuple(mean.families)).support(new, guess),
         )
         # At a wrong speed one fault's lines pass for another's, so assumed facts may only confirm.
         if diagnosis.doubt and diagnosis.evidence.metadata != recording.metadata:
@@ -221,7 +205,7 @@ class Model(Summarised):
     def _classify(
         self, recording: Recording, prepared: Floats
     ) -> tuple[Ints, Floats, FeatureTable]:
-        """Return the windows' starts, their class scores and their mean features."""
+        """Return the windows' starts, their probability of each class, and their mean features."""
         card, starts, scores, total = self.card, [], [], np.zeros(())
         for chunk in card.extractor.chunks(recording, prepared):
             if chunk.features.names != card.feature_names:
@@ -233,9 +217,10 @@ class Model(Summarised):
             scores.append(class_scores(self.classifier, values))
         columns = [card.fitted_classes.index(name) for name in card.classes]
         mean = chunk.features._replace(values=total / sum(map(len, starts)))
-        return np.concatenate(starts), np.concatenate(scores)[:, columns], mean
+        tempered = np.concatenate(scores)[:, columns] / card.temperature
+        return np.concatenate(starts), scipy.special.softmax(tempered, axis=1), mean
 
 
 def load_model(source: str | Path | IO[bytes]) -> Model:
-    """Open a saved model. Nothing in the file is run."""
+    """Open the model that is saved in `source`, a path or an open file. Nothing in it is run."""
     return Model(*unpack_model(source))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from fdcore.data.metadata import Metadata
 from fdcore.models.meanings import Meanings
 from fdcore.models.profiles import Profile
 from fdcore.pipeline.chain import extractor_of
@@ -40,7 +39,3 @@ class ModelCard:
     @property
     def extractor(self) -> Extractor:
         return extractor_of(self.recipe, self.plan, self.searched)
-
-    @property
-    def shared_metadata(self) -> Metadata:
-        return Metadata.of("training", **self.geometry)

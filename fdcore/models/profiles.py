@@ -76,7 +76,7 @@ def profile(signals: Floats, plan: WindowPlan) -> Profile:
 
 def shaft_lines(evidence: Evidence, recording: Recording) -> tuple[float, ...]:
     families = [channel.measured.get("unbalance") for channel in evidence.channels.values()]
-    amplitudes = np.array([own[0].amplitude for own in families if own])
+    amplitudes = np.array([lines[0].amplitude for lines in families if lines])
     if len(amplitudes) < len(recording.signals):
         return ()
     return tuple(_decibels(amplitudes**2 / recording.signals.var(axis=1)).tolist())
@@ -110,26 +110,21 @@ def speed_gap(new: Profile, known: Sequence[Profile]) -> float:
     return max(0.0, 1 - new.rpm / min(speeds), new.rpm / max(speeds) - 1)
 
 
-def differences(new: Profile, known: Sequence[Profile]) -> dict[str, Reason]:
-    """Return a reason for each of level, noise, spectrum and speed that is unlike `known`."""
-    reasons = _spectrum(new, known)
-    gap = level_gap(new, known)
+def differences(new: Profile, known: Sequence[Profile]) -> dict[str, str]:
+    """Return a sentence for each of level, noise, spectrum and speed that is unlike `known`."""
+    reasons, gap, distances = {}, level_gap(new, known), _distances(new, known)
     if abs(gap) > policy.SAME_LEVEL_DB / 2 + 2 * new.level_error:
-        reasons = {"level": Reason("louder" if gap > 0 else "quieter", gap=abs(gap))} | reasons
+        reasons["level"] = Reason("louder" if gap > 0 else "quieter", gap=abs(gap))
+    if distances.min() > policy.SHAPE_MARGIN_DB:
+        nearest = known[int(distances.argmin())]
+        if np.std(new.shapes) < np.std(nearest.shapes) - policy.SHAPE_MARGIN_DB / 2:
+            reasons["noise"] = Reason("flatter spectrum", gap=distances.min())
+        else:
+            reasons["spectrum"] = Reason("other spectrum", gap=distances.min())
     if speed_gap(new, known) > policy.SAME_SPEED:
         speeds = [other.rpm for other in known if other.rpm]
         reasons["speed"] = Reason("new speed", rpm=new.rpm, low=min(speeds), high=max(speeds))
-    return reasons
-
-
-def _spectrum(new: Profile, known: Sequence[Profile]) -> dict[str, Reason]:
-    distances = _distances(new, known)
-    nearest, gap = known[int(distances.argmin())], distances.min()
-    if gap <= policy.SHAPE_MARGIN_DB:
-        return {}
-    if np.std(new.shapes) < np.std(nearest.shapes) - policy.SHAPE_MARGIN_DB / 2:
-        return {"noise": Reason("flatter spectrum", gap=gap)}
-    return {"spectrum": Reason("other spectrum", gap=gap)}
+    return {kind: str(reason) for kind, reason in reasons.items()}
 
 
 def _distances(new: Profile, known: Sequence[Profile]) -> Floats:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from fdcore.condition import policy
 from fdcore.condition.reference import Reference, likeness
+from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats
 from fdcore.features.strongest_line import STRONGEST_LINE
 from fdcore.features.table import FEATURES
@@ -36,7 +37,8 @@ class Support(NamedTuple):
     """That of the nearest training recording."""
     rise: float
     """The most that a feature tops every healthy recording, over its family's greatest fall."""
-    risen_feature: str
+    risen: Reason
+    """Names that feature."""
     shaft_rise: float
     """The dB by which the shaft's line tops that of the healthy recordings near this speed."""
     speed_gap: float
@@ -45,6 +47,8 @@ class Support(NamedTuple):
     """Whether some features are taken at orders, and so hold at a new speed."""
     knows_health: bool
     """Whether health was seen at this recording's condition or, if it states none, repeatedly."""
+    lines_in_training: set[str | None]
+    """The faults that the chosen class's training recordings showed, as in their profiles."""
 
 
 def summarise(table: WindowTable, noisy_copies: int) -> tuple[Floats, Floats]:
@@ -89,12 +93,12 @@ class TrainingReference:
         deviations = self.reference.deviations(self._row(new))
         gaps = deviations - self.known
         distances = np.linalg.norm(gaps[:, self.steady], axis=1)
-        healthy = np.isin(self.labels, self.card.meanings.healthy or guess)
-        rises, falls = gaps[healthy].min(axis=0), -gaps[healthy][distances[healthy].argmin()]
+        as_healthy = list(self.card.meanings.healthy) or [guess]
+        healthy = np.isin(self.labels, as_healthy)
         # At a condition that was trained, no change of load can excuse a rise.
         is_trained = new.condition in self.conditions[healthy] and not is_new_speed
-        if is_trained:
-            falls = np.zeros(len(falls))
+        rises = gaps[healthy].min(axis=0)
+        falls = np.where(is_trained, 0, -gaps[healthy][distances[healthy].argmin()])
         excess = np.zeros(len(rises))
         for family in set(self.families[self.steady if is_new_speed else slice(None)]):
             columns = self.families == family
@@ -108,11 +112,12 @@ class TrainingReference:
             self.typical_likeness,
             guess if chosen[nearest] else str(self.labels[nearest]),
             float(excess.max()),
-            str(self.names[excess.argmax()]),
+            Reason("feature risen", feature=str(self.names[excess.argmax()]), classes=as_healthy),
             _shaft_rise(new, list(compress(self.card.profiles, healthy))),
             gap,
             self.follows_speed,
             is_trained if new.condition else bool(healthy.sum() > 1),
+            {known.fault for known in self.card.profiles if known.label == guess},
         )
 
     def _row(self, profile: Profile) -> Floats:
@@ -135,12 +140,11 @@ class TrainingReference:
         families = [self.families == family for family in np.unique(self.families)]
         best = []
         for index in range(0, len(self.known), 1 + len(self.known) // MOST_COMPARED):
-            others = (self.labels == self.labels[index]) & (
-                self.conditions != self.conditions[index]
-            )
-            if others.any():
-                own, known = self.known[index, None], self.known[others]
-                best.append(np.mean([likeness(own[:, c], known[:, c]).max() for c in families]))
+            is_same_class = self.labels == self.labels[index]
+            others = self.known[is_same_class & (self.conditions != self.conditions[index])]
+            if len(others):
+                row = self.known[index, None]
+                best.append(np.mean([likeness(row[:, c], others[:, c]).max() for c in families]))
         return float(np.median(best)) if best else policy.USUAL_LIKENESS
 
 

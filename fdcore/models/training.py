@@ -7,11 +7,13 @@ from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
+import scipy
 
 from fdcore.classifiers.scores import class_scores
 from fdcore.condition.evidence import measure_evidence
 from fdcore.condition.standstill import USUAL_SHAFT
 from fdcore.core.cache import cached, digest
+from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import tracked
 from fdcore.core.workers import thread_map
@@ -19,7 +21,6 @@ from fdcore.data.dataset import Dataset, Entry
 from fdcore.data.loading import load_dataset
 from fdcore.machinery.lines import SEGMENT_TURNS
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.models.calibration import fit_temperature
 from fdcore.models.meanings import Meanings, Names
 from fdcore.models.model import Model
 from fdcore.models.model_card import ModelCard
@@ -36,6 +37,8 @@ from fdcore.pipeline.tuning import DecompositionSearch
 from fdcore.pipeline.window_table import WindowTable
 from fdcore.pipeline.windows import LENGTH, WindowPlan, plan_windows
 
+LOG_TEMPERATURE_RANGE = (-6.0, 6.0)
+
 
 def train(
     data: Dataset | str | Path,
@@ -47,11 +50,16 @@ def train(
 ) -> Model:
     """Fit every stage of the `recipe` on all of the `data`. Use `evaluate` to learn how good it is.
 
-    `healthy` is the class of a sound machine, or a list of such. `faults` says which fault a class
-    stands for, as in `{"IR": "inner"}`, so that the fault's lines can name it or rule it out.
-    Where either is None, it is taken from names that leave no doubt, such as "normal" or "inner
-    race", and `model.summary()` shows the result. `seed` replaces the recipe's. The recipe's split
-    settings play no part.
+    Where `healthy` or `faults` is None, it is taken from names that leave no doubt, such as
+    "normal" or "inner race", and `model.summary()` shows the result.
+
+    Args:
+        data: A data set, or what `load_dataset` takes.
+        recipe: A recipe, or its name or file. Its split settings play no part.
+        healthy: The class of a sound machine, or a list of such.
+        faults: Which fault a class stands for, as in `{"IR": "inner"}`, so that the fault's lines
+            can name it or rule it out.
+        seed: Replaces the recipe's.
     """
     recipe = load_recipe(recipe).replace({} if seed is None else {"seed": seed})
     data = load_dataset(data)
@@ -84,7 +92,7 @@ def train(
         searched=DecompositionSearch.of(recipe).settings_at(search.x) if search else {},
         channel_names=data[0].channel_names,
         feature_names=table.names,
-        geometry={name: min(own) for name, own in cells.items() if len(own) == 1 and all(own)},
+        geometry={name: min(seen) for name, seen in cells.items() if len(seen) == 1 and all(seen)},
         temperature=temperature,
         profiles=profiles,
         feature_scatter=tuple(scatter.tolist()),
@@ -108,6 +116,25 @@ def _calibrate(pipeline: Pipeline, table: WindowTable) -> float:
             scores.append(class_scores(fitted.classifier, values))
     labels = np.concatenate([table.labels[held] for _, held in folds])
     return fit_temperature(np.concatenate(scores), labels)
+
+
+def fit_temperature(scores: Floats, labels: Ints) -> float:
+    """Return the temperature with the least log loss on scores of held-out rows.
+
+    The targets are softened by the rule of succession, as in Platt scaling, so that a
+    faultless validation does not yield probabilities of exactly 1.
+    """
+    n_rows, n_classes = scores.shape
+    doubt = 1 / (n_rows + 2)
+    targets = np.full(scores.shape, doubt / (n_classes - 1))
+    targets[np.arange(n_rows), labels] = 1 - doubt
+
+    def log_loss(log_temperature: float) -> float:
+        logs = scipy.special.log_softmax(scores / np.exp(log_temperature), axis=1)
+        return -(targets * logs).sum()
+
+    best = scipy.optimize.minimize_scalar(log_loss, bounds=LOG_TEMPERATURE_RANGE, method="bounded")
+    return float(np.exp(best.x))
 
 
 def _profile(plan: WindowPlan, entry: Entry) -> Profile:

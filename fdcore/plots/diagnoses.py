@@ -8,22 +8,27 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fdcore.machinery.signatures import SIGNATURES
-from fdcore.plots.evidence import mark_colour
 from fdcore.plots.results import class_bars
+from fdcore.plots.signals import plot_spectrum
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     NEUTRAL,
     class_colours,
+    colour,
     finish,
     label_axis,
+    mark_colour,
     plain,
 )
 
 if TYPE_CHECKING:
     from fdcore.condition.checking import Checks
     from fdcore.models.diagnosis import Diagnoses, Diagnosis
+    from fdcore.models.explanation import Explanation
 
 MAX_CLASSES_SHOWN = 5
+# The importance's axis spans at least this fall of the probability, so that noise does not fill it.
+LEAST_SPAN = 0.2
 
 
 def plot_votes(diagnosis: Diagnosis) -> go.Figure:
@@ -33,24 +38,20 @@ def plot_votes(diagnosis: Diagnosis) -> go.Figure:
     """
     holds = diagnosis.vote_holds
     times = diagnosis.window_starts + diagnosis.window_seconds / 2
-    traces = []
-    for index, (label, shade) in enumerate(class_colours(diagnosis.classes).items()):
-        chosen = np.flatnonzero(diagnosis.window_classes == index)
-        if chosen.size:
-            traces.append(
-                go.Scatter(
-                    x=times[chosen],
-                    y=100 * diagnosis.window_probabilities[chosen, index]
-                    if holds
-                    else 0 * chosen + index,
-                    name=plain(label) + f" ({diagnosis.votes[label]:.0%})" * holds,
-                    mode="markers",
-                    marker={"color": shade, "size": 8},
-                )
-            )
     figure = finish(
-        go.Figure(traces), height=320, showlegend=holds, legend=LEGEND_ABOVE, xaxis_title="Time (s)"
+        go.Figure(), height=320, showlegend=holds, legend=LEGEND_ABOVE, xaxis_title="Time (s)"
     )
+    for index, (label, shade) in enumerate(class_colours(diagnosis.classes).items()):
+        chosen = np.flatnonzero(diagnosis.window_probabilities.argmax(axis=1) == index)
+        percents = 100 * diagnosis.window_probabilities[chosen, index]
+        if chosen.size:
+            figure.add_scatter(
+                x=times[chosen],
+                y=percents if holds else np.full(chosen.size, index),
+                name=plain(label) + (f" ({diagnosis.votes[label]:.0%})" if holds else ""),
+                mode="markers",
+                marker={"color": shade, "size": 8},
+            )
     if holds:
         return figure.update_yaxes(title="Probability of the vote (%)", range=[0, 104])
     return figure.update_layout(
@@ -112,6 +113,29 @@ def plot_checks(batch: Checks) -> go.Figure:
     ]
     figure = _bars_by_file(bars, [check.name for check in batch.found])
     return figure.update_xaxes(title="Modulation depth (%), pale where only suspected")
+
+
+def plot_explanation(explanation: Explanation) -> go.Figure:
+    """Draw the importance over the first channel's spectrum, on a logarithmic frequency axis."""
+    edges, importance = explanation.edges, 100 * explanation.importance
+    low, high = edges[1] / 2, edges[-1]
+    figure = plot_spectrum(
+        explanation.recording, channel=0, frequency_range=(low, high), decibels=True, marks=True
+    )
+    figure.add_scatter(
+        x=np.repeat(edges.clip(low), 2)[1:-1],
+        y=np.repeat(importance, 2),
+        yaxis="y2",
+        mode="lines",
+        fill="tozeroy",
+        line_color=colour(3),
+        name=f"Importance for {plain(explanation.label)}",
+    )
+    top = 1.05 * max(importance.max(), 100 * LEAST_SPAN)
+    axis = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    axis |= {"title": "Fall in probability (points)", "range": [min(importance.min(), 0), top]}
+    figure.update_xaxes(type="log", range=np.log10([low, high]), dtick=1)
+    return figure.update_layout(yaxis2=axis, height=440, margin_r=60)
 
 
 def _bars_by_file(bars: list[go.Bar], names: list[str]) -> go.Figure:

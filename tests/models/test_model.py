@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 import fdcore
 from fdcore.data.readers import npy
 from fdcore.data.readers.contents import Contents
-from fdcore.models.calibration import fit_temperature
+from fdcore.models.training import fit_temperature
 from fdcore.pipeline import windows
 from tests.pipeline.samples import RATE, TONES, quick, tone, tones
 

@@ -30,11 +30,11 @@ def overview(batch: Checks | Diagnoses) -> None:
     note(f"Files: {batch.summary()['Files']}.")
     rows = pd.DataFrame(map(_row, batch.outcomes)).dropna(axis="columns", how="all")
     # Left to themselves, long names would push the remarks out of sight.
-    widths = {"recording": 200, "verdict": 200}
+    narrow = st.column_config.Column(width=200)
     table(
         rows, key="overview", percent=("probability",), downloadable=False,
         height=260 if len(rows) > 7 else "content",
-        column_config={name: st.column_config.Column(width=one) for name, one in widths.items()},
+        column_config={"recording": narrow, "verdict": narrow},
     )  # fmt: skip
 
 
@@ -58,7 +58,7 @@ def verdict_view(finding: Evidence | Diagnosis) -> None:
     label, *figures = st.columns([6, 2, 2] if voted else 1)
     label.container(key="verdict").metric("Verdict", literal(verdict.text))
     if voted:
-        guess, windows = voted.best_guess, len(voted.window_classes)
+        guess, windows = voted.best_guess, len(voted.window_starts)
         figures[0].metric(f"Vote of {windows} windows", f"{voted.votes[guess]:.0%}")
         figures[1].metric("Probability", f"{voted.probabilities[guess]:.1%}")
     elif isinstance(finding, Diagnosis) or finding.stopped:  # A check's reasons are its evidence.
