@@ -19,7 +19,7 @@ from fdcore.ui.views.diagnose.batch import (
     DiagnoseState,
     batch_form,
     place_form,
-    with_yardsticks,
+    with_references,
 )
 from fdcore.ui.views.diagnose.evidence import evidence_view
 from fdcore.ui.views.diagnose.meanings import meanings_form
@@ -34,26 +34,26 @@ def trained_model() -> Model | None:
     data, recipe = state.dataset(), state.recipe()
     data_key = data.digest, data.name
     tried = state.workspace().jobs.get("train") or jobs.last_result("train")
-    found = jobs.job_panel(
+    trained = jobs.job_panel(
         "train", (data_key, recipe), partial(train, data, recipe), title="Training a model",
         button="Train", auto="first" if tried and tried.key[0] == data_key else "always",
     )  # fmt: skip
-    return found.value if found and found.key[0] == data_key else None
+    return trained.value if trained and trained.key[0] == data_key else None
 
 
 def opened_model() -> Model | None:
-    own = state.of(DiagnoseState)
+    kept = state.of(DiagnoseState)
 
     def receive(files: list[Dropped]) -> None:
         check_unpacked(*files[0])
-        own.opened_model, own.model_name = load_model(BytesIO(files[0][1])), files[0][0]
+        kept.opened_model, kept.model_name = load_model(BytesIO(files[0][1])), files[0][0]
 
     uploader("A saved model", key="drop-model", receive=receive, type="fdmodel")
-    if own.opened_model is None:
-        st.caption("No model is open yet, so the physics alone is shown.")
+    if kept.opened_model is None:
+        st.caption("No model is open yet, so the physics alone is shkept.")
     else:
-        note(f"Opened from {own.model_name}.")
-    return own.opened_model
+        note(f"Opened from {kept.model_name}.")
+    return kept.opened_model
 
 
 def model_card(model: Model) -> None:
@@ -148,5 +148,5 @@ with results:
     with st.container(key="file-details"):
         recordings = batch_form(place)
         if origin == "None":
-            recordings = with_yardsticks(recordings)
+            recordings = with_references(recordings)
     findings(recordings, chosen)

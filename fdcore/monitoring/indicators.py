@@ -124,13 +124,13 @@ def spectra_of(centred: NDArray[Any], rate: float, rpm: float | None) -> PowerSp
     length = fft.prev_fast_len(blocks[0].shape[-1], real=True)
     segment = min(length, fft.next_fast_len(max(FEWEST_SAMPLES, int(seconds * rate)), real=True))
     first = int(min(ENVELOPE_FROM / rate, ENVELOPE_SHARE) * length)
-    ringing = (
-        analytic_spectrum(one[:, :length])[:, first : int(USABLE * length)] for one in blocks
-    )
-    # The band is under half as wide as the rate, so half as many instants hold its envelope.
-    heights = (band_envelope(band, length // 2) for band in ringing)
-    envelope = sum(welch(one - one.mean(axis=1, keepdims=True), segment // 2) for one in heights)
-    return PowerSpectra(rate / segment, welch(centred, segment), np.asarray(envelope) / len(blocks))
+    envelope = np.zeros(())
+    for block in blocks:
+        ringing = analytic_spectrum(block[:, :length])[:, first : int(USABLE * length)]
+        # The band is under half as wide as the rate, so half as many instants hold its envelope.
+        heights = band_envelope(ringing, length // 2)
+        envelope = envelope + welch(heights - heights.mean(axis=1, keepdims=True), segment // 2)
+    return PowerSpectra(rate / segment, welch(centred, segment), envelope / len(blocks))
 
 
 def _severity(power: Floats, step: float, unit: str, rpm: float | None) -> Severity | None:

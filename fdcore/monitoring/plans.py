@@ -49,17 +49,17 @@ def plan_for(
     timeline: Timeline,
     history: History,
     shared: Mapping[str, Any],
-    own: Mapping[str, Any],
+    overrides: Mapping[str, Any],
     others: Collection[str],
 ) -> Plan:
-    """Lay a machine's `own` settings over its manifest's, and those over the `shared` ones.
+    """Lay a machine's `overrides` over its manifest's, and those over the `shared` ones.
 
     Repairs add up. `others` names the other machines' recordings: a shared repair or baseline that
     names a recording is for its machine alone, and one that could end any alarm is refused.
     """
-    layers = [member.given.only("watching").facts for member in timeline.members] + [own]
-    own = {name: fact for layer in layers for name, fact in layer.items() if fact is not None}
-    settings, names, day_first = {**shared, **own}, history.names, shared["day_first"]
+    layers = [*(row.given.facts for row in timeline.members), overrides]
+    stated = {name: fact for layer in layers for name, fact in layer.items() if fact is not None}
+    settings, names, day_first = {**shared, **stated}, history.names, shared["day_first"]
     repairs = {when for layer in (shared, *layers) for when in _listed(layer.get("repaired"))}
     if others and set(_listed(shared["repaired"])).difference(others, names):
         raise _for_which_machine("repaired")
@@ -74,7 +74,7 @@ def plan_for(
         if ends[0] not in others:
             first, last = (_around(history, "baseline", end, day_first) for end in ends)
             chosen = range(first.start, last.stop)
-        is_shared = others and "baseline" not in own and ends[0] not in names
+        is_shared = others and "baseline" not in stated and ends[0] not in names
         if is_shared and chosen.start:
             raise _for_which_machine("baseline")
         if len(chosen) < SHORTEST_BASELINE and not is_shared:

@@ -1,7 +1,5 @@
 """A recording's spectra beside the baseline's, and all recordings' spectra in time."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fdcore.core.checks import Floats, Ints
@@ -9,22 +7,13 @@ from fdcore.core.errors import InputError
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import WATERFALL_BINS, PowerSpectra, spectra_of
+from fdcore.monitoring.readings import Point
 
 BASELINE_SPECTRA = 7
 WATERFALL_COLUMNS = 400
 
 
-@dataclass(frozen=True, eq=False)
-class SpectraBeside:
-    """Amplitudes `step` Hz apart, by name, and the Hz of the lines that the geometry predicts."""
-
-    step: float
-    signal: dict[str, Floats]
-    envelope: dict[str, Floats]
-    marks: dict[str, float]
-
-
-def beside_baseline(findings: Findings, index: int, channel: int) -> SpectraBeside:
+def beside_baseline(findings: Findings, index: int, channel: int) -> dict[str, PowerSpectra]:
     """Read a recording again, and take the median of its baseline's nearest in speed."""
     history, scores = findings.history, findings.scores
     if history.rows[index, channel] < 0:
@@ -36,32 +25,36 @@ def beside_baseline(findings: Findings, index: int, channel: int) -> SpectraBesi
     members = members[np.abs(speeds[members] - speeds[index]).argsort()[:BASELINE_SPECTRA]]
 
     def read(at: int) -> PowerSpectra:
-        reading, recording = history.points[at].reading, history.points[at].member.read()
+        reading, recording = history.readings[at], history.points[at].member.read()
         x = recording.signals[[history.rows[at, channel]]] * history.scales[at, channel]
         return spectra_of(x - x.mean(), reading.sample_rate, reading.rpm)
 
     chosen, usual = read(index), list(map(read, members.tolist()))
+    if not usual:
+        return {"this recording": chosen}
 
-    def amplitudes(part: str) -> dict[str, Floats]:
-        mine = getattr(chosen, part)[0]
-        hertz = chosen.step * np.arange(mine.size)
-        others = [
+    def median(part: str) -> Floats:
+        hertz = chosen.step * np.arange(getattr(chosen, part).size)
+        powers = [
             np.interp(hertz, spectra.step * np.arange(power.size), power, right=np.nan)
             for spectra in usual
             for power in getattr(spectra, part)
         ]
-        baseline = {"baseline": np.sqrt(np.median(others, axis=0))} if others else {}
-        return baseline | {"this recording": np.sqrt(mine)}
+        return np.median(powers, axis=0, keepdims=True)
 
-    point = history.points[index]
+    middle = PowerSpectra(chosen.step, median("signal"), median("envelope"))
+    return {"this recording": chosen, "baseline": middle}
+
+
+def fault_frequencies(point: Point) -> dict[str, float]:
+    """Return the Hz at which the geometry puts each bearing fault in a recording's envelope."""
     rpm, machine = point.reading.rpm, point.member.read().machine
-    marks = {
+    return {
         signature.title: comb.order * rpm / 60
         for signature in SIGNATURES.values()
         if rpm and signature.shows_in == "envelope" and not signature.in_healthy
         for comb in signature.combs(machine)[:1]
     }
-    return SpectraBeside(chosen.step, amplitudes("signal"), amplitudes("envelope"), marks)
 
 
 def waterfall(findings: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
@@ -73,7 +66,7 @@ def waterfall(findings: Findings, channel: int) -> tuple[Ints, Floats, Floats]:
     shares = (np.arange(WATERFALL_BINS) + 0.5) / (2 * WATERFALL_BINS)
     hertz, columns = shares * rates[shown].max(initial=1), []
     for index in shown.tolist():
-        spectrum = history.points[index].reading.spectrum[history.rows[index, channel]]
+        spectrum = history.readings[index].spectrum[history.rows[index, channel]]
         column = np.interp(hertz, shares * rates[index], spectrum, right=np.nan)
         columns.append(column + 20 * np.log10(history.scales[index, channel]))
     return shown, hertz, np.reshape(columns, (-1, WATERFALL_BINS)).T

@@ -44,8 +44,8 @@ class Trend(Displayable):
     assets: dict[str, Findings]
     unused: tuple[Failure, ...]
     """Every file that was not used, even if it is no recording."""
-    settings: dict[str, Any]
-    """The keywords that `trend` was given."""
+    keywords: str
+    """The settings that `trend` was given, as they would be typed in Python."""
     simulated: bool
     remarks: tuple[str, ...]
     """What the catalog has to say of the files."""
@@ -81,13 +81,8 @@ class Trend(Displayable):
             for note in findings.notes
         ]
 
-    @property
-    def keywords(self) -> str:
-        """The settings as they would be typed in Python."""
-        return ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
-
     def asset(self, name: str | None = None) -> Findings:
-        """Return a machine's findings, by default those of the worst."""
+        """Return the findings on the machine of this `name`, by default those on the worst."""
         if name is None:
             return self.ranked[0]
         check_choice("asset", name, self.assets)
@@ -136,7 +131,13 @@ class Trend(Displayable):
     def plot(
         self, indicator: str | None = None, *, channel: str | None = None, asset: str | None = None
     ) -> Figure:
-        """Draw every channel's score, above one indicator with its limit."""
+        """Draw every channel's score, above one indicator with its limit.
+
+        Args:
+            indicator: Such as "rms" or "velocity". By default it is the one to look at first.
+            channel: The name of the channel whose indicator is drawn, with a like default.
+            asset: The machine's name. By default it is the worst.
+        """
         from fdcore.plots.trends import plot_trend
 
         return plot_trend(self.asset(asset), indicator, channel)
@@ -198,8 +199,8 @@ def trend(
     """
     example = simulated(recordings) if isinstance(recordings, str) else None
     catalog = scan(example or recordings, given_options(options), pattern=pattern, inside=inside)
-    found, unused = timelines(catalog.members, day_first, same_machine)
-    clocks = [with_sound_clock(timeline) for timeline in found]
+    as_dated, unused = timelines(catalog.members, day_first, same_machine)
+    clocks = [with_sound_clock(timeline) for timeline in as_dated]
     plant, assets = [timeline for timeline, _, _ in clocks], assets or {}
     known = [timeline.asset for timeline in plant]
     for name in assets:
@@ -217,14 +218,16 @@ def trend(
     if not any(findings.history.channels for findings in judged):
         first = min(unused, key=lambda failure: failure.passed_over)
         raise InputError("No recording could be used. ", f"{first.name}: ", *first.cause.args)
-    check_choice("limit_on", limit_on, dict.fromkeys(name for own in judged for name in own.levels))
+    indicators = dict.fromkeys(name for findings in judged for name in findings.levels)
+    check_choice("limit_on", limit_on, indicators)
     settings = options | shared | {"group": group, "mounting": mounting, "assets": assets or None}
     settings |= {"same_machine": same_machine, "pattern": pattern}
     settings["limit_on"] = None if limit_on == "rms" else limit_on
+    typed = [f"{name}={value!r}" for name, value in settings.items() if value is not None]
     return Trend(
         assets={findings.history.asset: findings for findings in judged},
         unused=tuple(unused),
-        settings={name: value for name, value in settings.items() if value is not None},
+        keywords=", ".join(typed),
         simulated=example is not None,
         remarks=catalog.notes,
     )
@@ -239,10 +242,10 @@ def _watched(
     assets: Mapping[str, Mapping[str, Any]],
 ) -> tuple[Findings, list[Failure]]:
     """Measure and judge one machine. How it is watched is no part of its keys in the cache."""
-    own = assets.get(timeline.asset, {})
-    for name in own:
+    overrides = assets.get(timeline.asset, {})
+    for name in overrides:
         check_choice("A machine's setting", name, [*WATCHING, *OPTIONS])
-    facts = given_options({name: value for name, value in own.items() if name in OPTIONS})
+    facts = given_options({name: value for name, value in overrides.items() if name in OPTIONS})
     roles = {column.role for column in COLUMNS.values()} - {"watching"}
     members = [
         replace(row, given=row.given.only(*roles).overlaid(facts)) for row in timeline.members
@@ -251,7 +254,7 @@ def _watched(
     history = History(timeline.asset, points, times)
     others = [other for other in plant if other is not timeline]
     their_names = {row.name for other in others for row in other.members}
-    plan = plan_for(timeline, history, defaults, own, their_names)
+    plan = plan_for(timeline, history, defaults, overrides, their_names)
     doubts = [*leaps, *silence(timeline, plant), *undated(timeline, points)]
     findings = Findings(history, plan, doubts, timeline.notes, {other.asset for other in others})
     return findings, [*(point.failure for point in points if point.failure), *misdated, *repeats]

@@ -11,7 +11,7 @@ from fdcore.data.channels import pick_channels
 from fdcore.machinery.severity import ZONES
 from fdcore.monitoring.findings import Findings
 from fdcore.monitoring.indicators import ENVELOPE_UP_TO, title
-from fdcore.monitoring.spectra import beside_baseline, waterfall
+from fdcore.monitoring.spectra import beside_baseline, fault_frequencies, waterfall
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     NEUTRAL,
@@ -35,8 +35,8 @@ def plot_trend(
 ) -> go.Figure:
     """Draw every channel's score, and under it one indicator with its limit.
 
-    The channel and the indicator default to those of the latest alarm. Each point's `customdata`
-    holds the position of its recording and of its channel.
+    The `channel` and the `indicator` default to those of the latest alarm in the `findings`. Each
+    point's `customdata` holds the position of its recording and of its channel.
     """
     history, shown = findings.history, _position(findings, channel)
     indicator = indicator or findings.indicator
@@ -44,19 +44,19 @@ def plot_trend(
     places, running, figure = np.array(history.places), ~findings.scores.stopped, go.Figure()
     names, joint = np.array([plain(name) for name in history.names]), findings.scores.joint
 
-    def points(own: int, values: np.ndarray, kept: np.ndarray, **trace: Any) -> None:
+    def points(row: int, values: np.ndarray, kept: np.ndarray, **trace: Any) -> None:
         at = np.flatnonzero(kept & np.isfinite(values))
-        shade = colour(CHANNEL_COLOURS[own % len(CHANNEL_COLOURS)])
+        shade = colour(CHANNEL_COLOURS[row % len(CHANNEL_COLOURS)])
         style = {"mode": "lines+markers", "line": {"width": 1, "color": shade}, "marker_size": 5}
         figure.add_scatter(
             x=places[at], y=values[at], text=names[at],
-            customdata=[[index, own] for index in at.tolist()],
+            customdata=[[index, row] for index in at.tolist()],
             hovertemplate="%{text}<br>%{y:.3g}<extra></extra>", unselected_marker_opacity=1,
             **style | trace,
         )  # fmt: skip
 
-    for own, name in enumerate(history.channels):
-        points(own, np.maximum(joint[:, own], 0), running, name=plain(name), yaxis="y2")
+    for row, name in enumerate(history.channels):
+        points(row, np.maximum(joint[:, row], 0), running, name=plain(name), yaxis="y2")
     levels = findings.levels[indicator][:, shown]
     points(shown, levels, running, showlegend=False)
     floor = np.fmin.reduce(levels[running], initial=np.inf)
@@ -97,7 +97,12 @@ def plot_trend(
 
 
 def plot_waterfall(findings: Findings, channel: str | int | None = None) -> go.Figure:
-    """Draw a column for the spectrum of each recording with the machine running."""
+    """Draw a column for the spectrum of each recording with the machine running.
+
+    Args:
+        findings: One machine's, as `trend.asset()` gives them.
+        channel: A name or a position. By default it is the channel to look at first.
+    """
     shown, hertz, levels = waterfall(findings, _position(findings, channel))
     places = np.array(findings.history.places)[shown]
     order = np.argsort(places, kind="stable")
@@ -114,30 +119,32 @@ def plot_beside_baseline(
 ) -> go.Figure:
     """Draw a recording's spectrum and envelope spectrum over the baseline's.
 
-    By default it is the last one with the machine running.
+    Args:
+        findings: One machine's, as `trend.asset()` gives them.
+        recording: A name. By default it is the last one with the machine running.
+        channel: A name or a position. By default it is the channel to look at first.
     """
     history, shown = findings.history, _position(findings, channel)
     if recording is not None and recording not in history.names:
         check_choice("recording", recording, history.names[:3])
     index = findings.last_running(shown) if recording is None else history.names.index(recording)
     spectra, figure = beside_baseline(findings, index, shown), go.Figure()
-    reach = max(spectra.marks.values(), default=0) * (HARMONICS + 0.3) or ENVELOPE_UP_TO
-    hover = "%{x:.1f} Hz<br>%{y:.3g}<extra></extra>"
-    for name in reversed(spectra.signal):
-        line: dict[str, Any] = {"dx": spectra.step, "name": name, "legendgroup": name}
+    marks = fault_frequencies(history.points[index])
+    reach = max(marks.values(), default=0) * (HARMONICS + 0.3) or ENVELOPE_UP_TO
+    hover, top = "%{x:.1f} Hz<br>%{y:.3g}<extra></extra>", 0.0
+    for name, power in spectra.items():
+        line: dict[str, Any] = {"dx": power.step, "name": name, "legendgroup": name}
         line |= {"hovertemplate": hover, "line_color": NEUTRAL if name == "baseline" else colour(0)}
-        envelope = spectra.envelope[name][: int(reach / spectra.step)]
-        figure.add_trace(thinned_line(spectra.signal[name], max_points=2000, **line))
+        envelope = np.sqrt(power.envelope[0, : int(reach / power.step)])
+        figure.add_trace(thinned_line(np.sqrt(power.signal[0]), max_points=2000, **line))
         figure.add_trace(thinned_line(envelope, xaxis="x2", yaxis="y2", showlegend=False, **line))
-    top = np.nanmax(
-        [envelope[: int(reach / spectra.step)] for envelope in spectra.envelope.values()]
-    )
-    for name, hertz in spectra.marks.items():
+        top = np.nanmax(envelope, initial=top)
+    for name, hertz in marks.items():
         teeth = [(f"{name} × {count}", count * hertz) for count in range(1, HARMONICS + 1)]
         comb = comb_lines(name, teeth, 0, 1.1 * top, mark_colour(name))
         figure.add_trace(comb.update(xaxis="x2", yaxis="y2"))
     unit = f" ({history.units[shown]})" if history.units[shown] else ""
-    peaks = np.nan_to_num(np.concatenate(list(spectra.signal.values())))
+    peaks = np.sqrt(np.nan_to_num([power.signal for power in spectra.values()]))
     span = np.log10(np.maximum([np.percentile(peaks, 5) / 2, 2 * peaks.max()], 1e-12))
     return finish(
         figure,
@@ -180,9 +187,8 @@ def _mark_levels(figure: go.Figure, findings: Findings, indicator: str) -> None:
 
 def _mark_zones(figure: go.Figure, findings: Findings, places: np.ndarray) -> None:
     """Draw a strip with each recording's worst zone, whichever indicator is shown."""
-    worst = [max(filter(None, row), key=str, default=None) for row in findings.zones]
-    if at := [index for index, zone in enumerate(worst) if zone]:
-        zones = [zone for zone in worst if zone]
+    at = np.flatnonzero(findings.zones.astype(bool).any(axis=1))
+    if zones := [max(filter(None, row), key=str) for row in findings.zones[at]]:
         figure.add_scatter(
             x=places[at], y=[0] * len(at), yaxis="y3", mode="markers", showlegend=False,
             marker={"symbol": "square", "color": [ZONE_COLOURS[zone.letter] for zone in zones]},
@@ -203,7 +209,7 @@ def _mark_events(figure: go.Figure, findings: Findings) -> None:
             )  # fmt: skip
             shaded += 1
     place_of = dict(zip(history.names, history.places, strict=True))
-    alarms = [(f"Alarm on {one.channel}", place_of[one.recording]) for one in findings.alarms]
+    alarms = [(f"Alarm on {alarm.channel}", place_of[alarm.recording]) for alarm in findings.alarms]
     repairs = [("Repaired after", history.places[period.span.start - 1]) for period in periods[1:]]
     for name, events, shade in (("alarm", alarms, ALARM), ("repair", repairs, colour(2))):
         if events:

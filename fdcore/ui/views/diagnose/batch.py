@@ -34,6 +34,9 @@ Found = TypeVar("Found")
 class DiagnoseState:
     opened_model: Model | None = None
     model_name: str = ""
+    answers: object = None
+    """What the form of the classes' meanings held when `stated_model` was made."""
+    stated_model: Model | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ def batch_form(catalog: Catalog | None) -> Batch:
     return Batch({member.name: member for member in scan(catalog, given).members})
 
 
-def with_yardsticks(batch: Batch) -> Batch:
+def with_references(batch: Batch) -> Batch:
     """Ask what the physics should compare the vibration with."""
     left, right = st.columns([3, 2])
     with left:

@@ -1,7 +1,5 @@
 """The form in which the user says what a model's classes mean."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
 from fdcore.core.cache import digest
@@ -9,15 +7,8 @@ from fdcore.machinery.signatures import SIGNATURES
 from fdcore.models.model import Model
 from fdcore.ui.messages import literal
 from fdcore.ui.runtime import state
+from fdcore.ui.views.diagnose.batch import DiagnoseState
 from fdcore.ui.widgets.inputs import remembered
-
-
-@dataclass
-class StatedModel:
-    """Results are kept by the model's identity, so the same answers must give the same object."""
-
-    inputs: object = None
-    model: Model | None = None
 
 
 def meanings_form(model: Model) -> Model:
@@ -47,8 +38,9 @@ def meanings_form(model: Model) -> Model:
                     format_func=lambda fault: SIGNATURES[fault].title,
                     placeholder="Not stated",
                 )
-    stated = state.of(StatedModel)
-    if stated.model is None or stated.inputs != (model, healthy, faults):
-        stated.inputs = model, healthy, faults
-        stated.model = model.with_meanings(healthy=healthy, faults=faults)
-    return stated.model
+    # Results are kept by the model's identity, so the same answers must give the same object.
+    kept = state.of(DiagnoseState)
+    if kept.stated_model is None or kept.answers != (model, healthy, faults):
+        kept.answers = model, healthy, faults
+        kept.stated_model = model.with_meanings(healthy=healthy, faults=faults)
+    return kept.stated_model

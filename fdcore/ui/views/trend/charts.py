@@ -76,8 +76,8 @@ def trend_chart(findings: Findings) -> str:
                 kept.set(history.asset, "baseline", f"{inside[0]}..{inside[-1]}")
             inputs["trend-dragging"] = False
             versions["trend-chart"] += 1  # A new chart, without the box.
-        elif points := [one["customdata"] for one in selection["points"] if "customdata" in one]:
-            index, its_channel = points[0]
+        elif points := [point for point in selection["points"] if "customdata" in point]:
+            index, its_channel = points[0]["customdata"]
             inputs["trend-recording"] = history.names[index]
             inputs["trend-channel"] = history.channels[its_channel]
             kept.clicked = True

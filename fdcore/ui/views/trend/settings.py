@@ -41,7 +41,7 @@ class TrendState:
     def set(self, asset: str, column: str, cell: Any) -> None:
         cells = filled_in(self.assets.get(asset, {}) | {column: cell})
         Metadata(**cells)  # Refuses a bad cell.
-        self.assets = {name: own for name, own in (self.assets | {asset: cells}).items() if own}
+        self.assets = {name: row for name, row in (self.assets | {asset: cells}).items() if row}
 
 
 @dataclass(frozen=True)
