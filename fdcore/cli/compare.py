@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from fdcore.pipeline.recipe import Recipe
 
 FIGURES = (".pdf", ".svg")
-SUFFIXES = (".tex", ".md", ".csv", ".txt", *FIGURES)
+# How each kind of text file begins.
+STARTS = {".tex": r"\begin{table}", ".md": "| ", ".csv": '"method","task"', ".txt": "We evaluated"}
+SUFFIXES = (*STARTS, *FIGURES)
 
 
 def compare(
@@ -71,9 +73,12 @@ def compare(
     """Compare recipes across splits, conditions, noise levels and counts of labels."""
     from fdcore.core.checks import check_choice
     from fdcore.experiments.sweeps import typed_numbers
-    from fdcore.experiments.typesetting import MEASURES, lay_out
+    from fdcore.experiments.typesetting import SHARES, lay_out
 
-    check_choice("--measure", measure or "accuracy", MEASURES)
+    measures = [*SHARES, "AUROC"] if unknown else [*SHARES]
+    if not any(path.suffix.lower() in FIGURES for path in outputs or []):
+        measures.append("seconds")
+    check_choice("With these options, --measure", measure or "accuracy", measures)
     for path in outputs or []:
         _check_output(path)
     methods = _methods(recipes or ["robust"], changes)
@@ -93,14 +98,11 @@ def compare(
     else:
         print_facts(comparison.summary() | ({"Saved as": saved_id} if saved_id else {}))
         layout = lay_out(comparison, measure)
-        header, *rows = (
-            [f"{cell.text} *" if cell.bold else cell.text for cell in row] for row in layout.rows
-        )
+        header, *rows = layout.texts(str, bold="%s *")
         print_table(header, rows)
         print(layout.caption.replace("is in bold", "has a *"))
-        for problem in dict.fromkeys(
-            f"{c.method}: {c.outcome.problem}" for c in comparison.failures
-        ):
+        problems = (f"{cell.method}: {cell.outcome.problem}" for cell in comparison.failures)
+        for problem in dict.fromkeys(problems):
             print(f"Failed: {problem}")
     if comparison.failures:
         raise typer.Exit(1)
@@ -127,15 +129,9 @@ def _check_output(path: Path) -> None:
         import_extra("kaleido", extra="figures", feature="Saving a figure as PDF or SVG")
     # Only an earlier output is overwritten, since the file could be a manifest, a recording or the
     # paper.
-    start = {
-        ".csv": '"method","task"',
-        ".txt": "We evaluated",
-        ".tex": r"\begin{table}",
-        ".md": "| ",
-    }
-    if suffix in start and path.is_file():
+    if suffix in STARTS and path.is_file():
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if not start[suffix].startswith(file.read(len(start[suffix]))):
+            if not STARTS[suffix].startswith(file.read(len(STARTS[suffix]))):
                 raise InputError(f"{path} holds no earlier comparison. Give a new name.")
 
 

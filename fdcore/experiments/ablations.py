@@ -7,8 +7,8 @@ from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.study import untuned
 
 
-def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
-    """Return the recipe without its search, decomposition, reduction, adaptation or tuning."""
+def ablations_of(name: str, recipe: Recipe) -> dict[str, Recipe]:
+    """Return the recipe without each stage that it can do without, as "`name`, no search"."""
     changes: dict[str, dict[str, Any]] = {}
     modes = recipe.decomposition
     if recipe.searches:
@@ -22,4 +22,4 @@ def ablations_of(recipe: Recipe) -> dict[str, Recipe]:
         changes["no adaptation"] = {"adaptation.name": "none"}
     if (plain := untuned(recipe.classifier.name)) is not None:
         changes["no tuning"] = {"classifier.name": plain}
-    return {name: recipe.replace(change) for name, change in changes.items()}
+    return {f"{name}, {what}": recipe.replace(change) for what, change in changes.items()}

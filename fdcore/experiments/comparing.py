@@ -20,18 +20,20 @@ from fdcore.data.loading import load_dataset
 from fdcore.experiments.ablations import ablations_of
 from fdcore.experiments.comparison import Cell, Comparison
 from fdcore.experiments.design import Design
-from fdcore.experiments.engine import check_size, run_trials
+from fdcore.experiments.engine import run_trials
 from fdcore.models.meanings import Meanings
 from fdcore.pipeline.recipe import Recipe, load_recipe
 from fdcore.pipeline.result import DataInfo, RecordingInfo
 
 RecipeLike = Recipe | str | Path
+Methods = Mapping[str, RecipeLike] | Iterable[RecipeLike] | RecipeLike
+MAX_EVALUATIONS = 5000
 LIBRARIES = ("NumPy", "SciPy", "scikit-learn")
 
 
 def compare(
     data: Dataset | str | Path,
-    methods: Mapping[str, RecipeLike] | Iterable[RecipeLike] | RecipeLike,
+    methods: Methods,
     *,
     ablate: bool | str = False,
     split: str | Iterable[str] | None = None,
@@ -62,7 +64,7 @@ def compare(
         repeats: Each repeat after the first draws its own folds, windows and noise.
         seed: Of the first repeat. By default it is the first method's.
     """
-    recipes = _scored_alike(_with_ablations(_named(methods), ablate))
+    recipes = _scored_alike(_named(methods, ablate))
     splits, counts = _several(split), _several(labels_per_class)
     if not (splits or transfer or test is not None):
         splits = (_shared(recipes, "split.method"),)
@@ -80,14 +82,17 @@ def compare(
             seed=next(iter(recipes.values())).seed if seed is None else seed,
         )
     for name in design.split:
-        Recipe(split=name)
-    for name in (
-        "split.redraw",
-        *(("split.folds", "split.train_fraction") if design.split else ()),
-    ):
-        _shared(recipes, name)
+        Recipe(split=name)  # Refuses a split that does not exist.
+        _shared(recipes, "split.folds")
+        _shared(recipes, "split.train_fraction")
+    _shared(recipes, "split.redraw")
     tasks = design.tasks(data, test)
-    check_size(design.repeats * len(tasks) * len(recipes))
+    n_trials = design.repeats * len(tasks) * len(recipes)
+    if n_trials > MAX_EVALUATIONS:
+        raise InputError(
+            f"That is {n_trials:,} evaluations, and the limit is {MAX_EVALUATIONS:,}. "
+            "Use fewer methods, tasks or repeats."
+        )
     # Trials that share stages run one after another, before a full cache can drop those stages.
     places = list(product(range(1, design.repeats + 1), tasks, recipes))
     trials = [design.trial(task, n, recipes[name], data, test) for n, task, name in places]
@@ -112,34 +117,26 @@ def _libraries(recipes: Iterable[Recipe]) -> tuple[str, ...]:
     return (*LIBRARIES, "torch") if uses_torch and find_spec("torch") else LIBRARIES
 
 
-def _named(
-    methods: Mapping[str, RecipeLike] | Iterable[RecipeLike] | RecipeLike,
-) -> dict[str, Recipe]:
+def _named(methods: Methods, ablate: bool | str) -> dict[str, Recipe]:
+    """Return the recipes by name, each followed by its ablations if those are wanted."""
+    if isinstance(methods, RecipeLike) or not isinstance(methods, Iterable):
+        methods = [methods]
     if isinstance(methods, Mapping):
-        pairs = [(str(name), load_recipe(source)) for name, source in methods.items()]
+        given = [(str(name), load_recipe(source)) for name, source in methods.items()]
     else:
-        several = (
-            methods
-            if isinstance(methods, Iterable) and not isinstance(methods, RecipeLike)
-            else [methods]
-        )
-        pairs = [(recipe.title, recipe) for recipe in map(load_recipe, several)]
-    if not pairs:
+        given = [(recipe.title, recipe) for recipe in map(load_recipe, methods)]
+    if not given:
         raise InputError("Give at least one method to compare.")
-    return _unique(pairs)
-
-
-def _with_ablations(recipes: dict[str, Recipe], ablate: bool | str) -> dict[str, Recipe]:
     if isinstance(ablate, str):
-        check_choice("ablate", ablate, recipes)
-    pairs = []
-    for name, recipe in recipes.items():
-        pairs.append((name, recipe))
-        if ablate in (True, name):
-            pairs += [
-                (f"{name}, {what}", ablation) for what, ablation in ablations_of(recipe).items()
-            ]
-    return _unique(pairs)
+        check_choice("ablate", ablate, dict(given))
+    recipes: dict[str, Recipe] = {}
+    for name, recipe in given:
+        ablations = ablations_of(name, recipe) if ablate in (True, name) else {}
+        for title, variant in ({name: recipe} | ablations).items():
+            if title in recipes:
+                raise InputError(f"Two methods are called {title!r}. Give each a name of its own.")
+            recipes[title] = variant
+    return recipes
 
 
 def _scored_alike(recipes: dict[str, Recipe]) -> dict[str, Recipe]:
@@ -166,18 +163,10 @@ def _unknown_classes(data: Dataset, unknown: bool | str | Iterable[str]) -> tupl
     return labels
 
 
-def _unique(pairs: list[tuple[str, Recipe]]) -> dict[str, Recipe]:
-    names = [name for name, _ in pairs]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"Two methods are called {twice[0]!r}. Give each a name of its own.")
-    return dict(pairs)
-
-
 def _shared(recipes: dict[str, Recipe], setting: str) -> Any:
     """Return a setting that says how methods are tested, and so must be the same for all."""
-    (first, value), *others = (
-        (name, recipe.settings()[setting]) for name, recipe in recipes.items()
-    )
+    values = {name: recipe.settings()[setting] for name, recipe in recipes.items()}
+    (first, value), *others = values.items()
     for name, other_value in others:
         if other_value != value:
             raise InputError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -39,6 +39,10 @@ class Cell:
     def result(self) -> Result | None:
         return self.outcome.result
 
+    @property
+    def measures(self) -> dict[str, float]:
+        return self.result.scores | {"seconds": self.outcome.seconds} if self.result else {}
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -55,6 +59,12 @@ class Score:
         """The standard deviation over the repeats, or NaN for one repeat."""
         values = self.values[measure]
         return float(values.std(ddof=1)) if len(values) > 1 else np.nan
+
+    def span(self, measure: str) -> tuple[float, float, float]:
+        """The mean with a spread to each side, or for one repeat with the accuracy's interval."""
+        mean, spread = self.mean(measure), self.spread(measure)
+        interval = np.isnan(spread) and measure == "accuracy" and self.tally.interval
+        return mean, *(interval or (mean - spread, mean + spread))
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,16 +97,12 @@ class Comparison(Displayable):
     @cached_property
     def tasks(self) -> dict[Task, dict[str, list[Cell]]]:
         """Each task's cells by method, repeat after repeat. After transfers comes their mean."""
-        families: dict[Task, list[Cell]] = defaultdict(list)
-        for cell in self.cells:
-            families[cell.task.pooled].append(cell)
         tasks: dict[Task, dict[str, list[Cell]]] = {}
-        for pooled, cells in families.items():
-            for task in dict.fromkeys([*(cell.task for cell in cells), pooled]):
-                its_cells = [cell for cell in cells if task in (cell.task, pooled)]
-                tasks[task] = {
-                    name: [c for c in its_cells if c.method == name] for name in self.methods
-                }
+        for cell in self.cells:
+            for task in dict.fromkeys((cell.task, cell.task.pooled)):
+                # Putting the task back moves it to the end, so a mean stays behind its parts.
+                tasks[task] = tasks.pop(task, {name: [] for name in self.methods})
+                tasks[task][cell.method].append(cell)
         return tasks
 
     @cached_property
@@ -118,27 +124,20 @@ class Comparison(Displayable):
 
         Single transfers and unknown classes are corrected apart, so as not to drown their mean.
         """
-        pairs = [
-            (task, *pair)
+        p_values = {
+            (task, method, other): paired_p_value(scores[method].tally, scores[other].tally)
             for task, scores in self.scores.items()
-            for pair in combinations(scores, 2)
-        ]
-        raw = np.array(
-            [
-                paired_p_value(*(self.scores[task][name].tally for name in pair))
-                for task, *pair in pairs
-            ]
-        )
-        single, corrected = np.array([task != task.pooled for task, *_ in pairs], bool), raw.copy()
+            for method, other in combinations(scores, 2)
+        }
+        single = np.array([task != task.pooled for task, *_ in p_values], bool)
+        raw, corrected = np.array(list(p_values.values())), np.empty(len(single))
         corrected[single], corrected[~single] = holm(raw[single]), holm(raw[~single])
-        return dict(zip(pairs, zip(raw.tolist(), corrected.tolist(), strict=True), strict=True))
+        return dict(zip(p_values, zip(raw.tolist(), corrected.tolist(), strict=True), strict=True))
 
     def differ(self, task: Task, method: str, other: str) -> bool:
         """Whether two methods' accuracies on a task are told apart, after the correction."""
-        p_values = self.p_values.get((task, method, other)) or self.p_values.get(
-            (task, other, method)
-        )
-        return p_values is not None and p_values[1] < SIGNIFICANCE
+        keys = [(task, method, other), (task, other, method)]
+        return any(self.p_values[key][1] < SIGNIFICANCE for key in keys if key in self.p_values)
 
     def ranked(self) -> Comparison:
         """Return the same, with the methods in the order of their mean accuracy, best first."""
@@ -170,9 +169,8 @@ class Comparison(Displayable):
         design, count = self.design, task.labels_per_class
         parts = {"split": self.split_name(task)}
         if len(design.snr_db) > 1:
-            parts["snr_db"] = (
-                "no noise" if task.snr_db is None else f"{task.snr_db:g} dB".replace("-", "−")
-            )
+            level = "no noise" if task.snr_db is None else f"{task.snr_db:g} dB"
+            parts["snr_db"] = level.replace("-", "−")
         if len(design.labels_per_class) > 1:
             parts["labels_per_class"] = f"{count} a class" if count else "all labels"
         if design.unknown:
@@ -216,12 +214,11 @@ class Comparison(Displayable):
 
     def cell_table(self) -> pd.DataFrame:
         """Return a row for each of `cells`, which is one method on one task in one repeat."""
-        rows = [
-            {**self._method_columns(cell.method), **self._columns(cell.task), "repeat": cell.repeat}
-            | _measures(cell)
-            | {"problem": cell.outcome.problem}
-            for cell in self.cells
-        ]
+        rows = []
+        for cell in self.cells:
+            row = self._method_columns(cell.method) | self._columns(cell.task)
+            row |= {"repeat": cell.repeat, **cell.measures, "problem": cell.outcome.problem}
+            rows.append(row)
         return _frame(rows, last="problem")
 
     def tests(self) -> pd.DataFrame:
@@ -234,24 +231,18 @@ class Comparison(Displayable):
             if not self.differ(task, method, other):
                 enough = first.units.count >= MIN_UNITS
                 verdict = "cannot tell" if enough else f"too few {first.units.kind}"
-            rows.append(
-                {
-                    "method": method,
-                    "against": other,
-                    **self._columns(task),
-                    "difference": difference,
-                }
-                | {
-                    "units": str(first.units),
-                    "p": raw,
-                    "corrected p": corrected,
-                    "verdict": verdict,
-                }
-            )
+            row = {"method": method, "against": other} | self._columns(task)
+            row |= {"difference": difference, "units": str(first.units)}
+            rows.append(row | {"p": raw, "corrected p": corrected, "verdict": verdict})
         return _frame(rows, last="verdict")
 
     def plot(self, kind: str | None = None, measure: str | None = None) -> Figure:
-        """Draw "scores", "transfer", "noise" or "labels". The default suits the tasks."""
+        """Draw "scores", "transfer", "noise" or "labels". The default suits the tasks.
+
+        Args:
+            kind: One of those four, as far as the tasks allow it.
+            measure: One of `measures`. By default it is the first.
+        """
         from fdcore.plots.comparisons import plot_comparison
 
         return plot_comparison(self, kind, measure)
@@ -263,11 +254,16 @@ class Comparison(Displayable):
         return plain | {"methods": self.methods_text()}
 
     def to_latex(self, measure: str | None = None) -> str:
-        """Return a table with its caption, for a document that uses the package booktabs."""
-        return typesetting.latex(typesetting.lay_out(self, measure))
+        """Return a table with its caption, for a document that uses the package booktabs.
+
+        Args:
+            measure: One of `measures`, or "seconds". By default it is the first of `measures`.
+        """
+        return typesetting.lay_out(self, measure).latex()
 
     def to_markdown(self, measure: str | None = None) -> str:
-        return typesetting.markdown(typesetting.lay_out(self, measure))
+        """Return the table of `to_latex`, which explains `measure`, as Markdown."""
+        return typesetting.lay_out(self, measure).markdown()
 
     def methods_text(self) -> str:
         """Return a paragraph for a paper: the methods, protocol, statistics and versions."""
@@ -283,17 +279,14 @@ class Comparison(Displayable):
             return {}
         units = Units.of([cell.result for cells in whole.values() for cell in cells if cell.result])
         shape = (len(whole), self.design.repeats, -1, units.count)
-        right, tested = (
-            counts.reshape(shape).swapaxes(1, 2) for counts in (units.right, units.tested)
-        )
+        right, tested = units.right.reshape(shape), units.tested.reshape(shape)
         scores = {}
         for index, (name, cells) in enumerate(whole.items()):
-            measures = list(map(_measures, cells))
-            values = {
-                measure: np.reshape([row[measure] for row in measures], shape[1:3]).mean(axis=1)
-                for measure in measures[0]
-            }
-            scores[name] = Score(values, Tally.of(right[index], tested[index]), units)
+            table = np.array([list(cell.measures.values()) for cell in cells])
+            by_repeat = table.reshape(self.design.repeats, -1, table.shape[1]).mean(axis=1)
+            values = dict(zip(cells[0].measures, by_repeat.T, strict=True))
+            tally = Tally.of(right[index].swapaxes(0, 1), tested[index].swapaxes(0, 1))
+            scores[name] = Score(values, tally, units)
         return scores
 
     def _method_columns(self, method: str) -> dict[str, Any]:
@@ -313,10 +306,6 @@ class Comparison(Displayable):
         if self.design.unknown:
             columns["unknown"] = task.unknown
         return columns
-
-
-def _measures(cell: Cell) -> dict[str, float]:
-    return cell.result.scores | {"seconds": cell.outcome.seconds} if cell.result else {}
 
 
 def _frame(rows: list[dict[str, Any]], *, last: str) -> pd.DataFrame:

@@ -64,23 +64,15 @@ def notes(comparison: Comparison) -> Iterator[str]:
 
 def methods_text(comparison: Comparison) -> str:
     versions = joined(f"{name} {number}" for name, number in comparison.versions.items())
-    return " ".join(
-        [
-            *_what_ran(comparison),
-            *_how_it_was_judged(comparison),
-            *notes(comparison),
-            f"We used {versions}.",
-            *(f"Data: {citation}" for citation in comparison.citations),
-        ]
-    )
+    sentences = [*_what_ran(comparison), *_how_it_was_judged(comparison), *notes(comparison)]
+    sources = [f"Data: {citation}" for citation in comparison.citations]
+    return " ".join([*sentences, f"We used {versions}.", *sources])
 
 
 def _what_ran(comparison: Comparison) -> Iterator[str]:
     design, methods = comparison.design, comparison.methods
     # An ablation's name says all that there is to add.
-    ablated = {
-        f"{name}, {what}" for name, recipe in methods.items() for what in ablations_of(recipe)
-    }
+    ablated = {title for name, recipe in methods.items() for title in ablations_of(name, recipe)}
     named = joined(
         f"“{name}”" if name in ablated else f"“{name}” ({_described(recipe)})"
         for name, recipe in methods.items()
@@ -90,12 +82,10 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
     yield f"We evaluated {named} on {data}."
     splits = dict.fromkeys(task.split for task in comparison.tasks)
     yield f"We {joined(_split_text(comparison, split) for split in splits)}."
-    plans = [result.plan for result in comparison.results]
-    yield (
-        f"Recordings were split before they were cut into windows of "
-        f"{_span([plan.length for plan in plans])} samples at "
-        f"{_span([plan.sample_rate for plan in plans])} Hz."
-    )
+    lengths = _span([result.plan.length for result in comparison.results])
+    rates = _span([result.plan.sample_rate for result in comparison.results])
+    windows = f"windows of {lengths} samples at {rates} Hz"
+    yield f"Recordings were split before they were cut into {windows}."
     yield from _what_was_seen(methods)
     if design.unknown:
         yield (
@@ -108,10 +98,8 @@ def _what_ran(comparison: Comparison) -> Iterator[str]:
         yield f"White noise was added to the test side at an SNR of {joined(levels)} dB."
     if counts := [str(count) for count in design.labels_per_class if count]:
         yield f"The labelled windows of each class were limited to {joined(counts)}."
-    elif (
-        not design.labels_per_class
-        and (share := next(iter(methods.values())).split.training_share) < 1
-    ):
+    share = next(iter(methods.values())).split.training_share
+    if share < 1 and not design.labels_per_class:
         yield f"Only {100 * share:g}% of each class's training windows were used."
     if design.repeats == 1:
         yield f"All methods had the same split and the seed {design.seed}."

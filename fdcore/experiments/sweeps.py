@@ -106,6 +106,9 @@ def sweep(
         test: A separate data set to test on, in place of a split.
         controls: Whether each point also scores the controls of `evaluate`.
     """
+    for name, tried in values.items():
+        if isinstance(tried, str) or not isinstance(tried, Iterable):
+            raise InputError(f"List the values of {name}, as in [{tried!r}].")
     points = tuple(itertools.islice(itertools.product(*values.values()), MAX_POINTS + 1))
     if not values or not 1 <= len(points) <= MAX_POINTS:
         raise InputError(f"A sweep takes from 1 to {MAX_POINTS} combinations of values.")

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _SCORES = ("accuracy", "balanced accuracy", "macro F1")
 SHARES = (*_SCORES, *(f"{name} by recording" for name in _SCORES))
-MEASURES = (*SHARES, "AUROC", "seconds")
 
 _LATEX = {
     **{special: rf"\{special}" for special in "&%$#_{}"},
@@ -46,6 +45,30 @@ class TableLayout:
     rows: list[list[TableCell]]
     caption: str
 
+    def texts(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        """Return the rows as text. `bold` is a format, such as "**%s**"."""
+        return [[(bold if c.bold else "%s") % escape(c.text) for c in row] for row in self.rows]
+
+    def latex(self) -> str:
+        rows = self.texts(_latex_text, r"\textbf{%s}")
+        header, *body = (f"    {' & '.join(row)} \\\\" for row in rows)
+        lines = [
+            r"\begin{table}",
+            r"  \centering\small",
+            rf"  \caption{{{_latex_text(self.caption)}}}\smallskip",
+            rf"  \begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}",
+            *(r"    \toprule", header, r"    \midrule", *body, r"    \bottomrule"),
+            r"  \end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def markdown(self, escape: Callable[[str], str] | None = None) -> str:
+        escape = escape or _markdown_text
+        header, *body = (f"| {' | '.join(row)} |" for row in self.texts(escape, "**%s**"))
+        rule = "|" + "---|" * len(self.rows[0])
+        return "\n".join([header, rule, *body, "", escape(self.caption)]) + "\n"
+
 
 def lay_out(comparison: Comparison, measure: str | None = None) -> TableLayout:
     """Set methods against tasks, whichever way is narrower. One task shows several measures."""
@@ -66,29 +89,6 @@ def lay_out(comparison: Comparison, measure: str | None = None) -> TableLayout:
     turned[0][0] = TableCell("Task")
     narrower = turned if others and _width(turned) < _width(rows) else rows
     return TableLayout(narrower, _caption(comparison, what, rows))
-
-
-def latex(table: TableLayout) -> str:
-    header, *body = (
-        f"    {' & '.join(row)} \\\\" for row in _set(table, _latex_text, r"\textbf{%s}")
-    )
-    lines = [
-        r"\begin{table}",
-        r"  \centering\small",
-        rf"  \caption{{{_latex_text(table.caption)}}}\smallskip",
-        rf"  \begin{{tabular}}{{l{'r' * (len(table.rows[0]) - 1)}}}",
-        *(r"    \toprule", header, r"    \midrule", *body, r"    \bottomrule"),
-        r"  \end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def markdown(table: TableLayout, escape: Callable[[str], str] | None = None) -> str:
-    escape = escape or _markdown_text
-    header, *body = (f"| {' | '.join(row)} |" for row in _set(table, escape, "**%s**"))
-    rule = "|" + "---|" * len(table.rows[0])
-    return "\n".join([header, rule, *body, "", escape(table.caption)]) + "\n"
 
 
 def _cell(comparison: Comparison, method: str, task: Task, measure: str) -> TableCell:
@@ -132,12 +132,6 @@ def _caption(comparison: Comparison, what: str, rows: list[list[TableCell]]) -> 
         used.append("‡: adapted on unlabelled windows of the test condition, never scored.")
     best = ["The highest is in bold."] if any(cell.bold for cell in cells) else []
     return " ".join([f"{caption}.", *best, *used])
-
-
-def _set(table: TableLayout, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    return [
-        [(bold if cell.bold else "%s") % escape(cell.text) for cell in row] for row in table.rows
-    ]
 
 
 def _width(rows: list[list[TableCell]]) -> int:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,12 +83,9 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
     tasks = [task for task in comparison.tasks if task.train]
     trained = list(dict.fromkeys(str(task.train) for task in tasks))
     tested = list(dict.fromkeys(str(t.test) for t in tasks)) if comparison.test_data else trained
-    panels = [
-        (t, name) for t in dict.fromkeys(t.pooled for t in tasks) for name in comparison.methods
-    ]
-    titles = [
-        f"{name}, {comparison.task_name(t, without='split')}".rstrip(", ") for t, name in panels
-    ]
+    panels = list(product(dict.fromkeys(task.pooled for task in tasks), comparison.methods))
+    task_name = partial(comparison.task_name, without="split")
+    titles = [f"{method}, {task_name(pooled)}".rstrip(", ") for pooled, method in panels]
     # Tilted ticks would run into the title of the panel below.
     letters = len(tested) * max(5, *map(len, tested))
     n_columns = 2 if len(panels) > 1 and letters <= MAX_LETTERS_ABREAST / 2 else 1
@@ -106,9 +105,8 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
             colorscale=SHARE_SCALE, showscale=False, hoverinfo="skip",
         )  # fmt: skip
         figure.add_trace(heat, row + 1, column + 1)
-    figure.update_xaxes(
-        label_axis(shortened(tested)), tickangle=-90 if upright else 0, fixedrange=True
-    )
+    angle = -90 if upright else 0
+    figure.update_xaxes(label_axis(shortened(tested)), tickangle=angle, fixedrange=True)
     figure.update_yaxes(label_axis(shortened(trained)), autorange="reversed", fixedrange=True)
     figure.update_yaxes(showticklabels=False, col=2).update_yaxes(title="Trained on", col=1)
     last_row = -(-len(panels) // n_columns)
@@ -118,9 +116,8 @@ def _transfers(comparison: Comparison, measure: str) -> go.Figure:
 
 
 def _curves(comparison: Comparison, measure: str, factor: str, axis: str, none: str) -> go.Figure:
-    values = sorted(
-        getattr(comparison.design, factor), key=lambda value: np.inf if value is None else value
-    )
+    given = getattr(comparison.design, factor)
+    values = sorted(given, key=lambda value: np.inf if value is None else value)
     numbers = np.array([value for value in values if value is not None], dtype=float)
     x = np.log2(numbers) if factor == "labels_per_class" else numbers
     if None in values:
@@ -155,15 +152,8 @@ def _curves(comparison: Comparison, measure: str, factor: str, axis: str, none: 
 
 def _spans(scores: Sequence[Score | None], measure: str) -> Any:
     """Return (mean, low, high) in percent, with NaN for what is not known."""
-    spans = np.full((len(scores), 3), np.nan)
-    for span, score in zip(spans, scores, strict=True):
-        if score:
-            span[:] = score.mean(measure) + np.array([0, -1, 1]) * np.nan_to_num(
-                score.spread(measure)
-            )
-            if len(score.values[measure]) == 1:
-                span[1:] = (measure == "accuracy" and score.tally.interval) or np.nan
-    return 100 * spans.T.clip(0, 1)
+    spans = [score.span(measure) if score else (np.nan,) * 3 for score in scores]
+    return 100 * np.transpose(spans).clip(0, 1)
 
 
 def _title(comparison: Comparison, measure: str, *, spans: bool = False) -> str:

@@ -176,9 +176,9 @@ def test_splits_and_a_test_set_stand_side_by_side():
     ],
 )
 def test_ablations_leave_out_what_would_change_nothing(recipe, expected):
-    found = ablations_of(recipe)
-    assert list(found) == [f"no {stage}" for stage in expected]
-    assert all(name not in ablations_of(ablated) for name, ablated in found.items())
+    found = ablations_of("ours", recipe)
+    assert list(found) == [f"ours, no {stage}" for stage in expected]
+    assert all(name not in ablations_of("ours", ablated) for name, ablated in found.items())
 
 
 def test_one_word_adds_the_ablations():

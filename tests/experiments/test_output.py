@@ -82,6 +82,12 @@ def test_the_notebook_repeats_the_comparison():
     assert names["results"].to_latex() == found.to_latex()
 
 
+@pytest.mark.parametrize("words", [["--measure=AUROC"], ["--measure=seconds", "-o", "times.pdf"]])
+def test_the_command_refuses_a_measure_that_it_cannot_show_before_any_work(words):
+    refused = CliRunner().invoke(commands, ["compare", "no-such-data", *words])
+    assert "--measure must be one of accuracy" in str(refused.exception)
+
+
 def test_the_command_gives_the_librarys_numbers_and_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     PLAIN.save("plain.toml")

@@ -22,6 +22,12 @@ def test_three_settings_are_crossed():
     assert [line.name for line in swept.plot().data][:2] == ["knn, -8", "knn, 0"]
 
 
+@pytest.mark.parametrize("value", ["10", 10])
+def test_a_lone_value_is_not_taken_for_a_list(value):
+    with pytest.raises(fdcore.InputError, match=r"List the values of noise\.test_snr_db"):
+        fdcore.sweep(tones(), PLAIN, {"noise.test_snr_db": value})
+
+
 def test_a_bad_point_costs_only_itself():
     swept = fdcore.sweep(tones(), PLAIN, {"windows.length": [-5, 256, 10**6]})
     table = swept.table()

@@ -45,7 +45,7 @@ def comparison_view(comparison: Comparison, *, key: str) -> None:
     with showing_errors():
         chart(figure := comparison.plot(kind, measure), key=key)
     with st.container(key=f"{key}-table"):
-        st.markdown(typesetting.markdown(typesetting.lay_out(comparison, measure), literal))
+        st.markdown(typesetting.lay_out(comparison, measure).markdown(literal))
     note(" ".join([protocol.verdict(comparison), *protocol.notes(comparison)]))
     _downloads(comparison, measure, figure)
     with st.expander("All scores"):

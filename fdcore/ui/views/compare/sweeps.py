@@ -92,11 +92,8 @@ def _show(swept: Sweep) -> None:
     shown = scores.assign(**dict(zip(labels, zip(*rows, strict=True), strict=True)))
     table(shown, key="sweep-scores", percent=("Accuracy", "Macro F1"), downloadable=False)
     download_csv("CSV", lambda: scores, "sweep-scores")
-    note(
-        " ".join(
-            dict.fromkeys(text for result in filter(None, swept.results) for text in result.notes)
-        )
-    )
+    notes = (text for result in filter(None, swept.results) for text in result.notes)
+    note(" ".join(dict.fromkeys(notes)))
 
 
 def _value_text(name: str, value: Any) -> str:
