@@ -9,7 +9,7 @@ from fdcore.pipeline.study import Study
 from fdcore.ui.labels import optimizer_name
 from fdcore.ui.runtime import jobs, state
 from fdcore.ui.views.tune.maps import map_view, recipe_status, rivals_view
-from fdcore.ui.views.tune.searches import TUNINGS, search_settings
+from fdcore.ui.views.tune.searches import TUNINGS
 from fdcore.ui.widgets.inputs import choose, remembered, view_picker
 from fdcore.ui.widgets.output import data_note, download_csv, panels
 from fdcore.ui.widgets.pickers import fold_picker
@@ -23,15 +23,14 @@ with results, st.container(horizontal=True, horizontal_alignment="distribute"):
 with settings:
     status = st.container()
     with st.container():
-        search_settings(tuning)
+        tuning.draw_settings()
     rivals = remembered(
         st.pills, "Also run", key="tune-rivals", default=["gto", "idbo", "random"],
         options=list(OPTIMIZERS), format_func=optimizer_name, selection_mode="multi",
     )  # fmt: skip
     with st.expander("Map", key="fold-map", type="compact"):
-        points = choose(
-            "Detail", {13: "Coarse", 25: "Medium", 49: "Fine"}, key="tune-detail", default=25
-        )
+        details = {13: "Coarse", 25: "Medium", 49: "Fine"}
+        points = choose("Detail", details, key="tune-detail", default=25)
         study = Study(state.dataset(), tuning.recipe, state.test_set())
         fold = fold_picker(study)
 
@@ -43,22 +42,17 @@ with results:
         picture = st.container()
         st.subheader("How close each optimizer came", anchor=False)
         methods = list(dict.fromkeys([tuning.optimizer, *rivals]))
-        work = partial(explore, optimizers=methods)
-        race = jobs.live_value(
-            f"race-{tuning.name}", (key, methods), work, title="Racing optimizers"
-        )
-        if race is not None:
+        name, work = f"race-{tuning.name}", partial(explore, optimizers=methods)
+        if race := jobs.live_value(name, (key, methods), work, title="Racing optimizers"):
             rivals_view(tuning, race)
+        shown = race or tuning_map
+        swarms = {method: f"Swarm of {optimizer_name(method)}" for method in shown.searches}
         with swarm_picker:
-            swarms = {
-                method: f"Swarm of {optimizer_name(method)}"
-                for method in (race or tuning_map).searches
-            }
             swarm = choose(
                 "Swarm", swarms, key="tune-swarm", label_visibility="collapsed", width=200
             )
         with picture:
-            map_view(tuning, race or tuning_map, swarm)
+            map_view(tuning, shown, swarm)
         data_note(f"Training windows of {study.data.name}.")
         download_csv("Map as CSV", tuning_map.landscape.table, f"{tuning.name}-map")
 

@@ -23,16 +23,14 @@ def map_view(tuning: Tuning, tuning_map: TuningMap, swarm: str) -> None:
     legend = f"yellow is best. Play shows how {optimizer_name(swarm)} moved over it"
     if len(tuning.variables) == 1:
         legend = "lower is better"
-    explain(
-        f"{tuning.shade}, on training windows; {legend}. Click a point to put it into the recipe.",
-        tuning.details,
-    )
+    text = f"{tuning.shade}, on training windows; {legend}."
+    explain(f"{text} Click a point to put it into the recipe.", tuning.details)
 
 
 def recipe_status(tuning: Tuning, tuning_map: TuningMap | None, n_folds: int) -> None:
     """Say what the recipe does now, and offer the alternatives."""
     if tuning.fixed is not None:
-        st.markdown(f"The recipe uses **{tuning.text(tuning.fixed)}**.")
+        st.markdown(f"The recipe uses **{_text(tuning, tuning.fixed)}**.")
         if n_folds > 1:
             st.caption(
                 "Other folds test the windows behind this map, so a point picked here can flatter "
@@ -63,9 +61,13 @@ def rivals_view(tuning: Tuning, tuning_map: TuningMap) -> None:
     chart(figure, key=f"{tuning.name}-convergence")
     explain(
         f"One seeded run of each, with the same population and iterations. The map's best is "
-        f"{landscape.best_value:.5g}, at {tuning.text(tuple(landscape.best_point))}; "
+        f"{landscape.best_value:.5g}, at {_text(tuning, tuple(landscape.best_point))}; "
         "a negative gap means that a search found a better point between the cells."
     )
+
+
+def _text(tuning: Tuning, point: Point) -> str:
+    return ", ".join(f"{n} = {value:.6g}" for n, value in zip(tuning.variables, point, strict=True))
 
 
 def _adopt(tuning: Tuning, point: Point) -> None:

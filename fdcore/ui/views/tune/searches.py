@@ -1,6 +1,13 @@
-"""The two searches that the Tune page maps, and how a point of each enters the recipe."""
+"""The two searches that the Tune page maps, and how a point of each enters the recipe.
 
-from collections.abc import Callable
+Each describes one search as the recipe has it now:
+
+- `recipe` has the search switched on, and `searching` holds the changes that do so.
+- `fixed` is the point that the user's recipe has instead, and `unused` says so if it has neither.
+- `key` changes whenever the map would, and `fixing` gives the changes that adopt a point.
+- `subject` names the `variables` in a sentence, and `shade` and `details` explain the map.
+"""
+
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -8,9 +15,8 @@ from typing import Any
 import streamlit as st
 
 from fdcore.classifiers.svm import TunedSVM
-from fdcore.pipeline.recipe import Recipe
 from fdcore.pipeline.tuning import DecompositionSearch, searching
-from fdcore.pipeline.tuning_maps import TuningMap, map_decomposition, map_svm
+from fdcore.pipeline.tuning_maps import map_decomposition, map_svm
 from fdcore.ui.runtime import state
 from fdcore.ui.views import equations
 from fdcore.ui.widgets.recipe_form import effective_settings, setting_widgets
@@ -18,58 +24,46 @@ from fdcore.ui.widgets.recipe_form import effective_settings, setting_widgets
 Point = tuple[float, ...]
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """One search as the recipe has it. `searching` holds the changes that switch it on.
+class ModesTuning:
+    name, explore = "modes", staticmethod(map_decomposition)
 
-    `fixed` is the point that the recipe uses instead, and `unused` says so if it has neither.
-    """
+    def __init__(self) -> None:
+        current = state.recipe()
+        self.recipe = mapped = searching(current)
+        self.search = search = DecompositionSearch.of(mapped)
+        self.variables, self.subject = search.labels, search.name
+        ignored = ("decomposition.", "search.", "feature", "reduction.", "classifier.", "noise.")
+        self.key = (state.recipe_key(*ignored), search)
+        self.optimizer = current.search.optimizer
+        switched_on = {"enabled": True, "variables": mapped.search.variables}
+        self.searching = {"decomposition": mapped.decomposition.method, "search": switched_on}
+        self.fixed, self.unused = None, None
+        if current.decomposition.method != mapped.decomposition.method:
+            self.unused = f"The recipe has no {search.method.title}. Adopting a point adds it."
+        elif not current.searches:
+            self.fixed = tuple(current.decomposition.method_settings[n] for n in search.ranges)
+        self.shade = f"The fitness of {search.method.title} at every {search.name}"
+        self.details = equations.FITNESS.get(current.search.fitness, "") + equations.FITNESS_WINDOWS
 
-    name: str
-    variables: tuple[str, ...]
-    subject: str
-    explore: Callable[..., TuningMap]
-    recipe: Recipe
-    key: Any
-    optimizer: str
-    searching: dict[str, Any]
-    fixing: Callable[[Point], dict[str, Any]]
-    fixed: Point | None
-    unused: str | None
-    shade: str
-    details: str
+    def fixing(self, point: Point) -> dict[str, Any]:
+        modes = {"method": self.recipe.decomposition.method, **self.search.settings_at(point)}
+        return {"decomposition": modes, "search.enabled": False}
 
-    def text(self, point: Point) -> str:
-        return ", ".join(f"{n} = {v:.6g}" for n, v in zip(self.variables, point, strict=True))
-
-
-def modes_tuning() -> Tuning:
-    recipe, modes = state.recipe(), state.recipe().decomposition
-    mapped = searching(recipe)
-    search, method = DecompositionSearch.of(mapped), mapped.decomposition.method
-    switched_on = {"decomposition.method": method, "search.variables": mapped.search.variables}
-    is_fixed = modes.method == method and not recipe.searches
-    ignored = ("decomposition.", "search.", "feature", "reduction.", "classifier.", "noise.")
-    return Tuning(
-        name="modes",
-        variables=search.labels,
-        subject=search.name,
-        explore=map_decomposition,
-        recipe=mapped,
-        key=(state.recipe_key(*ignored), search),
-        optimizer=recipe.search.optimizer,
-        searching=switched_on | {"search.enabled": True},
-        fixing=lambda point: {
-            "decomposition": {"method": method, **search.settings_at(point)},
-            "search.enabled": False,
-        },
-        fixed=tuple(modes.method_settings[name] for name in search.ranges) if is_fixed else None,
-        unused=None
-        if modes.method == method
-        else f"The recipe has no {search.method.title}. Adopting a point adds it.",
-        shade=f"The fitness of {search.method.title} at every {search.name}",
-        details=equations.FITNESS.get(recipe.search.fitness, "") + equations.FITNESS_WINDOWS,
-    )
+    def draw_settings(self) -> None:
+        mapped = self.recipe
+        draw = partial(setting_widgets, recipe=mapped)
+        setting_widgets("decomposition.method")
+        others = [n for n in mapped.decomposition.method_settings if n not in mapped.searched]
+        if self.unused is None:
+            draw("search.variables")
+        draw("search.optimizer", "search.fitness")
+        with st.expander("Ranges and budget", key="fold-modes-search", type="compact"):
+            draw(*map(mapped.search.range_name, mapped.searched))
+            draw("search.population", "search.iterations", "search.windows_per_class")
+            draw("windows.length", "seed")
+        if others and self.unused is None:
+            with st.expander("Settings that stay fixed", key="fold-modes-fixed", type="compact"):
+                draw(*(f"decomposition.{name}" for name in others))
 
 
 @dataclass
@@ -79,61 +73,40 @@ class SvmSearchState:
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-def svm_tuning() -> Tuning:
-    kept, part = state.of(SvmSearchState), state.recipe().classifier
-    if part.name == "tuned-svm":
-        kept.settings = dict(part.settings)
-    switched_on = {"classifier": {"name": "tuned-svm", "settings": kept.settings}}
-    recipe = state.recipe().replace(switched_on)
-    gamma = part.settings.get("gamma") if part.name == "svm" else None
-    unused = None
-    if part.name != "tuned-svm" and gamma is None:
-        unused = (
-            "The recipe's SVM is not tuned, and takes γ from the spread of the features."
-            if part.name == "svm"
-            else "The recipe has no SVM. Adopting a point makes one its classifier."
-        )
-    return Tuning(
-        name="svm",
-        variables=("C", "γ"),
-        subject="C and γ",
-        explore=map_svm,
-        recipe=recipe,
-        key=(state.recipe_key("classifier."), recipe.classifier),
-        optimizer=TunedSVM(**recipe.classifier.settings).optimizer,
-        searching=switched_on,
-        fixing=lambda point: {
-            "classifier": {"name": "svm", "settings": {"C": point[0], "gamma": point[1]}}
-        },
-        fixed=None if gamma is None else (part.settings.get("C", 1.0), gamma),
-        unused=unused,
-        shade="The validation loss of an SVM on the recipe's features at every C and γ",
-        details=equations.SVM,
-    )
+class SvmTuning:
+    name, explore = "svm", staticmethod(map_svm)
+    variables, subject = ("C", "γ"), "C and γ"
+    shade = "The validation loss of an SVM on the recipe's features at every C and γ"
+    details = equations.SVM
+
+    def __init__(self) -> None:
+        kept, classifier = state.of(SvmSearchState), state.recipe().classifier
+        self.fixed, self.unused = None, None
+        if classifier.name == "tuned-svm":
+            kept.settings = dict(classifier.settings)
+        elif classifier.name != "svm":
+            self.unused = "The recipe has no SVM. Adopting a point makes one its classifier."
+        elif classifier.settings.get("gamma") is None:
+            self.unused = (
+                "The recipe's SVM is not tuned, and takes γ from the spread of the features."
+            )
+        else:
+            self.fixed = (classifier.settings.get("C", 1.0), classifier.settings["gamma"])
+        self.searching = {"classifier": {"name": "tuned-svm", "settings": kept.settings}}
+        self.recipe = state.recipe().replace(self.searching)
+        self.key = (state.recipe_key("classifier."), self.recipe.classifier)
+        self.optimizer = TunedSVM(**self.recipe.classifier.settings).optimizer
+
+    def fixing(self, point: Point) -> dict[str, Any]:
+        return {"classifier": {"name": "svm", "settings": {"C": point[0], "gamma": point[1]}}}
+
+    def draw_settings(self) -> None:
+        if state.recipe().classifier.name == "tuned-svm":
+            setting_widgets("classifier.settings.optimizer")
+            starts = ("c_", "gamma_", "population", "iterations", "scale", "tuning_rows")
+            with st.expander("Ranges and budget", key="fold-svm-search", type="compact"):
+                effective_settings("seed", *(f"classifier.settings.{start}" for start in starts))
 
 
-def search_settings(tuning: Tuning) -> None:
-    """Draw the recipe's own settings for this search."""
-    if tuning.name == "modes":
-        mapped = tuning.recipe
-        draw = partial(setting_widgets, recipe=mapped)
-        setting_widgets("decomposition.method")
-        others = [n for n in mapped.decomposition.method_settings if n not in mapped.searched]
-        if tuning.unused is None:
-            draw("search.variables")
-        draw("search.optimizer", "search.fitness")
-        with st.expander("Ranges and budget", key="fold-modes-search", type="compact"):
-            draw(*map(mapped.search.range_name, mapped.searched))
-            draw("search.population", "search.iterations", "search.windows_per_class")
-            draw("windows.length", "seed")
-        if others and tuning.unused is None:
-            with st.expander("Settings that stay fixed", key="fold-modes-fixed", type="compact"):
-                draw(*(f"decomposition.{name}" for name in others))
-    elif state.recipe().classifier.name == "tuned-svm":
-        setting_widgets("classifier.settings.optimizer")
-        with st.expander("Ranges and budget", key="fold-svm-search", type="compact"):
-            effective_settings("seed", *(f"classifier.settings.{start}" for start in _SVM_SEARCH))
-
-
-_SVM_SEARCH = ("c_", "gamma_", "population", "iterations", "scale", "tuning_rows")
-TUNINGS = {"Decomposition": modes_tuning, "SVM": svm_tuning}
+Tuning = ModesTuning | SvmTuning
+TUNINGS: dict[str, type[Tuning]] = {"Decomposition": ModesTuning, "SVM": SvmTuning}
