@@ -32,11 +32,6 @@ import fdcore
 from benchmarks.harness import Figure, real_data, seconds
 from fdcore.core.checks import Floats
 from fdcore.features.decomposer import Decomposer
-from fdcore.papers.modes import (
-    choose_for_each_class,
-    describe_each_class,
-    first_window,
-)
 from fdcore.papers.olgto import BEARING_FRAMING, METHOD
 from fdcore.papers.windows import lay_windows
 
@@ -96,13 +91,13 @@ def measure() -> Iterator[Figure]:
 
         with logging_calls() as calls:
             start = time.perf_counter()
-            choices = choose_for_each_class(windows, METHOD, seed=0)
+            choices = METHOD.choose_for_each_class(windows.firsts, seed=0)
             n_searched = len(calls)
-            describe_each_class(windows, METHOD, choices)
+            METHOD.describe_each_class(windows, choices)
             ours = time.perf_counter() - start
 
         candidates = sum(
-            int(METHOD.run_search(first_window(windows, index), index).evaluations[-1])
+            int(METHOD.run_search(windows.firsts[[index]], index).evaluations[-1])
             for index in range(len(choices))
         )
         random = np.random.default_rng(0)

@@ -22,8 +22,6 @@ from fdcore.core.display import records
 from fdcore.core.folders import write_file
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from fdcore.papers.reproduction import Reproduction
 
 PLOTLY_SCRIPT = "plotly.min.js"
@@ -48,19 +46,20 @@ def reproduce(
 ) -> None:
     """Run the papers' experiments again: published, as published, and without leaks."""
     from fdcore.core.checks import check_choice
-    from fdcore.papers.experiments import EXPERIMENTS, experiment_table
+    from fdcore.papers.experiments import EXPERIMENTS
 
     if not names:
+        columns = ("name", "paper", "title", "covers", "data", "cost")
+        rows = [vars(entry) | {"data": entry.data_kind or "none"} for entry in EXPERIMENTS.values()]
         if as_json:
-            print_json(records(experiment_table()))
+            print_json([{key: row[key] for key in (*columns, "description")} for row in rows])
         else:
-            _print_frame(experiment_table().drop(columns="description"))
+            print_table(columns, ([row[key] for key in columns] for row in rows))
         return
     for name in names:
         check_choice("An experiment", name, [*EXPERIMENTS, "all"])
-    chosen = [
-        EXPERIMENTS[name] for name in (EXPERIMENTS if "all" in names else dict.fromkeys(names))
-    ]
+    names = list(EXPERIMENTS if "all" in names else dict.fromkeys(names))
+    chosen = [EXPERIMENTS[name] for name in names]
     if data is not None and not any(experiment.data_kind for experiment in chosen):
         raise fdcore.InputError("These experiments use no recordings. Leave --data out.")
     if data is None and any(value is not None for value in options.values()):
@@ -73,8 +72,8 @@ def reproduce(
     with working(scheduler):
         dataset = None if data is None else load_data(data, options)
         for experiment in chosen:
-            its_data = dataset if experiment.data_kind else None
-            answers.append(fdcore.reproduce(experiment.name, its_data, quick=quick, seed=seed))
+            recordings = dataset if experiment.data_kind else None
+            answers.append(fdcore.reproduce(experiment.name, recordings, quick=quick, seed=seed))
             # Write the files before printing, which fails if the pipe or terminal has been closed.
             if output is not None:
                 _write(answers[-1], output)
@@ -91,30 +90,24 @@ def _print_reproduction(reproduction: Reproduction) -> None:
     print()
     for name, table in reproduction.tables.items():
         print(name)
-        _print_frame(table)
+        print_table(list(table), (list(map(_text, row.values())) for row in records(table)))
 
 
-def _print_frame(table: pd.DataFrame) -> None:
-    def text(cell: object) -> object:
-        return f"{cell:.5g}" if isinstance(cell, float) else "" if cell is None else cell
-
-    print_table(list(table), (list(map(text, row.values())) for row in records(table)))
+def _text(cell: object) -> object:
+    return f"{cell:.5g}" if isinstance(cell, float) else "" if cell is None else cell
 
 
 def _write(reproduction: Reproduction, output: Path) -> None:
     """Fill a folder named after the experiment. Its figures share one copy of plotly."""
     from plotly.offline import get_plotlyjs
 
-    from fdcore.export.tables import write_csv
-
     folder = output / reproduction.experiment.name
     _make_folder(folder)
-    write_file(
-        folder / "about.txt", "".join(f"{k}: {v}\n" for k, v in reproduction.summary().items())
-    )
+    about = "".join(f"{name}: {fact}\n" for name, fact in reproduction.summary().items())
+    write_file(folder / "about.txt", about)
     write_file(folder / PLOTLY_SCRIPT, get_plotlyjs())
     for name, table in reproduction.tables.items():
-        write_csv(table, folder / f"{_file_stem(name)}.csv")
+        fdcore.write_csv(table, folder / f"{_file_stem(name)}.csv")
     for name in reproduction.figure_names:
         figure = reproduction.plot(name).update_layout(template="plotly_white")
         page = figure.to_html(include_plotlyjs=PLOTLY_SCRIPT)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fdcore.core.checks import Floats, check_count, check_positive
+from fdcore.core.checks import Floats
 from fdcore.core.errors import InputError
 
 CUBIC_GAIN = 2.595
@@ -25,9 +25,9 @@ def logistic_map(count: int, *, start: float | None = None, seed: int = 0) -> Fl
     >>> logistic_map(3, start=0.1).round(4).tolist()
     [0.1, 0.36, 0.9216]
     """
-    rng = np.random.default_rng(check_count("seed", seed, least=0))
-    value = rng.random() if start is None else _check_start(start)
-    orbit = np.empty(check_count("count", count))
+    rng = np.random.default_rng(seed)
+    value = rng.random() if start is None else start
+    orbit = np.empty(count)
     for index in range(count):
         while abs(value - round(4 * value) / 4) < TRAP_DISTANCE:
             value = rng.random()
@@ -42,8 +42,9 @@ def cubic_map(count: int, *, start: float = 0.3) -> Floats:
     >>> cubic_map(2).round(4).tolist()
     [0.3, 0.7084]
     """
-    value = _check_start(start)
-    orbit = np.empty(check_count("count", count))
+    if not 0 < start < 1:
+        raise InputError(f"The start of a chaotic map must lie between 0 and 1; got {start!r}.")
+    value, orbit = start, np.empty(count)
     for index in range(count):
         orbit[index] = value
         value = CUBIC_GAIN * value * (1 - value * value)
@@ -54,9 +55,3 @@ def levy_steps(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
     """Draw heavy-tailed steps u / |v|^(1/1.5), with u ~ N(0, 0.6966²) and v ~ N(0, 1)."""
     spread = np.abs(rng.standard_normal(shape)) ** (1 / LEVY_EXPONENT)
     return LEVY_SCALE * rng.standard_normal(shape) / spread
-
-
-def _check_start(start: float) -> float:
-    if check_positive("The start of a chaotic map", start) >= 1:
-        raise InputError(f"The start of a chaotic map must lie between 0 and 1; got {start!r}.")
-    return float(start)

@@ -67,9 +67,8 @@ def idbo(
     rng, space = search.rng, search.space
     if chaotic_start:
         first = rng.uniform(0.01, 0.99) if start is None else start
-        beetles = space.spread(
-            cubic_map(search.size * len(space), start=first).reshape(search.shape)
-        )
+        orbit = cubic_map(search.size * len(space), start=first)
+        beetles = space.spread(orbit.reshape(search.shape))
     else:
         beetles = search.uniform()
     values = search.evaluate(beetles)
@@ -114,9 +113,8 @@ def breed(
     rng: np.random.Generator, homes: Floats, leader: Floats, nest: tuple[Floats, Floats]
 ) -> Floats:
     low, high = nest
-    eggs = (
-        leader + rng.random(homes.shape) * (homes - low) + rng.random(homes.shape) * (homes - high)
-    )
+    first, second = rng.random((2, *homes.shape))
+    eggs = leader + first * (homes - low) + second * (homes - high)
     # Negative coordinates turn the patch inside out, and land on its `high` end.
     return np.minimum(np.maximum(eggs, low), high)
 

@@ -42,11 +42,9 @@ class Problem:
 
     def shifted(self) -> Self:
         """Move the optimum off the origin and the diagonal, where many swarms drift anyway."""
-        return (
-            self
-            if self.is_shifted
-            else replace(self, title=f"{self.title}, shifted", is_shifted=True)
-        )
+        if self.is_shifted:
+            return self
+        return replace(self, title=f"{self.title}, shifted", is_shifted=True)
 
     def bounds(self, n_variables: int = 30) -> list[tuple[float, float]]:
         return [(-self.limit, self.limit)] * check_count("n_variables", n_variables)

@@ -11,20 +11,19 @@ from fdcore.core.checks import Floats
 from fdcore.core.settings import setting
 from fdcore.optimizers.loop import Search
 
+CrossoverChance = Annotated[float, setting("Crossover chance", "For each child.", ge=0, le=1)]
+CrossoverIndex = Annotated[float, setting("Crossover index", "Larger stays closer.", ge=0)]
+Mutations = Annotated[float, setting("Mutations", "On average, in each child.", ge=0)]
+MutationIndex = Annotated[float, setting("Mutation index", "Larger stays closer.", ge=0)]
+
 
 def ga(
     search: Search,
     *,
-    crossover_chance: Annotated[
-        float, setting("Crossover chance", "For each child.", ge=0, le=1)
-    ] = 0.9,
-    crossover_index: Annotated[
-        float, setting("Crossover index", "Larger stays closer.", ge=0)
-    ] = 15.0,
-    mutations: Annotated[float, setting("Mutations", "On average, in each child.", ge=0)] = 1.0,
-    mutation_index: Annotated[
-        float, setting("Mutation index", "Larger stays closer.", ge=0)
-    ] = 20.0,
+    crossover_chance: CrossoverChance = 0.9,
+    crossover_index: CrossoverIndex = 15.0,
+    mutations: Mutations = 1.0,
+    mutation_index: MutationIndex = 20.0,
 ) -> None:
     """Genetic algorithm with the real-valued operators of Deb and Agrawal (1995).
 

@@ -1,6 +1,7 @@
 """The search loop that every algorithm runs on: evaluation, memory, budget and history."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fdcore.core.progress import Task
 from fdcore.optimizers.space import Space
 
 
+@dataclass(eq=False, repr=False)
 class Search:
     """One run, as an algorithm sees it.
 
@@ -22,33 +24,24 @@ class Search:
     of every random number.
     """
 
-    def __init__(
-        self,
-        compute: Callable[[Floats], list[float]],
-        space: Space,
-        *,
-        population: int,
-        iterations: int,
-        budget: int | None,
-        rng: np.random.Generator,
-        task: Task,
-    ) -> None:
-        self.space = space
-        self.size = population
-        self.shape = (population, len(space))
-        self.iterations = iterations
-        self.budget = budget
-        self.rng = rng
-        self.best = _read_only(space.lower)
+    _compute: Callable[[Floats], list[float]]
+    _task: Task
+    space: Space
+    size: int
+    iterations: int
+    budget: int | None
+    rng: np.random.Generator
+
+    def __post_init__(self) -> None:
+        self.shape = (self.size, len(self.space))
+        self.best = _read_only(self.space.lower)
         self.best_value = np.inf
         self.spent = 0
         self.known: dict[bytes, float] = {}
         self.history: list[float] = []
         self.evaluations: list[int] = []
         self.populations: list[Floats] = []
-        self._members = np.empty((0, len(space)))
-        self._compute = compute
-        self._task = task
+        self._members = np.empty((0, len(self.space)))
 
     @property
     def exhausted(self) -> bool:

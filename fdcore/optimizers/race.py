@@ -69,10 +69,6 @@ class Race(Displayable):
         return np.where(heights < SOLVED_BELOW, 0, heights)
 
     @property
-    def mean_curves(self) -> Floats:
-        return self.curves.mean(axis=1)
-
-    @property
     def means(self) -> pd.DataFrame:
         """The final errors, with a column a method and a row a function, or else a trial."""
         import pandas as pd
@@ -165,12 +161,12 @@ class Race(Displayable):
 
     def plot(self) -> Figure:
         """Draw each method's mean value, or its mean rank over a suite, as the budget is spent."""
-        from fdcore.plots.search import plot_comparison
+        from fdcore.plots.search import plot_race
 
         if not self.races:
-            return plot_comparison(self)
+            return plot_race(self)
         ranked = replace(self, curves=scipy.stats.rankdata(self.curves, axis=0))
-        return plot_comparison(ranked).update_yaxes(title="Mean rank (1 is best)")
+        return plot_race(ranked).update_yaxes(title="Mean rank (1 is best)")
 
     def _test(self, first: Floats, second: Floats) -> float:
         """Trials are independent, so they get the rank-sum test. Functions come in pairs."""

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,9 +67,8 @@ def minimize(
     if not callable(f):
         raise InputError(f"f must be a function of one point; got {type(f).__name__}.")
     space = Space(bounds, integer=integer, log=log, log_step=log_step)
-    population = check_count(
-        f"population for {optimizer.name}", population, least=optimizer.min_population
-    )
+    least = optimizer.min_population
+    population = check_count(f"population for {optimizer.name}", population, least=least)
     iterations = check_count("iterations", iterations, least=0)
     if max_evaluations is not None:
         max_evaluations = check_count("max_evaluations", max_evaluations, least=population)
@@ -81,19 +80,9 @@ def minimize(
             "because every point is remembered. Lower one of them."
         )
     rng = np.random.default_rng(check_count("seed", seed, least=0))
-    compute: Callable[[Floats], list[float]] = functools.partial(
-        compute_values, f, vectorized=vectorized, parallel=parallel
-    )
+    compute = functools.partial(compute_values, f, vectorized=vectorized, parallel=parallel)
     with track(name, max_evaluations or iterations + 1) as task:
-        search = Search(
-            compute,
-            space,
-            population=population,
-            iterations=iterations,
-            budget=max_evaluations,
-            rng=rng,
-            task=task,
-        )
+        search = Search(compute, task, space, population, iterations, max_evaluations, rng)
         optimizer.run(search, **settings)
         if not (search.spent and search.history):
             raise InputError(

@@ -55,8 +55,9 @@ def compare_on_suite(
         n_variables: Of each test function.
         shifted: Whether each test function's optimum is moved away from the origin.
         population: The members of each swarm.
-        **settings: For `compare_optimizers`, such as `trials` and `seed`. Each run gets 5,000
-            evaluations, unless they give `max_evaluations` or `iterations`.
+        **settings: For `compare_optimizers`: `trials`, `seed`, `max_evaluations`, `iterations`,
+            `integer`, `log`, `log_step`, `vectorized` and `parallel`. Without a budget among
+            them, each run gets 5,000 evaluations.
 
     >>> compare_on_suite("olgto", methods=["pso", "random"], trials=3, iterations=30).leader
     'pso'
@@ -69,13 +70,15 @@ def compare_on_suite(
             f"suite must be one of {', '.join(SUITES)}, or a dict of functions; got {suite!r}."
         )
     # Every entry is checked before the first race starts.
-    entries = _distinct(
-        {label: _entry(label, entry, n_variables, shifted) for label, entry in suite.items()}
-    )
+    entries = {label: _entry(label, entry, n_variables, shifted) for label, entry in suite.items()}
+    moved = [f for f, _ in entries.values() if isinstance(f, Problem) and f.is_shifted]
+    copies = [f for f in moved if any(f.copy_of is other.formula for other in moved)]
     if "iterations" not in settings:
         settings.setdefault("max_evaluations", DEFAULT_EVALUATIONS)
     races = {}
     for label, (f, bounds) in tracked("Racing over a suite", entries.items()):
+        if f in copies:  # The shift has made it the same as another, which would count twice.
+            continue
         options: dict[str, Any] = {"vectorized": isinstance(f, Problem | CecProblem)} | settings
         options.update(name=f"Racing on {label}", population=population)
         races[label] = compare_optimizers(f, bounds, methods=methods, **options)
@@ -90,14 +93,3 @@ def _entry(label: str, entry: Any, n_variables: int, shifted: bool) -> Entry:
         case (f, bounds) if callable(f):
             return f, bounds
     raise InputError(f"{label!r} must be a test function or a pair (f, bounds); got {entry!r}.")
-
-
-def _distinct(entries: dict[str, Entry]) -> dict[str, Entry]:
-    """Leave out a test function that the shift has turned into an earlier one."""
-    first_labels: dict[object, str] = {}
-    for label, (f, bounds) in entries.items():
-        if isinstance(f, Problem) and f.is_shifted:
-            first_labels.setdefault((f.copy_of or f.formula, str(bounds)), label)
-        else:
-            first_labels[label] = label
-    return {label: entries[label] for label in first_labels.values()}

@@ -28,8 +28,7 @@ def woa(search: Search) -> None:
         prey = np.where(np.abs(stride) < 1, search.best, strangers)
         circles = prey - stride * np.abs(rng.uniform(0, 2, column) * prey - whales)
         turn = rng.uniform(-1 - progress, 1, column)
-        spirals = search.best + np.abs(search.best - whales) * np.exp(turn) * np.cos(
-            2 * np.pi * turn
-        )
+        distance = np.abs(search.best - whales)
+        spirals = search.best + distance * np.exp(turn) * np.cos(2 * np.pi * turn)
         whales[:] = np.where(rng.random(column) < 0.5, circles, spirals)
         search.evaluate(whales)

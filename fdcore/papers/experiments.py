@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
-import pandas as pd
-
 from fdcore.core.cache import cached, digest, is_cached
 from fdcore.core.checks import check_choice, check_count
 from fdcore.core.errors import InputError
@@ -23,7 +21,7 @@ class Experiment:
     """`data_kind` names the rig that stands in by default; None means it takes no recordings.
 
     `runner` names the function in this package that fills in a `Reproduction`, so that listing
-    the experiments imports none of them.
+    the experiments imports none of them. `cost` is that of a first run at the full budget.
     """
 
     name: str
@@ -112,17 +110,6 @@ EXPERIMENTS = {
         ),
     )
 }
-
-
-def experiment_table() -> pd.DataFrame:
-    """Return a row an experiment. The cost is that of a first run at the full budget."""
-    return pd.DataFrame(
-        [
-            (e.name, e.paper, e.title, e.covers, e.data_kind or "none", e.description, e.cost)
-            for e in EXPERIMENTS.values()
-        ],
-        columns=["name", "paper", "title", "covers", "data", "description", "cost"],
-    )
 
 
 def reproduce(

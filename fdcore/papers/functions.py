@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,9 @@ OLGTO_RIVALS: dict[str, Variant] = {
     "GTO": ("gto", {"w": 0.5}),
     **{name: (name.lower(), {}) for name in ("WOA", "DBO", "GWO", "NGO", "HHO")},
 }
+IDBO_OPTIONS = {"start": CUBIC_START}
 IDBO_RIVALS: dict[str, Variant] = {
-    "IDBO": ("idbo", {"start": CUBIC_START}),
+    "IDBO": ("idbo", IDBO_OPTIONS),
     **{name: (name.lower(), {}) for name in ("DBO", "GWO", "SSA")},
 }
 OLGTO_BUDGET = {"n_variables": N_VARIABLES, "population": 100, "iterations": 1000, "trials": 5}
@@ -40,11 +42,11 @@ SHIFT_NOTE = (
 def olgto_functions(report: Reproduction) -> None:
     budget = OLGTO_QUICK if report.quick else OLGTO_BUDGET
     equal_cost = budget | {"max_evaluations": budget["population"] * (budget["iterations"] + 1)}
-    race = partial(_race, report, "Figure 2", "olgto", OLGTO_RIVALS)
+    race = partial(_race, report, "Figure 2", "olgto", methods=OLGTO_RIVALS)
     tables = {
-        "as published": race("as published", budget, shifted=False),
-        "shifted": race("shifted", budget, shifted=True),
-        "equal evaluations": race("equal evaluations", equal_cost, shifted=False),
+        "as published": race("as published", shifted=False, **budget),
+        "shifted": race("shifted", shifted=True, **budget),
+        "equal evaluations": race("equal evaluations", shifted=False, **equal_cost),
     }
     report.tables["Figure 2: median final value"] = _by_method(tables, "median")
     report.tables |= {f"Figure 2, {variant}": table for variant, table in tables.items()}
@@ -60,21 +62,12 @@ def olgto_functions(report: Reproduction) -> None:
 
 def idbo_functions(report: Reproduction) -> None:
     budget = IDBO_QUICK if report.quick else IDBO_BUDGET
-    printed = pd.DataFrame(
-        [
-            (number, method, *values)
-            for number, row in FUNCTION_RESULTS.items()
-            for method, values in row.items()
-        ],
-        columns=["function", "method", "best", "mean", "spread"],
-    )
-    tables = {"published": printed}
-    for shifted in (False, True):
-        for reading in ("likely", "stated"):
-            variant = f"{reading} functions, shifted" if shifted else f"{reading} functions"
-            tables[variant] = _race(
-                report, "Figure 3", f"idbo-{reading}", IDBO_RIVALS, variant, budget, shifted
-            )
+    columns = ["function", "method", "best", "mean", "spread"]
+    tables = {"published": pd.DataFrame(FUNCTION_RESULTS, columns=columns)}
+    race = partial(_race, report, "Figure 3", methods=IDBO_RIVALS)
+    for shifted, reading in product((False, True), ("likely", "stated")):
+        variant = f"{reading} functions, shifted" if shifted else f"{reading} functions"
+        tables[variant] = race(f"idbo-{reading}", variant, shifted=shifted, **budget)
     report.tables["Table 2: mean final value"] = _by_method(tables, "mean")
     report.tables["Table 1: test functions"] = _function_table()
     report.tables |= {f"Table 2, {variant}": table for variant, table in tables.items()}
@@ -88,19 +81,16 @@ def idbo_functions(report: Reproduction) -> None:
 
 def chaotic_maps(report: Reproduction) -> None:
     orbits = {
-        "cubic (IDBO)": cubic_map(ORBIT_STEPS, start=CUBIC_START),
-        "logistic (OLGTO)": logistic_map(ORBIT_STEPS, seed=report.seed),
-        "uniform random": np.random.default_rng(report.seed).random(ORBIT_STEPS),
+        ("Figure 1", "cubic (IDBO)"): cubic_map(ORBIT_STEPS, start=CUBIC_START),
+        ("Equation 11", "logistic (OLGTO)"): logistic_map(ORBIT_STEPS, seed=report.seed),
+        ("Reference", "uniform random"): np.random.default_rng(report.seed).random(ORBIT_STEPS),
     }
-    report.tables["Figure 1: coverage"] = pd.DataFrame(
-        [
-            (name, orbit.min(), orbit.max(), 100 * np.mean(np.abs(orbit - 0.5) > 0.4))
-            for name, orbit in orbits.items()
-        ],
-        columns=["sequence", "lowest", "highest", "in the outer tenths (%)"],
-    )
-    for figure, name in zip(("Figure 1", "Equation 11", "Reference"), orbits, strict=True):
-        report.drawings[f"{figure}: {name}"] = Drawing("orbits", {name: orbits[name]})
+    rows = []
+    for (figure, name), orbit in orbits.items():
+        rows.append((name, orbit.min(), orbit.max(), 100 * np.mean(np.abs(orbit - 0.5) > 0.4)))
+        report.drawings[f"{figure}: {name}"] = Drawing("orbit", orbit)
+    columns = ["sequence", "lowest", "highest", "in the outer tenths (%)"]
+    report.tables["Figure 1: coverage"] = pd.DataFrame(rows, columns=columns)
     report.notes.append(
         f"Each sequence has {ORBIT_STEPS:,} values. Both papers use a map to spread the first "
         "population evenly; an even spread puts 20% in the outer tenths."
@@ -108,24 +98,16 @@ def chaotic_maps(report: Reproduction) -> None:
 
 
 def _race(
-    report: Reproduction,
-    figure: str,
-    suite: str,
-    rivals: Mapping[str, Variant],
-    variant: str,
-    budget: Mapping[str, Any],
-    shifted: bool,
+    report: Reproduction, figure: str, suite: str, variant: str, **settings: Any
 ) -> pd.DataFrame:
     """Race over a suite. Draw each function's curves, and return all results in one table."""
-    settings = {"methods": rivals, "shifted": shifted, "seed": report.seed, **budget}
-    run = partial(compare_on_suite, suite, **settings)
+    run = partial(compare_on_suite, suite, seed=report.seed, **settings)
     tables = {}
-    for number, race in cached(digest("papers' race", suite, settings), run).races.items():
+    for number, race in cached(digest("papers' race", suite, run.keywords), run).races.items():
         title = SUITES[suite][number].title
         tables[f"{number} {title}"] = race.table()
-        report.drawings[f"{figure}: {number}, {variant}"] = Drawing(
-            "comparison", race, caption=f"{title}, shifted" if shifted else title
-        )
+        caption = f"{title}, shifted" if settings["shifted"] else title
+        report.drawings[f"{figure}: {number}, {variant}"] = Drawing("race", race, caption=caption)
     return pd.concat(tables, names=["function"]).reset_index()
 
 

@@ -1,5 +1,7 @@
 """The IDBO paper's gearbox experiment."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,15 +11,14 @@ from fdcore.features.decomposer import Decomposer
 from fdcore.features.statistics import kurtosis
 from fdcore.papers import published
 from fdcore.papers.embeddings import compare_reducers, embed_jointly
-from fdcore.papers.functions import IDBO_RIVALS
-from fdcore.papers.modes import PaperMethod, describe_each_class, first_window
+from fdcore.papers.functions import IDBO_OPTIONS, IDBO_RIVALS
+from fdcore.papers.modes import PaperMethod
 from fdcore.papers.reproduction import Drawing, Reproduction
 from fdcore.papers.scoring import DiagnosisExperiment, score_as_published
 from fdcore.papers.windows import Framing, lowest_rate
+from fdcore.pipeline.recipe import load_recipe
 
-METHOD = PaperMethod.of_recipe(
-    "idbo-vmd-tsne", n_impulsive=4, solver={"stopping": "matlab"}
-).searching(options=IDBO_RIVALS["IDBO"][1])
+METHOD = PaperMethod(load_recipe("idbo-vmd-tsne"), n_impulsive=4, solver={"stopping": "matlab"})
 FRAMING = Framing(length=1024, hop=1024, count=50, train_share=0.8)
 FULL_METHOD = "IDBO-VMD + t-SNE"
 FIXED_DECOMPOSITIONS = {
@@ -28,7 +29,7 @@ N_FAULTS_SEARCHED = 4
 
 
 def gearbox(report: Reproduction, data: Dataset) -> None:
-    run = DiagnosisExperiment(report, data, METHOD, FRAMING)
+    run = DiagnosisExperiment(report, data, METHOD.searching(options=IDBO_OPTIONS), FRAMING)
     _compare_decompositions(run)
     _describe_optima(run)
     _compare_optimizers(run)
@@ -42,9 +43,8 @@ def _compare_decompositions(run: DiagnosisExperiment) -> None:
     for name in tracked("Comparing decompositions", published.GEARBOX_ACCURACY):
         features, recipe = run.features, run.recipe
         if fixed := FIXED_DECOMPOSITIONS.get(name):
-            firsts = (first_window(windows, index) for index in range(len(classes)))
-            choices = [method.pick_modes(window, fixed) for window in firsts]
-            features = describe_each_class(windows, method, choices)
+            choices = [method.pick_modes(window[None], fixed) for window in windows.firsts]
+            features = method.describe_each_class(windows, choices)
             settings = {n: v for n, v in fixed.settings.items() if n not in method.solver}
             recipe = recipe.replace(decomposition={"method": fixed.method, **settings})
         points = embed_jointly(features, "tsne", report.seed)
@@ -64,33 +64,28 @@ def _compare_decompositions(run: DiagnosisExperiment) -> None:
 
 def _describe_optima(run: DiagnosisExperiment) -> None:
     rate, rows, kurtoses = lowest_rate(run.windows.data), [], {}
-    for index, (label, search) in enumerate(run.searches.items()):
-        choice = run.choices[index]
-        modes = choice.decompose(first_window(run.windows, index)[0], rate)
+    by_class = zip(run.searches.items(), run.choices, run.windows.firsts, strict=True)
+    for (label, search), choice, window in by_class:
+        modes = choice.decompose(window, rate)
         kept = ", ".join(str(int(mode) + 1) for mode in choice.keep)
         rows.append((label, modes.n_modes, int(search.x[1]), search.fun, kept))
         kurtoses[label] = kurtosis(modes.modes)
     printed = published.GEARBOX_OPTIMA
+    columns = ["class", "K", "alpha", "envelope entropy", "kept modes"]
     run.report.tables |= {
-        "Table 3: K and α of each class": pd.DataFrame(
-            rows, columns=["class", "K", "alpha", "envelope entropy", "kept modes"]
-        ),
-        "Table 3, published": pd.DataFrame(
-            [(label, *row[:2]) for label, row in printed.items()], columns=["class", "K", "alpha"]
-        ),
+        "Table 3: K and α of each class": pd.DataFrame(rows, columns=columns),
+        "Table 3, published": pd.DataFrame([row[:3] for row in printed], columns=columns[:3]),
         "Table 4: kurtosis of each mode": _kurtosis_table(kurtoses),
-        "Table 4, published": _kurtosis_table({label: row[2] for label, row in printed.items()}),
+        "Table 4, published": _kurtosis_table({row[0]: row[3] for row in printed}),
     }
     # The paper shows one fault; here that is the last class.
-    run.report.drawings |= {
-        "Figure 6: search for K and α": Drawing(
-            "convergence", {label: search}, value_name="Envelope entropy"
-        ),
-        "Figures 7 and 8: modes and spectra": Drawing("modes", modes, caption=label),
-    }
+    curve = Drawing("convergence", {label: search}, value_name="Envelope entropy")
+    spectra = Drawing("modes", modes, caption=label)
+    run.report.drawings["Figure 6: search for K and α"] = curve
+    run.report.drawings["Figures 7 and 8: modes and spectra"] = spectra
 
 
-def _kurtosis_table(kurtoses: dict) -> pd.DataFrame:
+def _kurtosis_table(kurtoses: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(
         {"class": label} | {f"mode {number}": value for number, value in enumerate(values, 1)}
         for label, values in kurtoses.items()
@@ -102,7 +97,7 @@ def _compare_optimizers(run: DiagnosisExperiment) -> None:
     rows: list[dict[str, object]] = []
     faults = list(enumerate(run.windows.data.classes))[-N_FAULTS_SEARCHED:]
     for index, label in tracked("Comparing optimizers on VMD", faults):
-        window, searches = first_window(run.windows, index), {}
+        window, searches = run.windows.firsts[[index]], {}
         for name, (optimizer, options) in IDBO_RIVALS.items():
             rival = run.method.searching(optimizer=optimizer, options=options)
             searches[name] = rival.run_search(window, report.seed + index)

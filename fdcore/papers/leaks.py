@@ -19,11 +19,13 @@ from fdcore.data.loading import load_dataset
 from fdcore.papers.experiments import MAX_SEED
 from fdcore.papers.leaky_pipeline import LeakyPipeline
 from fdcore.papers.modes import QUICK_SEARCH, PaperMethod
-from fdcore.papers.olgto import BEARING_FRAMING, RECIPE, printed_choices
+from fdcore.papers.olgto import BEARING_FRAMING, METHOD, printed_choice
 from fdcore.papers.origin import data_origin
+from fdcore.papers.published import BEARING_OPTIMA
 from fdcore.papers.reproduction import QUICK_LABEL
-from fdcore.papers.windows import framing_notes, lay_windows
+from fdcore.papers.windows import framing_notes, lay_windows, lowest_rate
 from fdcore.pipeline.windows import MIN_LENGTH
+from fdcore.signal.resampling import same_rate
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -135,17 +137,21 @@ class LeakStudy(Displayable):
     @cached_property
     def inapplicable(self) -> dict[str, str]:
         """The leaks that these data leave no way to switch, each with the reason."""
-        reasons = {}
+        reasons, used = {}, self.pipeline.windows.data
         if self.pipeline.strictest_split.method == "time":
             reasons["same_recording"] = "Always so: these data allow no recording to be held out."
-        if not self.pipeline.has_unequal_rates:
+        if all(same_rate(entry.sample_rate, lowest_rate(used)) for entry in used):
             reasons["unequal_rates"] = "All recordings have one sample rate."
         return reasons
 
     def score(self, *, tsne: bool = False, **leaks: bool) -> LeakScore:
         """Score with the named `LEAKS` on, as in `score(shuffled_windows=True)`.
 
-        `tsne` is no leak: it adds the step that `joint_embedding` gets wrong.
+        Args:
+            tsne: Adds the step that `joint_embedding` gets wrong. It is no leak itself.
+            **leaks: Any of `per_class_settings`, `same_recording`, `overlapping_windows`,
+                `shuffled_windows`, `joint_embedding`, `tuning_on_test`, `scaling_on_test` and
+                `unequal_rates`.
         """
         for name, value in leaks.items():
             check_choice("A leak", name, LEAKS)
@@ -154,7 +160,9 @@ class LeakStudy(Displayable):
         on = {name for name, value in leaks.items() if value}
         on |= {needed for name in on if (needed := LEAKS[name].needs)}
         on = on - self.inapplicable.keys() | ({"tsne"} if tsne else set())
-        key = digest("leak score", self.pipeline.key, sorted(on))
+        pipeline = self.pipeline
+        inputs = (pipeline.windows.data.digest, pipeline.windows.framing, pipeline.method)
+        key = digest("leak score", inputs, pipeline.seed, pipeline.class_choices, sorted(on))
         confusion = cached(key, lambda: self.pipeline.confusion(on))
         in_effect = tuple(name for name in LEAKS if name in on)
         return LeakScore(in_effect, self.data.classes, confusion, self.pipeline.split_text(on))
@@ -233,15 +241,13 @@ def leak_study(
     length = check_count("length", length, least=MIN_LENGTH)
     framing = replace(BEARING_FRAMING, length=length, hop=check_count("hop", hop, most=length))
     framing = replace(framing, count=QUICK_WINDOWS) if quick else framing
-    method = PaperMethod.of_recipe(RECIPE).searching(**QUICK_SEARCH if quick else SEARCH)
-    used, choices = data, {}
+    method = PaperMethod(METHOD.recipe).searching(**QUICK_SEARCH if quick else SEARCH)
+    used, choices = data, []
     if same_record:
         originals = data.where(label=data.classes[0])
-        copies = tuple(
-            entry.with_facts(label=label) for label in data.classes for entry in originals
-        )
-        used, choices = replace(originals, entries=copies), printed_choices(method)
+        copies = [entry.with_facts(label=label) for label in data.classes for entry in originals]
+        used = replace(originals, entries=tuple(copies))
+        choices = [printed_choice(method, row) for row in BEARING_OPTIMA.values()]
     seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    windows = lay_windows(used, framing, resample=True)
-    pipeline = LeakyPipeline(windows, method, seed, tuple(choices.values()))
+    pipeline = LeakyPipeline(lay_windows(used, framing, resample=True), method, seed, choices)
     return LeakStudy(data, bool(quick), bool(same_record), pipeline)

@@ -11,17 +11,15 @@ from sklearn.svm import SVC
 
 from fdcore.classifiers.svm_objective import SvmObjective
 from fdcore.classifiers.tsne import TSNEReducer
-from fdcore.core.cache import digest
 from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.core.progress import tracked
 from fdcore.core.workers import thread_map
 from fdcore.features.decomposer import Decomposer
 from fdcore.papers.embeddings import embed_jointly
-from fdcore.papers.modes import PaperMethod, describe_each_class
+from fdcore.papers.modes import PaperMethod
 from fdcore.papers.windows import Windows, lowest_rate
 from fdcore.pipeline.splits import Split
-from fdcore.signal.resampling import same_rate
 
 MIN_TRAINING = 3
 # Values of (C, gamma).
@@ -35,12 +33,7 @@ class LeakyPipeline:
     windows: Windows
     method: PaperMethod
     seed: int
-    class_choices: tuple[Decomposer, ...] = ()
-
-    @cached_property
-    def key(self) -> str:
-        source = (self.windows.data.digest, self.windows.framing)
-        return digest(source, self.method, self.seed, self.class_choices)
+    class_choices: list[Decomposer]
 
     @cached_property
     def strictest_split(self) -> Split:
@@ -49,26 +42,19 @@ class LeakyPipeline:
         used = tuple(data.entries[index] for index in np.unique(self.windows.recordings))
         return self.windows.framing.split(replace(data, entries=used))
 
-    @property
-    def has_unequal_rates(self) -> bool:
-        data = self.windows.data
-        return not all(same_rate(entry.sample_rate, lowest_rate(data)) for entry in data)
-
     def split_text(self, on: set[str]) -> str:
         if "shuffled_windows" in on:
             return "windows dealt at random"
-        if self._holds_out_recordings(on):
-            return (
-                f"by {self.strictest_split.method}, {len(self.strictest_split.folds)} folds pooled"
-            )
-        return "by time"
+        split = self.strictest_split
+        by_group = f"by {split.method}, {len(split.folds)} folds pooled"
+        return by_group if self._holds_out_recordings(on) else "by time"
 
     def confusion(self, on: set[str]) -> Ints:
         windows = self._read_as_one_rate() if "unequal_rates" in on else self.windows
         folds, labels, truth, predicted = self.folds(windows, on), windows.labels, [], []
         for train, test in tracked("Scoring", folds):
             choices = self.choices(windows, train, on)
-            features = describe_each_class(windows, self.method, choices)
+            features = self.method.describe_each_class(windows, choices)
             sides = self.prepare(features[train], features[test], on)
             predicted.append(classify(*sides, labels[train], labels[test], on))
             truth.append(labels[test])
@@ -109,7 +95,7 @@ class LeakyPipeline:
             return [self.method.choose(firsts, self.seed)] * len(firsts)
         if self.class_choices:
             return list(islice(cycle(self.class_choices), len(firsts)))
-        return [self.method.choose(window[None], self.seed + i) for i, window in enumerate(firsts)]
+        return self.method.choose_for_each_class(firsts, self.seed)
 
     def prepare(self, train: Floats, test: Floats, on: set[str]) -> tuple[Floats, Floats]:
         """Embed the features if t-SNE is on, and scale them."""

@@ -15,16 +15,16 @@ from fdcore.core.progress import tracked
 from fdcore.data.dataset import Dataset
 from fdcore.features.decomposer import Decomposer
 from fdcore.papers import published
-from fdcore.papers.modes import QUICK_SEARCH, PaperMethod, describe_each_class, first_window
+from fdcore.papers.modes import QUICK_SEARCH, PaperMethod
 from fdcore.papers.origin import PAPERS_OWN
 from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, Drawing, Reproduction
 from fdcore.papers.scoring import DiagnosisExperiment, score_as_published
 from fdcore.papers.windows import Framing, Windows, first_samples
+from fdcore.pipeline.recipe import load_recipe
 
-RECIPE = "olgto-vmd-svm"
 # Modes stay in the order they started in, which is how the paper numbers them.
-METHOD = PaperMethod.of_recipe(
-    RECIPE,
+METHOD = PaperMethod(
+    load_recipe("olgto-vmd-svm"),
     solver={"tau": 1.0, "stopping": "matlab", "sort": False},
     extracting={"tolerance": 1e-6},
 )
@@ -33,156 +33,129 @@ MOTOR_FRAMING = Framing(length=2048, hop=1000, count=2000, train_share=0.6)
 FIXED_SVM = {"C": 3.0, "gamma": 1.5}
 QUICK_SETTINGS = {"tuned-svm": QUICK_SEARCH, "bp": {"epochs": 5}, "cnn-bilstm": {"epochs": 30}}
 
+OPTIMUM = ("class", "alpha", "K", "fitness", "mode")
 FULL_METHOD = "OLGTO-VMD-OLGTO-SVM"
-BEARING_CLASSIFIERS = {
+# A method's name is that of its classifier, after this if it describes a mode and not the samples.
+ON_A_MODE = "OLGTO-VMD-"
+CLASSIFIERS = {
     "SVM": "svm",
     "OLGTO-SVM": "tuned-svm",
-    "OLGTO-VMD-SVM": "svm",
-    FULL_METHOD: "tuned-svm",
-}
-MOTOR_CLASSIFIERS = {
-    "OLGTO-VMD-KNN": "knn",
-    "OLGTO-VMD-CNN-BiLSTM": "cnn-bilstm",
-    "OLGTO-VMD-ELM": "elm",
-    "OLGTO-VMD-BP": "bp",
-    "OLGTO-VMD-RF": "forest",
-    FULL_METHOD: "tuned-svm",
+    "KNN": "knn",
+    "CNN-BiLSTM": "cnn-bilstm",
+    "ELM": "elm",
+    "BP": "bp",
+    "RF": "forest",
 }
 
 
-def printed_choices(method: PaperMethod) -> dict[str, Decomposer]:
-    """Return the K, α and mode that the paper's Table 2 gives each record."""
-    rows = published.BEARING_OPTIMA.items()
-    return {record: method.vmd(row.n_modes, row.alpha, (row.mode - 1,)) for record, row in rows}
+def printed_choice(method: PaperMethod, row: published.Optimum) -> Decomposer:
+    """Return the K, α and mode of a row of the paper's Table 2."""
+    return method.vmd(row.n_modes, row.alpha, (row.mode - 1,))
 
 
 def bearing(report: Reproduction, data: Dataset) -> None:
-    run = _ClassifierExperiment(report, data, METHOD, BEARING_FRAMING)
-    run.compare(BEARING_CLASSIFIERS, "Table 5: accuracy", published.BEARING_ACCURACY)
-    report.tables |= {
-        "Tables 1 and 3: search settings": run.search_settings(),
-        "Table 2: K and α of each class": run.optima(),
-        "Table 2, published": _optima_table(published.BEARING_OPTIMA.values()),
-        "Table 4: C and γ": run.svm_settings(published.BEARING_SVMS),
-    }
-    report.drawings |= {
-        "Figure 4: waveforms": _waveforms(data, data.classes[:4]),
-        "Figure 7: search for K and α": run.search_curves(),
-        "Figure 8: search for C and γ": run.svm_curves(),
-    }
+    run = DiagnosisExperiment(report, data, METHOD, BEARING_FRAMING)
+    _compare_classifiers(run, "Table 5: accuracy", published.BEARING_ACCURACY)
+    report.tables["Tables 1 and 3: search settings"] = _search_settings(run)
+    report.drawings["Figure 4: waveforms"] = _waveforms(data, data.classes[:4])
+    _report_modes(run, "Table 2", "Figure 7", published.BEARING_OPTIMA.values())
+    _report_svms(run, "Table 4", "Figure 8", published.BEARING_SVMS)
     run.draw_confusions("Figure 9")
     if report.data_origin == PAPERS_OWN:
-        report.tables |= _at_printed_settings(run.windows, report.seed)
+        _at_printed_settings(report, run.windows)
 
 
 def motor(report: Reproduction, data: Dataset) -> None:
-    run = _ClassifierExperiment(report, data, METHOD, MOTOR_FRAMING)
-    has_torch = find_spec("torch") is not None
-    classifiers = {k: v for k, v in MOTOR_CLASSIFIERS.items() if has_torch or v != "cnn-bilstm"}
-    run.compare(classifiers, "Table 8: accuracy", published.MOTOR_ACCURACY)
-    if not has_torch:
-        report.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
-    report.tables |= {
-        "Table 6: K and α of each class": run.optima(),
-        "Table 6, published": _optima_table(published.MOTOR_OPTIMA),
-        "Table 7: C and γ": run.svm_settings(published.MOTOR_SVMS),
-    }
-    report.drawings |= {
-        "Figure 6: waveforms": _waveforms(data, data.classes),
-        "Figure 10: search for K and α": run.search_curves(),
-        "Figure 11: search for C and γ": run.svm_curves(),
-    }
+    run = DiagnosisExperiment(report, data, METHOD, MOTOR_FRAMING)
+    _compare_classifiers(run, "Table 8: accuracy", published.MOTOR_ACCURACY)
+    report.drawings["Figure 6: waveforms"] = _waveforms(data, data.classes)
+    _report_modes(run, "Table 6", "Figure 10", published.MOTOR_OPTIMA)
+    _report_svms(run, "Table 7", "Figure 11", published.MOTOR_SVMS)
     run.draw_confusions("Figure 12")
 
 
-class _ClassifierExperiment(DiagnosisExperiment):
-    """What both of this paper's experiments do: compare classifiers on nine features."""
-
-    def compare(self, classifiers: dict[str, str], title: str, printed: dict[str, float]) -> None:
-        windows, seed = self.windows, self.report.seed
-        for name, classifier in tracked("Comparing classifiers", classifiers.items()):
-            settings, rows = self._settings(classifier), self.features
-            recipe = self.recipe.replace(classifier={"name": classifier, "settings": settings})
-            if "VMD" not in name:
-                recipe = recipe.replace(decomposition="none", features=("samples",))
-                rows = _samples(windows)
-            if classifier == "tuned-svm":
-                settings = settings | {"scale": "linear"}
-            self.scores[name] = score_as_published(windows, rows, classifier, settings, seed)
-            self.evaluate(name, recipe, controls=name == FULL_METHOD)
-        full = self.report.runs[FULL_METHOD].recipe
-        one_mode = full.replace(decomposition={"keep": "fitness", "n_kept": 1})
-        self.evaluate("each window's fittest mode alone", one_mode)
-        self.report_accuracy(title, printed)
-        self.report.notes.append(
-            "Without a label to pick one mode by, the runs without leaks describe all of them."
-        )
-
-    def _settings(self, classifier: str) -> dict[str, Any]:
-        if classifier == "svm":
-            return FIXED_SVM
-        return QUICK_SETTINGS.get(classifier, {}) if self.report.quick else {}
-
-    def search_settings(self) -> pd.DataFrame:
-        modes, svm = self.method.search, TunedSVM(**self._settings("tuned-svm"))
-        rows = [
-            ("alpha", *modes.alpha, modes.population, modes.iterations),
-            ("K", *modes.n_modes, modes.population, modes.iterations),
-            ("C", svm.c_min, svm.c_max, svm.population, svm.iterations),
-            ("gamma", svm.gamma_min, svm.gamma_max, svm.population, svm.iterations),
-        ]
-        return pd.DataFrame(rows, columns=["variable", "from", "to", "population", "iterations"])
-
-    def optima(self) -> pd.DataFrame:
-        rows = [
-            (label, int(search.x[1]), int(search.x[0]), search.fun, int(choice.keep[0]) + 1)
-            for (label, search), choice in zip(self.searches.items(), self.choices, strict=True)
-        ]
-        return _optima_table(rows)
-
-    def svm_settings(self, printed: Mapping[str, tuple[float, float, int]]) -> pd.DataFrame:
-        rows = []
-        for name, published_row in printed.items():
-            search = self.scores[name].search
-            assert search is not None
-            rows.append((name, "published", *published_row))
-            rows.append(
-                (name, "our run as published", search.x[0], search.x[1], search.best_iteration)
-            )
-        return pd.DataFrame(rows, columns=["method", "source", "C", "gamma", "found at iteration"])
-
-    def search_curves(self) -> Drawing:
-        return Drawing("convergence", self.searches, value_name="PE/MI of the best mode")
-
-    def svm_curves(self) -> Drawing:
-        searches = {name: score.search for name, score in self.scores.items() if score.search}
-        return Drawing("convergence", searches, value_name="Cross-validation error")
+def _compare_classifiers(run: DiagnosisExperiment, title: str, printed: dict[str, float]) -> None:
+    report = run.report
+    for name in tracked("Comparing classifiers", printed):
+        classifier = CLASSIFIERS[name.removeprefix(ON_A_MODE)]
+        if classifier == "cnn-bilstm" and not find_spec("torch"):
+            report.notes.append("The CNN-BiLSTM is left out, because torch is not installed.")
+            continue
+        settings, rows = _settings(classifier, report.quick), run.features
+        recipe = run.recipe.replace(classifier={"name": classifier, "settings": settings})
+        if not name.startswith(ON_A_MODE):
+            recipe = recipe.replace(decomposition="none", features=("samples",))
+            rows = _samples(run.windows)
+        if classifier == "tuned-svm":
+            settings = settings | {"scale": "linear"}
+        run.scores[name] = score_as_published(run.windows, rows, classifier, settings, report.seed)
+        run.evaluate(name, recipe, controls=name == FULL_METHOD)
+    full = report.runs[FULL_METHOD].recipe
+    one_mode = full.replace(decomposition={"keep": "fitness", "n_kept": 1})
+    run.evaluate("each window's fittest mode alone", one_mode)
+    run.report_accuracy(title, printed)
+    report.notes.append(
+        "Without a label to pick one mode by, the runs without leaks describe all of them."
+    )
 
 
-def _at_printed_settings(windows: Windows, seed: int) -> dict[str, pd.DataFrame]:
+def _settings(classifier: str, quick: bool) -> dict[str, Any]:
+    if classifier == "svm":
+        return FIXED_SVM
+    return QUICK_SETTINGS.get(classifier, {}) if quick else {}
+
+
+def _search_settings(run: DiagnosisExperiment) -> pd.DataFrame:
+    modes, svm = run.recipe.search, TunedSVM(**_settings("tuned-svm", run.report.quick))
+    rows = [
+        ("alpha", *modes.alpha, modes.population, modes.iterations),
+        ("K", *modes.n_modes, modes.population, modes.iterations),
+        ("C", svm.c_min, svm.c_max, svm.population, svm.iterations),
+        ("gamma", svm.gamma_min, svm.gamma_max, svm.population, svm.iterations),
+    ]
+    return pd.DataFrame(rows, columns=["variable", "from", "to", "population", "iterations"])
+
+
+def _report_modes(run: DiagnosisExperiment, table: str, figure: str, printed: Iterable) -> None:
+    rows = [
+        (label, int(search.x[1]), int(search.x[0]), search.fun, int(choice.keep[0]) + 1)
+        for (label, search), choice in zip(run.searches.items(), run.choices, strict=True)
+    ]
+    run.report.tables[f"{table}: K and α of each class"] = pd.DataFrame(rows, columns=OPTIMUM)
+    run.report.tables[f"{table}, published"] = pd.DataFrame(list(printed), columns=OPTIMUM)
+    curves = Drawing("convergence", run.searches, value_name="PE/MI of the best mode")
+    run.report.drawings[f"{figure}: search for K and α"] = curves
+
+
+def _report_svms(run: DiagnosisExperiment, table: str, figure: str, printed: Mapping) -> None:
+    searches = {name: score.search for name, score in run.scores.items() if score.search}
+    rows = []
+    for name, search in searches.items():
+        rows.append((name, "published", *printed[name]))
+        rows.append((name, "our run as published", *search.x, search.best_iteration))
+    columns = ["method", "source", "C", "gamma", "found at iteration"]
+    run.report.tables[f"{table}: C and γ"] = pd.DataFrame(rows, columns=columns)
+    curves = Drawing("convergence", searches, value_name="Cross-validation error")
+    run.report.drawings[f"{figure}: search for C and γ"] = curves
+
+
+def _at_printed_settings(report: Reproduction, windows: Windows) -> None:
     """Repeat Tables 2 and 5 with no search of ours, which only the paper's records allow."""
     optima = [published.BEARING_OPTIMA[entry.channel_names[0]] for entry in windows.data]
-    choices = [printed_choices(METHOD)[entry.channel_names[0]] for entry in windows.data]
-    fitness = [choice.mode_fitness(first_window(windows, i))[0] for i, choice in enumerate(choices)]
-    table = _optima_table(optima)
+    choices = [printed_choice(METHOD, optimum) for optimum in optima]
+    fitness = list(map(Decomposer.mode_fitness, choices, windows.firsts))
+    table = report.tables["Table 2, published"] = pd.DataFrame(optima, columns=OPTIMUM)
     table["our fitness there"] = [values.min() for values in fitness]
     table["our mode there"] = [values.argmin() + 1 for values in fitness]
 
-    features, rows = describe_each_class(windows, METHOD, choices), []
+    features, rows = METHOD.describe_each_class(windows, choices), []
     for name, accuracy in published.BEARING_ACCURACY.items():
         svm = dict(zip(FIXED_SVM, published.BEARING_SVMS.get(name, ()), strict=False)) or FIXED_SVM
-        values = features if "VMD" in name else _samples(windows)
-        rows.append((name, accuracy, score_as_published(windows, values, "svm", svm, seed).percent))
-    return {
-        "Table 2, published": table,
-        "Table 5, at the published K, α, mode, C and γ": pd.DataFrame(
-            rows, columns=["method", PUBLISHED, AS_PUBLISHED]
-        ),
-    }
-
-
-def _optima_table(rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=["class", "alpha", "K", "fitness", "mode"])
+        values = features if name.startswith(ON_A_MODE) else _samples(windows)
+        score = score_as_published(windows, values, "svm", svm, report.seed)
+        rows.append((name, accuracy, score.percent))
+    accuracies = pd.DataFrame(rows, columns=["method", PUBLISHED, AS_PUBLISHED])
+    report.tables["Table 5, at the published K, α, mode, C and γ"] = accuracies
 
 
 def _samples(windows: Windows) -> Floats:

@@ -24,8 +24,8 @@ QUICK_LABEL = "quick, so any search or score is only a sketch"
 class Drawing:
     """The name of a drawing in `fdcore.plots.papers`, and what to draw. It can be cached."""
 
-    def __init__(self, kind: str, /, *arguments: Any, **options: Any) -> None:
-        self.kind, self.arguments, self.options = kind, arguments, options
+    def __init__(self, kind: str, /, *arguments: Any, caption: str = "", **options: Any) -> None:
+        self.kind, self.arguments, self.caption, self.options = kind, arguments, caption, options
 
 
 @dataclass(eq=False, repr=False)
@@ -93,8 +93,7 @@ class Reproduction(Displayable):
 def _find(kind: str, name: str | None, names: tuple[str, ...]) -> str:
     if name is None:
         return names[0]
-    if name in names:
-        return name
-    match = next((full for full in names if full.startswith((f"{name}:", f"{name},"))), name)
+    matches = (full for full in names if full.startswith((f"{name}:", f"{name},")))
+    match = name if name in names else next(matches, name)
     check_choice(f"The {kind}", match, names)
     return match

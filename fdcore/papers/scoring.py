@@ -12,13 +12,7 @@ from fdcore.classifiers.table import CLASSIFIERS
 from fdcore.core.checks import Floats, Ints
 from fdcore.data.dataset import Dataset
 from fdcore.optimizers.result import SearchResult
-from fdcore.papers.modes import (
-    QUICK_SEARCH,
-    PaperMethod,
-    choose_for_each_class,
-    describe_each_class,
-    first_window,
-)
+from fdcore.papers.modes import QUICK_SEARCH, PaperMethod
 from fdcore.papers.reproduction import (
     AS_PUBLISHED,
     PUBLISHED,
@@ -28,7 +22,7 @@ from fdcore.papers.reproduction import (
 )
 from fdcore.papers.windows import Framing, Windows, excerpt, framing_notes, lay_windows
 from fdcore.pipeline.evaluation import evaluate
-from fdcore.pipeline.recipe import Recipe, load_recipe
+from fdcore.pipeline.recipe import Recipe
 
 QUICK_WINDOWS = {"OLGTO": 30, "IDBO": 15}
 
@@ -44,10 +38,6 @@ class Predictions:
     @property
     def percent(self) -> float:
         return 100 * float(np.mean(self.truth == self.predicted))
-
-    @property
-    def confusion(self) -> Ints:
-        return confusion_matrix(self.truth, self.predicted)
 
 
 def score_as_published(
@@ -70,29 +60,27 @@ class DiagnosisExperiment:
     def __init__(
         self, report: Reproduction, data: Dataset, method: PaperMethod, framing: Framing
     ) -> None:
-        self.report, seed = report, report.seed
-        self.method = method = method.searching(**QUICK_SEARCH) if report.quick else method
-        wanted = (
-            replace(framing, count=QUICK_WINDOWS[report.experiment.paper])
-            if report.quick
-            else framing
-        )
-        self.windows = windows = lay_windows(data, wanted)
+        wanted, seed = framing, report.seed
+        if report.quick:
+            method = method.searching(**QUICK_SEARCH)
+            wanted = replace(framing, count=QUICK_WINDOWS[report.experiment.paper])
+        windows = lay_windows(data, wanted)
         report.notes += framing_notes(windows, framing)
-        self.choices = choose_for_each_class(windows, method, seed)
+        self.report, self.method, self.windows = report, method, windows
+        self.choices = method.choose_for_each_class(windows.firsts, seed)
         self.searches = {
-            label: method.run_search(first_window(windows, index), seed + index)
-            for index, label in enumerate(data.classes)
+            data.classes[index]: method.run_search(window[None], seed + index)
+            for index, window in enumerate(windows.firsts)
         }
-        self.features = describe_each_class(windows, method, self.choices)
+        self.features = method.describe_each_class(windows, self.choices)
         changes = {
             "windows.length": windows.framing.length,
             "windows.overlap": 1 - windows.framing.hop / windows.framing.length,
             "split.train_fraction": framing.train_share,
-            "search.population": method.search.population,
-            "search.iterations": method.search.iterations,
         }
-        self.recipe = load_recipe(method.recipe).replace(changes, seed=seed)
+        # Without leaks, the optimizer's start follows the seed.
+        no_options = {"options": dict.fromkeys(method.recipe.search.options)}
+        self.recipe = method.recipe.replace(changes, search=no_options, seed=seed)
         self.scores: dict[str, Predictions] = {}
         self._excerpt = excerpt(windows)
 
@@ -103,24 +91,20 @@ class DiagnosisExperiment:
     def report_accuracy(self, title: str, published: Mapping[str, float]) -> None:
         """Add the accuracy table and its controls, which are those of the last method."""
         scores, runs = self.scores, self.report.runs
-        table = pd.DataFrame(
-            [
-                (name, published[name], score.percent, 100 * runs[name].accuracy)
-                for name, score in scores.items()
-            ],
-            columns=["method", PUBLISHED, AS_PUBLISHED, WITHOUT_LEAKS],
-        )
+        rows = [
+            (name, published[name], score.percent, 100 * runs[name].accuracy)
+            for name, score in scores.items()
+        ]
+        table = pd.DataFrame(rows, columns=["method", PUBLISHED, AS_PUBLISHED, WITHOUT_LEAKS])
         last = list(scores)[-1]
         full = runs[last]
         controls = {name: run.accuracy for name, run in runs.items() if name not in scores}
-        controls |= full.controls
+        percents = [(name, 100 * share) for name, share in (controls | full.controls).items()]
         shared = pd.DataFrame([fold.chosen for fold in full.folds])
         shared.insert(0, "fold", range(1, len(shared) + 1))
         self.report.tables |= {
             title: table,
-            "Controls without leaks": pd.DataFrame(
-                {"control": list(controls), WITHOUT_LEAKS: [100 * a for a in controls.values()]}
-            ),
+            "Controls without leaks": pd.DataFrame(percents, columns=["control", WITHOUT_LEAKS]),
             "Shared settings without leaks": shared.rename(columns={"n_modes": "K"}),
         }
         self.report.drawings = {title: Drawing("accuracies", table)} | self.report.drawings
@@ -134,7 +118,7 @@ class DiagnosisExperiment:
 
     def draw_confusions(self, figure: str) -> None:
         for name, score in self.scores.items():
-            run = self.report.runs[name]
-            for protocol, outcome in (("as published", score), ("without leaks", run)):
-                drawing = Drawing("confusion", outcome.confusion, run.classes)
+            run, leaky = self.report.runs[name], confusion_matrix(score.truth, score.predicted)
+            for protocol, confusion in (("as published", leaky), ("without leaks", run.confusion)):
+                drawing = Drawing("confusion", confusion, run.classes)
                 self.report.drawings[f"{figure}: {name}, {protocol}"] = drawing

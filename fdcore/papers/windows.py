@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,23 +62,28 @@ class Windows:
     def of_class(self, index: int) -> Ints:
         return np.arange(self.framing.count) + index * self.framing.count
 
+    @cached_property
+    def firsts(self) -> Floats:
+        """Each class's first window, on which the papers choose its settings."""
+        return self.cut(np.arange(0, len(self.places), self.framing.count))
+
     def cut(self, rows: Ints) -> Floats:
         """Return (rows, length) samples of the first channel."""
         windows = np.empty((len(rows), self.framing.length))
         for recording in np.unique(self.recordings[rows]):
-            entry, is_its = self.data.entries[recording], self.recordings[rows] == recording
-            span, hop = _own_sizes(entry, self.framing, self.working_rate)
-            pieces = frame(entry.load().signals[0], span, starts=self.places[rows[is_its]] * hop)
+            entry, is_here = self.data.entries[recording], self.recordings[rows] == recording
+            span, hop = _raw_sizes(entry, self.framing, self.working_rate)
+            pieces = frame(entry.load().signals[0], span, starts=self.places[rows[is_here]] * hop)
             if self.working_rate:
                 pieces = band_limit(pieces, entry.sample_rate, self.working_rate)
                 pieces = pieces[:, : self.framing.length]
                 pieces = pieces - pieces.mean(axis=1, keepdims=True)
-            windows[is_its] = pieces
+            windows[is_here] = pieces
         return windows
 
     def overlaps(self, rows: Ints, others: Ints) -> NDArray[np.bool_]:
         """Mark the `rows` that share a sample with one of the `others`."""
-        sizes = np.array([_own_sizes(e, self.framing, self.working_rate) for e in self.data])
+        sizes = np.array([_raw_sizes(e, self.framing, self.working_rate) for e in self.data])
         spans, hops = sizes[self.recordings[rows]].T[..., None]
         gaps = np.abs(self.places[rows, None] - self.places[others]) * hops
         is_same = self.recordings[rows, None] == self.recordings[others]
@@ -146,13 +152,13 @@ def _take_turns(data: Dataset, label: str, framing: Framing, rate: float | None)
     rows = []
     for index, entry in enumerate(data):
         if entry.label == label:
-            span, hop = _own_sizes(entry, framing, rate)
+            span, hop = _raw_sizes(entry, framing, rate)
             count = min(framing.count, (entry.n_samples - span) // hop + 1)
             rows += [(place, index) for place in range(count)]
     return np.array(sorted(rows)[: framing.count], dtype=np.int64)
 
 
-def _own_sizes(entry: Entry, framing: Framing, rate: float | None) -> tuple[int, int]:
+def _raw_sizes(entry: Entry, framing: Framing, rate: float | None) -> tuple[int, int]:
     """Return a window's length and hop in the recording's own samples."""
     return _stretched(framing.length, entry, rate), _stretched(framing.hop, entry, rate)
 

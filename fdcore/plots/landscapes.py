@@ -21,6 +21,7 @@ FRAME_MILLISECONDS = 300
 COLOUR_SCALE = "Viridis_r"
 PIXELS = 600
 _OUTLINE = {"color": "black", "width": 1}
+_CLEAR = "rgba(0,0,0,0)"
 
 
 def plot_landscape(
@@ -44,56 +45,36 @@ def plot_landscape(
         # One cell at or next to zero would take up the whole colour scale.
         floor = np.quantile(values[values > 0], 0.001, method="higher")
         shades, shade_name = np.log10(np.maximum(values, floor)), f"log₁₀ {value_name}"
-    x, y = np.meshgrid(landscape.x, landscape.y)
-    figure = go.Figure()
-    figure.add_heatmap(
-        x=landscape.x,
-        y=landscape.y,
-        z=shades,
-        colorscale=COLOUR_SCALE,
-        colorbar={"title": {"text": shade_name, "side": "right"}, "thickness": 14},
-        hoverinfo="skip",
-    )
-    if clickable:  # Cells of a heatmap cannot be selected, so an invisible marker lies on each.
-        figure.add_scatter(
-            x=x.ravel(),
-            y=y.ravel(),
-            customdata=values.ravel(),
-            mode="markers",
-            marker={"size": 12, "color": "rgba(0,0,0,0)"},
-            hovertemplate=f"{place}<br>{value_name} %{{customdata:.5g}}<extra></extra>",
-            showlegend=False,
-        )
+    figure = go.Figure(go.Heatmap(x=landscape.x, y=landscape.y, z=shades, hoverinfo="skip"))
+    bar = {"title": {"text": shade_name, "side": "right"}, "thickness": 14}
+    figure.update_traces(colorscale=COLOUR_SCALE, colorbar=bar)
+
+    def scatter(points: ArrayLike, **trace: Any) -> None:
+        x, y = np.atleast_2d(np.asarray(points)).T
+        figure.add_scatter(x=x, y=y, mode="markers", **trace)
 
     def mark(name: str, points: ArrayLike, **marker: Any) -> None:
-        x, y = np.atleast_2d(np.asarray(points)).T
-        figure.add_scatter(
-            x=x,
-            y=y,
-            name=name,
-            mode="markers",
-            marker={"line": _OUTLINE} | marker,
-            unselected_marker_opacity=1,
-            cliponaxis=False,
-            hovertemplate=place,
-        )
+        style = {"marker": {"line": _OUTLINE} | marker, "unselected_marker_opacity": 1}
+        scatter(points, name=name, hovertemplate=place, cliponaxis=False, **style)
 
+    if clickable:  # Cells of a heatmap cannot be selected, so an invisible marker lies on each.
+        hover = f"{place}<br>{value_name} %{{customdata:.5g}}<extra></extra>"
+        hidden = {"marker": {"size": 12, "color": _CLEAR}, "showlegend": False}
+        scatter(landscape.points, customdata=values.ravel(), hovertemplate=hover, **hidden)
     if search is not None:
         if len(search.x) != 2:
             raise InputError(f"The search has {len(search.x)} variables, and a landscape has 2.")
         visited = np.unique(search.populations.reshape(-1, 2), axis=0)
         visited = visited[:: -(-len(visited) // MAX_VISITS_SHOWN)]
-        figure.add_scatter(
-            x=visited[:, 0], y=visited[:, 1], name="Visited", mode="markers", hoverinfo="skip",
-            marker={"size": 3, "color": "#B0B0B0", "line": _OUTLINE | {"width": 0.5}},
-        )  # fmt: skip
+        dots = {"size": 3, "color": "#B0B0B0", "line": _OUTLINE | {"width": 0.5}}
+        scatter(visited, name="Visited", marker=dots, hoverinfo="skip")
         mark("Swarm", search.populations[0], size=8, color="white")
         mark("Best of the search", search.x, symbol="star", size=15, color=colour(3))
     best = ("Best of the map", landscape.best_point) if optimum is None else ("Optimum", optimum)
     mark(*best, symbol="diamond-open", size=16, color=colour(0), line={"width": 3})
     if selected is not None:
         ring = {"color": colour(4), "width": 3}
-        mark("Selected", selected, size=26, color="rgba(0,0,0,0)", line=ring)
+        mark("Selected", selected, size=26, color=_CLEAR, line=ring)
     if search is not None:
         _animate(figure, search.populations)
         _paint(figure, landscape, shades)
@@ -152,39 +133,23 @@ def _animate(figure: go.Figure, populations: Floats) -> None:
     # Markers that a frame leaves out can no longer be clicked.
     still = [index for index in range(1, len(figure.data)) if index != swarm]
     shown = np.unique(np.linspace(0, len(populations) - 1, MAX_FRAMES).round().astype(int))
-    figure.frames = [
-        go.Frame(
-            name=str(step),
-            data=[go.Scatter(x=populations[step, :, 0], y=populations[step, :, 1])]
-            + [go.Scatter()] * len(still),
-            traces=[swarm, *still],
-        )
-        for step in shown
-    ]
+
+    def frame(step: int) -> go.Frame:
+        moved = go.Scatter(x=populations[step, :, 0], y=populations[step, :, 1])
+        traces = [moved] + [go.Scatter()] * len(still)
+        return go.Frame(name=str(step), data=traces, traces=[swarm, *still])
 
     def control(label: str, frames: list[str | None] | None, duration: int) -> dict[str, Any]:
-        timing = {
-            "mode": "immediate",
-            "frame": {"duration": duration, "redraw": False},
-            "transition": {"duration": 0},
-        }
+        pace = {"duration": duration, "redraw": False}
+        timing = {"mode": "immediate", "frame": pace, "transition": {"duration": 0}}
         return {"label": label, "method": "animate", "args": [frames, timing]}
 
-    below = {"y": 0, "yanchor": "top", "xanchor": "left"}
+    figure.frames = list(map(frame, shown))
+    below = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
     buttons = [control("Play", None, FRAME_MILLISECONDS), control("Pause", [None], 0)]
-    menu: dict[str, Any] = {
-        "type": "buttons",
-        "direction": "left",
-        "showactive": False,
-        "buttons": buttons,
-    }
+    menu = go.layout.Updatemenu(below, type="buttons", buttons=buttons, direction="left", pad_t=70)
     # Plotly lightens a button under the pointer, so its text is dark in either theme.
-    menu |= {"bgcolor": "#E8EAED", "font": {"color": "#202124"}}
-    slider = {
-        "steps": [control(str(step), [str(step)], 0) for step in shown],
-        "currentvalue": {"prefix": "Iteration "},
-    }
-    figure.update_layout(
-        updatemenus=[menu | below | {"x": 0, "pad": {"t": 70}}],
-        sliders=[slider | below | {"x": 0, "len": 1, "pad": {"t": 50, "l": 140}}],
-    )
+    menu.update(bgcolor="#E8EAED", font_color="#202124", showactive=False)
+    slider = go.layout.Slider(below, steps=[control(str(step), [str(step)], 0) for step in shown])
+    slider.update(currentvalue_prefix="Iteration ", len=1, pad={"t": 50, "l": 140})
+    figure.update_layout(updatemenus=[menu], sliders=[slider])

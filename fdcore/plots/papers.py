@@ -13,7 +13,7 @@ from fdcore.core.checks import Ints
 from fdcore.plots.decomposition import plot_modes
 from fdcore.plots.features import plot_embedding
 from fdcore.plots.results import plot_confusion
-from fdcore.plots.search import plot_comparison, plot_convergence, plot_orbits
+from fdcore.plots.search import plot_convergence, plot_orbit, plot_race
 from fdcore.plots.signals import plot_waveform
 from fdcore.plots.style import LEGEND_BELOW, NEUTRAL, colour, finish, label_axis, plain
 
@@ -25,15 +25,14 @@ if TYPE_CHECKING:
 
 LEAKY, HONEST = colour(1), colour(0)
 LINE_HEIGHT, TITLE_LETTERS, SOURCE_LETTERS = 25, 44, 66
+TITLE_STYLE = {"font_size": 16, "y": 1, "yanchor": "top", "pad_t": 24}
 
 
 def plot_reproduction(reproduction: Reproduction, name: str) -> go.Figure:
     """Draw one of its figures, with a title that says what it was made from."""
     drawing = reproduction.drawings[name]
-    options = dict(drawing.options)
-    caption = options.pop("caption", None)
-    figure = DRAWINGS[drawing.kind](*drawing.arguments, **options)
-    title = f"{name} ({caption})" if caption else name
+    figure = DRAWINGS[drawing.kind](*drawing.arguments, **drawing.options)
+    title = f"{name} ({drawing.caption})" if drawing.caption else name
     return _titled(figure, title, reproduction.data_text, reproduction.quick)
 
 
@@ -69,27 +68,15 @@ def plot_predictions(truth: Ints, predicted: Ints, classes: Sequence[str]) -> go
 
 def _grouped_bars(table: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
     """Draw a group a row. The first column names the rows, and the others hold percentages."""
-    bars = [
-        go.Bar(
-            x=table[column].tolist(),
-            y=list(range(len(table))),
-            name=column.removesuffix(" (%)"),
-            orientation="h",
-            marker_color=shade,
-            texttemplate="%{x:.1f}",
-            textposition="outside",
-            cliponaxis=False,
-            hovertemplate="%{x:.2f}%",
-        )
-        for column, shade in zip(table.columns[1:], colours, strict=True)
-    ]
-    return finish(
-        go.Figure(bars),
-        height=140 + 22 * len(table) * len(bars),
-        xaxis={"title": "Accuracy (%)", "range": [0, 108]},
-        yaxis=label_axis(table.iloc[:, 0].tolist()) | {"autorange": "reversed"},
-        legend=LEGEND_BELOW,
-    )
+    figure, rows = go.Figure(), list(range(len(table)))
+    for column, shade in zip(table.columns[1:], colours, strict=True):
+        name = column.removesuffix(" (%)")
+        figure.add_bar(x=table[column].tolist(), y=rows, name=name, marker_color=shade)
+    figure.update_traces(orientation="h", hovertemplate="%{x:.2f}%")
+    figure.update_traces(texttemplate="%{x:.1f}", textposition="outside", cliponaxis=False)
+    figure.update_xaxes(title="Accuracy (%)", range=[0, 108])
+    figure.update_yaxes(label_axis(table.iloc[:, 0].tolist()), autorange="reversed")
+    return finish(figure, height=140 + 22 * len(table) * len(colours), legend=LEGEND_BELOW)
 
 
 def _titled(figure: go.Figure, title: str, data: str, quick: bool) -> go.Figure:
@@ -97,28 +84,20 @@ def _titled(figure: go.Figure, title: str, data: str, quick: bool) -> go.Figure:
     small = textwrap.wrap(f"{data}, quick budget" if quick else data, SOURCE_LETTERS)
     lines = [*map(plain, textwrap.wrap(title, TITLE_LETTERS))]
     lines += [f"<sup>{plain(line)}</sup>" for line in small]
-    room = LINE_HEIGHT * len(lines)
-    return figure.update_layout(
-        title={
-            "text": "<br>".join(lines),
-            "font_size": 16,
-            "y": 1,
-            "yanchor": "top",
-            "pad_t": 24,
-        },
-        height=figure.layout.height + room,
-        margin_t=figure.layout.margin.t + room,
-    )
+    figure.update_layout(title=TITLE_STYLE | {"text": "<br>".join(lines)})
+    figure.layout.height += LINE_HEIGHT * len(lines)
+    figure.layout.margin.t += LINE_HEIGHT * len(lines)
+    return figure
 
 
 DRAWINGS: dict[str, Callable[..., go.Figure]] = {
     "accuracies": plot_accuracies,
-    "comparison": plot_comparison,
     "confusion": plot_confusion,
     "convergence": plot_convergence,
     "embedding": plot_embedding,
     "modes": plot_modes,
-    "orbits": plot_orbits,
+    "orbit": plot_orbit,
     "predictions": plot_predictions,
+    "race": plot_race,
     "waveform": plot_waveform,
 }

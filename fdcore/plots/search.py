@@ -1,11 +1,10 @@
-"""Figures of searches: convergence, comparisons and chaotic orbits."""
+"""Figures of searches: convergence, races and chaotic orbits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 from plotly.subplots import make_subplots
 
 from fdcore.core.checks import Floats
@@ -27,13 +26,10 @@ def plot_convergence(
 ) -> go.Figure:
     """Draw the best value so far, for one search or for several by name, and a map's `goal`."""
     named = {searches.method: searches} if isinstance(searches, SearchResult) else searches
-    curves = {
-        name: (
-            search.evaluations if by_evaluations else np.arange(len(search.history)),
-            search.history,
-        )
-        for name, search in named.items()
-    }
+    curves = {}
+    for name, search in named.items():
+        steps = search.evaluations if by_evaluations else np.arange(len(search.history))
+        curves[name] = steps, search.history
     figure = _curves(curves, "Evaluations" if by_evaluations else "Iteration", value_name)
     if goal is not None:
         ends = [0, max(steps[-1] for steps, _ in curves.values())]
@@ -42,32 +38,29 @@ def plot_convergence(
     return figure
 
 
-def plot_comparison(comparison: Race, *, median: bool = False) -> go.Figure:
+def plot_race(race: Race, *, median: bool = False) -> go.Figure:
     """Draw each method's mean or median curve; where the minimum is known, the excess over it."""
-    typical = np.median(comparison.curves, axis=1) if median else comparison.mean_curves
+    typical = (np.median if median else np.mean)(race.curves, axis=1)
     title = f"{'Median' if median else 'Mean'} best value"
-    if minimum := comparison.minimum:
+    if minimum := race.minimum:
         typical, title = np.maximum(typical - minimum, 0), f"{title} above the minimum"
-    curves = {
-        name: (comparison.steps, curve)
-        for name, curve in zip(comparison.methods, typical, strict=True)
-    }
-    return _curves(curves, "Iteration" if comparison.unit == "iteration" else "Evaluations", title)
+    curves = {name: (race.steps, typical[row]) for row, name in enumerate(race.methods)}
+    return _curves(curves, "Iteration" if race.unit == "iteration" else "Evaluations", title)
 
 
-def plot_finals(comparisons: Mapping[str, Race]) -> go.Figure:
-    """Draw how far above the minimum each trial ended: a row a method, a panel a comparison.
+def plot_finals(races: Mapping[str, Race]) -> go.Figure:
+    """Draw how far above the minimum each trial ended: a row a method, a panel a race.
 
     Each panel has its own axis, since they may lie a hundred decades apart.
     """
-    methods = next(iter(comparisons.values())).methods
-    height = 40 + len(comparisons) * (PANEL_GAP + 26 * len(methods))
+    methods = next(iter(races.values())).methods
+    height = 40 + len(races) * (PANEL_GAP + 26 * len(methods))
     figure = make_subplots(
-        rows=len(comparisons), vertical_spacing=PANEL_GAP / height,
-        subplot_titles=list(map(plain, comparisons)),
+        rows=len(races), vertical_spacing=PANEL_GAP / height,
+        subplot_titles=list(map(plain, races)),
     )  # fmt: skip
-    for row, comparison in enumerate(comparisons.values(), start=1):
-        excess = np.maximum(comparison.values - (comparison.minimum or 0), 0)
+    for row, race in enumerate(races.values(), start=1):
+        excess = np.maximum(race.values - (race.minimum or 0), 0)
         # A log axis cannot show zero, so those trials sit at the smallest value of the others.
         floor = excess[excess > 0].min() if excess.any() else np.finfo(float).eps
         for name, line, values in zip(methods, _lines(methods), excess, strict=True):
@@ -82,26 +75,18 @@ def plot_finals(comparisons: Mapping[str, Race]) -> go.Figure:
     figure.update_xaxes(
         type="log", exponentformat="power", showgrid=True, minorloglabels="complete"
     )
-    figure.update_xaxes(title="Final value above the minimum", row=len(comparisons))
+    figure.update_xaxes(title="Final value above the minimum", row=len(races))
     figure.update_yaxes(autorange="reversed", automargin=True, type="category")
     return finish(figure, height=height, showlegend=False)
 
 
-def plot_orbits(orbits: Mapping[str, ArrayLike]) -> go.Figure:
-    """Draw the values of each chaotic map in turn, beside how often each range is visited."""
+def plot_orbit(orbit: Floats) -> go.Figure:
+    """Draw the values of a chaotic map in turn, beside how often each range is visited."""
     figure = make_subplots(cols=2, shared_yaxes=True, column_widths=[3, 1], horizontal_spacing=0.03)
-    for index, (name, orbit) in enumerate(orbits.items()):
-        style = {"name": plain(name), "legendgroup": str(index), "marker_color": colour(index)}
-        figure.add_scatter(y=orbit, mode="markers", marker_size=3, row=1, col=1, **style)
-        figure.add_histogram(
-            y=orbit,
-            ybins={"start": 0, "end": 1, "size": 0.05},
-            histnorm="percent",
-            showlegend=False,
-            row=1,
-            col=2,
-            **style,
-        )
+    bins = {"start": 0, "end": 1, "size": 0.05}
+    figure.add_scatter(y=orbit, mode="markers", marker_size=3, row=1, col=1)
+    figure.add_histogram(y=orbit, ybins=bins, histnorm="percent", row=1, col=2)
+    figure.update_traces(name="", marker_color=colour(0), showlegend=False)
     return finish(figure, xaxis_title="Step", xaxis2_title="Visits (%)", yaxis_title="Value")
 
 
@@ -112,22 +97,12 @@ def _curves(curves: Mapping[str, tuple[Any, Floats]], step_name: str, value_name
         label = plain(name)
         if is_log and values[-1] == 0:  # A log axis cannot show zero, so the legend says it.
             label += f" (0 from {steps[values.argmin()]})"
-        figure.add_scatter(
-            x=steps,
-            y=np.where(np.isfinite(values) & ((values > 0) | (not is_log)), values, np.nan),
-            name=label,
-            mode="lines" if len(values) > 1 else "markers",
-            line=line | {"shape": "hv"},
-        )
-    return finish(
-        figure,
-        xaxis=count_axis(step_name, max(steps[-1] for steps, _ in curves.values())),
-        yaxis={
-            "title": plain(value_name),
-            "type": "log" if is_log else "linear",
-            "exponentformat": "power",
-        },
-    )
+        shown = np.where(np.isfinite(values) & ((values > 0) | (not is_log)), values, np.nan)
+        mode = "lines" if len(values) > 1 else "markers"
+        figure.add_scatter(x=steps, y=shown, name=label, mode=mode, line=line | {"shape": "hv"})
+    figure.update_xaxes(count_axis(step_name, max(steps[-1] for steps, _ in curves.values())))
+    figure.update_yaxes(type="log" if is_log else "linear", exponentformat="power")
+    return finish(figure, yaxis_title=plain(value_name))
 
 
 def _lines(names: Sequence[str]) -> list[dict[str, str]]:

@@ -35,7 +35,7 @@ def test_ten_trials_are_ten_different_runs_and_the_same_ten_every_time():
 def test_equal_iterations_and_equal_evaluations():
     by_iterations = compare(methods=["gto", "gwo"], trials=2)
     assert by_iterations.table()["evaluations"].tolist() == [42, 24]
-    assert by_iterations.mean_curves.shape == (2, 4)
+    assert by_iterations.curves.shape == (2, 2, 4)
     by_budget = compare(methods=["gto", "gwo", "hho"], trials=2, max_evaluations=100)
     assert (by_budget.evaluations == 100).all()
     assert by_budget.steps[[0, -1]].tolist() == [6, 100]

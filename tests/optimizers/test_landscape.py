@@ -9,7 +9,7 @@ from fdcore.optimizers.chaos import cubic_map
 from fdcore.optimizers.comparison import compare_optimizers
 from fdcore.optimizers.landscape import map_landscape
 from fdcore.optimizers.search import minimize
-from fdcore.plots.search import plot_convergence, plot_orbits
+from fdcore.plots.search import plot_convergence, plot_orbit
 
 BOUNDS = [(3, 10), (1e-2, 1e2)]
 KINDS = {"integer": [0], "log": [1]}
@@ -68,8 +68,8 @@ def test_curves_use_a_log_axis_only_where_it_helps(search):
 
 def test_comparison_curves_and_orbits():
     found = compare_optimizers(valley, BOUNDS, methods=["gwo", "woa"], trials=2, iterations=3)
-    np.testing.assert_array_equal([trace.y for trace in found.plot().data], found.mean_curves)
-    np.testing.assert_array_equal(plot_orbits({"Cubic": cubic_map(9)}).data[0].y, cubic_map(9))
+    np.testing.assert_array_equal([trace.y for trace in found.plot().data], found.curves.mean(1))
+    np.testing.assert_array_equal(plot_orbit(cubic_map(9)).data[0].y, cubic_map(9))
 
 
 def test_iterations_tick_at_whole_numbers():

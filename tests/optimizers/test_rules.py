@@ -54,12 +54,12 @@ def test_moves_match_the_member_by_member_twin(method, twin, options, offset):
 
     search = Rigged(
         compute,
+        Task("", 0),
         Space([(-twins.LIMIT, twins.LIMIT)] * 3),
-        population=30,
+        size=30,
         iterations=twins.ITERATIONS,
         budget=None,
         rng=twins.Dice(30, 3, offset),
-        task=Task("", 0),
     )
     search.start = start
     plain_start = {"chaotic_start": False} if OPTIMIZERS[method].switches else {}

@@ -7,8 +7,8 @@ import pytest
 import fdcore
 from fdcore.papers import published
 from fdcore.papers.experiments import EXPERIMENTS, is_reproduced
-from fdcore.papers.modes import QUICK_SEARCH, describe_each_class, first_window
-from fdcore.papers.olgto import BEARING_FRAMING, METHOD, printed_choices
+from fdcore.papers.modes import QUICK_SEARCH
+from fdcore.papers.olgto import BEARING_FRAMING, METHOD, printed_choice
 from fdcore.papers.origin import data_origin
 from fdcore.papers.reproduction import AS_PUBLISHED, PUBLISHED, WITHOUT_LEAKS
 from fdcore.papers.scoring import score_as_published
@@ -78,7 +78,7 @@ def test_the_published_protocol_tells_copies_of_one_record_apart():
     windows = lay_windows(copies, Framing(256, 125, 30, 2 / 3))
 
     def percent(*choices):
-        features = describe_each_class(windows, METHOD, list(choices))
+        features = METHOD.describe_each_class(windows, list(choices))
         return score_as_published(windows, features, "svm", {}, 0).percent
 
     assert percent(METHOD.vmd(3, 200, (0,)), METHOD.vmd(3, 200, (0,))) == 50
@@ -158,6 +158,6 @@ def test_origins(real_data):
 
 def test_the_fitness_values_of_table_2(real_data):
     windows = lay_windows(fdcore.load_dataset(real_data / "cwru-0hp.csv"), BEARING_FRAMING)
-    for index, (record, printed) in enumerate(published.BEARING_OPTIMA.items()):
-        fitness = printed_choices(METHOD)[record].mode_fitness(first_window(windows, index))
+    for window, printed in zip(windows.firsts, published.BEARING_OPTIMA.values(), strict=True):
+        fitness = printed_choice(METHOD, printed).mode_fitness(window)
         assert fitness.min() == pytest.approx(printed.fitness, abs=1e-4)

@@ -2,32 +2,38 @@
 
 import inspect
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from fdcore.optimizers.comparison import ablations
 from fdcore.optimizers.functions import TEST_FUNCTIONS
+from fdcore.optimizers.landscape import map_landscape
 from fdcore.optimizers.race import Race
+from fdcore.optimizers.search import minimize
 from fdcore.optimizers.suites import SUITES
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.plots.landscapes import plot_landscape
-from fdcore.plots.search import plot_comparison, plot_finals
+from fdcore.plots.search import plot_finals, plot_race
 from fdcore.ui.labels import optimizer_name
 from fdcore.ui.messages import explain, literal
 from fdcore.ui.runtime import jobs
 from fdcore.ui.views import equations
-from fdcore.ui.views.optimizers.settings import SWARM_ITERATIONS, RaceSettings, variant_name
+from fdcore.ui.views.optimizers.settings import RaceSettings, variant_name
 from fdcore.ui.widgets.inputs import choose, remembered
 from fdcore.ui.widgets.output import chart, table
+
+MAP_POINTS = 121
+SWARM_ITERATIONS = 40
 
 
 def _race(race: RaceSettings) -> None:
     if outcome := jobs.live_value("race", race, race.run, title="Racing"):
         _verdict(race, outcome)
-        chart(plot_comparison(outcome, median=True), key="race")
+        chart(plot_race(outcome, median=True), key="race")
         explain(
-            f"The best value so far, as the median of {race.trials} trials; lower is better. "
-            "Values below 1e-8 tie. Shift the optimum to see whether the lead holds.",
+            f"The best value so far, as the median of {race.budget['trials']} trials; lower is "
+            "better. Values below 1e-8 tie. Shift the optimum to see whether the lead holds.",
             _details(race),
         )
         _table(outcome, key="race-results")
@@ -36,13 +42,17 @@ def _race(race: RaceSettings) -> None:
 def _swarm(race: RaceSettings) -> None:
     names = {name: name for name in race.variants}
     runner = choose("Swarm", names, key="race-swarm", label_visibility="collapsed", width=320)
-    landscape, search = race.on_a_plane(runner)
-    figure = plot_landscape(landscape, search, optimum=race.problem.optimum(2), clickable=False)
+    problem, (method, options) = race.problem, race.variants[runner]
+    budget = {name: race.budget[name] for name in ("population", "seed")}
+    budget |= {"iterations": SWARM_ITERATIONS, "vectorized": True}
+    search = minimize(problem, problem.bounds(2), method=method, options=options, **budget)
+    landscape = map_landscape(problem, problem.bounds(2), points=MAP_POINTS, vectorized=True)
+    figure = plot_landscape(landscape, search, optimum=problem.optimum(2), clickable=False)
     chart(figure, key="swarm")
     explain(
         f"{race.problem.title}, with two variables; yellow is lowest. Play shows "
         f"{SWARM_ITERATIONS} iterations of one swarm, and the small dots are everywhere it went.",
-        _details(race, race.variants[runner][0]),
+        _details(race, method),
     )
 
 
@@ -74,9 +84,8 @@ def _improvements(race: RaceSettings) -> None:
     )  # fmt: skip
     none = dict.fromkeys(OPTIMIZERS[method].switches, False)
     variants = {variant_name(m, list(off)): (m, dict(off)) for m, off in ablations(method).values()}
-    race = replace(
-        race, variants=variants | {f"{optimizer_name(method)} without any": (method, none)}
-    )
+    variants[f"{optimizer_name(method)} without any"] = (method, none)
+    race = replace(race, variants=variants)
     if outcome := jobs.live_value("race-ablation", race, race.run, title="Racing"):
         _verdict(race, outcome)
         chart(plot_finals({race.problem.title: outcome}), key="improvements")
@@ -89,12 +98,10 @@ def _improvements(race: RaceSettings) -> None:
 
 
 def _suite(race: RaceSettings) -> None:
-    if outcome := jobs.live_value(
-        "race-suite", race, race.run_suite, title="Racing over the suite"
-    ):
-        ranks, count = outcome.ranks, len(outcome.races)
+    work = partial(race.run, race.suite)
+    if outcome := jobs.live_value("race-suite", race, work, title="Racing over the suite"):
         kind = "shifted functions" if race.shifted else "functions"
-        where = f"{count} {kind} of {race.n_variables} variables"
+        where = f"{len(outcome.races)} {kind} of {race.budget['n_variables']} variables"
         st.markdown(f"{where}: **{outcome.verdict}**")
         chart(outcome.plot(), key="suite")
         explain(
@@ -104,7 +111,7 @@ def _suite(race: RaceSettings) -> None:
         )
         _table(outcome, key="suite-results")
         titles = {name: _function_name(race.suite, name) for name in outcome.races}
-        for name, frame in {"ranks": ranks, "errors": outcome.means}.items():
+        for name, frame in {"ranks": outcome.ranks, "errors": outcome.means}.items():
             formats = dict.fromkeys(outcome.methods, "%.3g")
             frame = frame.rename(index=titles).rename_axis(f"Function, with its {name}")
             table(frame.reset_index(), key=f"suite-{name}", formats=formats, height="content")
@@ -116,7 +123,8 @@ def _function_name(suite: str, name: str) -> str:
 
 
 def _verdict(race: RaceSettings, outcome: Race) -> None:
-    st.markdown(f"{race.problem.title}, {race.n_variables} variables: **{outcome.verdict}**")
+    where = f"{race.problem.title}, {race.budget['n_variables']} variables"
+    st.markdown(f"{where}: **{outcome.verdict}**")
 
 
 def _table(outcome: Race, *, key: str) -> None:

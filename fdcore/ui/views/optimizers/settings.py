@@ -9,62 +9,39 @@ import streamlit as st
 
 from fdcore.core.cache import cached, digest
 from fdcore.optimizers.functions import TEST_FUNCTIONS, Problem
-from fdcore.optimizers.landscape import Landscape, map_landscape
 from fdcore.optimizers.race import Race
-from fdcore.optimizers.result import SearchResult
-from fdcore.optimizers.search import minimize
-from fdcore.optimizers.suites import SUITES, Suite, compare_on_suite
+from fdcore.optimizers.suites import SUITES, compare_on_suite
 from fdcore.optimizers.table import OPTIMIZERS
 from fdcore.ui.labels import optimizer_name, setting_label
 from fdcore.ui.widgets.inputs import remembered
-
-MAP_POINTS = 121
-SWARM_ITERATIONS = 40
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class RaceSettings:
-    """`variants` gives each runner's method and options by its name."""
+    """`variants` gives each runner's method and options by its name.
+
+    `budget` holds the other arguments of `compare_on_suite`.
+    """
 
     function: str
     suite: str
     shifted: bool
     variants: dict[str, tuple[str, dict[str, Any]]]
-    n_variables: int
-    population: int
-    iterations: int
-    equal_evaluations: bool
-    trials: int
-    seed: int
+    budget: dict[str, Any]
 
     @property
     def problem(self) -> Problem:
         plain = TEST_FUNCTIONS[self.function]
         return plain.shifted() if self.shifted else plain
 
-    def run(self) -> Race:
-        return self.run_suite({self.function: self.problem}).races[self.function]
-
-    def run_suite(self, functions: Suite | None = None) -> Race:
-        """Race over these functions, or else over the chosen suite."""
-        compare = partial(
-            compare_on_suite, functions or self.suite, methods=self.variants,
-            n_variables=self.n_variables, shifted=self.shifted, population=self.population,
-            iterations=self.iterations, trials=self.trials, seed=self.seed,
-            max_evaluations=self.population * self.iterations if self.equal_evaluations else None,
-        )  # fmt: skip
-        return cached(digest("race", self, functions is None), compare)
-
-    def on_a_plane(self, runner: str) -> tuple[Landscape, SearchResult]:
-        """Map the function of two variables, and run one runner briefly on it."""
-        problem, (method, options) = self.problem, self.variants[runner]
-        search = minimize(
-            problem, problem.bounds(2), method=method, options=options, seed=self.seed,
-            population=self.population, iterations=SWARM_ITERATIONS, vectorized=True,
-        )  # fmt: skip
-        return map_landscape(problem, problem.bounds(2), points=MAP_POINTS, vectorized=True), search
+    def run(self, suite: str | None = None) -> Race:
+        """Race over a suite, or else on the chosen function."""
+        settings = {"methods": self.variants, "shifted": self.shifted, **self.budget}
+        compare = partial(compare_on_suite, suite or {self.function: self.problem}, **settings)
+        outcome = cached(digest("race", suite or self.function, settings), compare)
+        return outcome if suite else outcome.races[self.function]
 
 
 def race_settings(unused: Collection[str]) -> RaceSettings:
@@ -110,14 +87,14 @@ def race_settings(unused: Collection[str]) -> RaceSettings:
             "equal", st.toggle, "Equal evaluations", False,
             help="Stops every optimizer after population × iterations candidates.",
         )  # fmt: skip
-        trials = count("trials", 10, 2, 50)
-        seed = count("seed", 0, 0, 2**31)
+        budget = {"trials": count("trials", 10, 2, 50), "seed": count("seed", 0, 0, 2**31)}
+    budget |= {"n_variables": n_variables, "population": population, "iterations": iterations}
+    if equal:
+        budget["max_evaluations"] = population * iterations
     if "variables" not in unused and "grid" in methods and 2**n_variables > population * iterations:
         del variants[optimizer_name("grid")]
         st.caption(f"Grid sits out: {n_variables} variables are too many for this budget.")
-    return RaceSettings(
-        function, suite, shifted, variants, n_variables, population, iterations, equal, trials, seed
-    )
+    return RaceSettings(function, suite, shifted, variants, budget)
 
 
 def _suite_name(name: str) -> str:

@@ -1,6 +1,5 @@
 """The Papers page's view with a switch for each leak."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -14,7 +13,6 @@ from fdcore.ui.views.papers.reproductions import budget_settings
 from fdcore.ui.widgets.inputs import bound, remembered
 from fdcore.ui.widgets.output import chart, table
 
-SCORING = "leak-score"
 # With identical classes, this one lifts the score from chance, which nothing honest could.
 FIRST_LEAK = "per_class_settings"
 ALWAYS_ON = (
@@ -30,15 +28,7 @@ EFFECTS = {
 }
 
 
-@dataclass(frozen=True)
-class LeakScores:
-    study: LeakStudy
-    honest: LeakScore
-    leaky: LeakScore
-
-
 def show_leaks(settings: DeltaGenerator) -> None:
-    data = state.dataset()
     with settings:
         switches = st.container()
         st.markdown("**The experiment**")
@@ -52,38 +42,36 @@ def show_leaks(settings: DeltaGenerator) -> None:
         )  # fmt: skip
         quick, seed = budget_settings()
     key = (state.data_key(), same_record, tsne, quick, seed)
-    last = jobs.last_result(SCORING)
-    known = last.value.study if last is not None and last.key[0] == key else None
+    study = leak_study(state.dataset(), same_record=same_record, quick=quick, seed=seed)
     with switches:
         st.markdown("**Leaks**")
-        on = _switches(known, tsne)
+        leaks = dict.fromkeys(_switches(study.unavailable(tsne)), True)
 
-    def work() -> LeakScores:
-        study = known or leak_study(data, same_record=same_record, quick=quick, seed=seed)
-        leaks = {name: True for name in on if name not in study.unavailable(tsne)}
-        return LeakScores(study, study.score(tsne=tsne), study.score(tsne=tsne, **leaks))
+    def work() -> tuple[LeakScore, LeakScore]:
+        return study.score(tsne=tsne), study.score(tsne=tsne, **leaks)
 
     # The last scores stay in view while a switch is worked out, so that the eye sees them move.
     headline = st.container()
-    outcome = jobs.job_panel(SCORING, (key, on), work, title="Scoring", auto="always")
+    outcome = jobs.job_panel("leak-score", (key, leaks), work, title="Scoring", auto="always")
     if outcome is None or outcome.key[0] != key:
         return
-    scores: LeakScores = outcome.value
-    if known is None:  # Now the switches can say which leaks these data allow.
-        st.rerun()
+    honest, leaky = outcome.value
     with headline:
-        _headline(scores, outcome.stale)
-    _each_alone(scores.study, key, tsne)
+        _headline(study, honest, leaky, outcome.stale)
+    _each_alone(study, key, tsne)
     if not outcome.stale:
         st.subheader("Confusion with these leaks", anchor=False)
-        chart(scores.leaky.plot(), key="leak-confusion")
-    facts = scores.study.summary()
+        chart(leaky.plot(), key="leak-confusion")
+    facts = study.summary()
     note(f"Data: {facts['Data']}. Budget: {facts['Budget']}. {facts['Notes']}")
 
 
-def _switches(study: LeakStudy | None, tsne: bool) -> list[str]:
-    """Draw a switch for each leak. One that is not the user's to set shows what is computed."""
-    reasons, kept = study.unavailable(tsne) if study else {}, state.workspace().inputs
+def _switches(reasons: dict[str, str]) -> list[str]:
+    """Draw a switch for each leak, and return those that are on.
+
+    `reasons` say why some cannot be switched. Those show what is computed.
+    """
+    kept = state.workspace().inputs
     on = [name for name in LEAKS if kept.get(f"leak-{name}", name == FIRST_LEAK)]
     needed = {LEAKS[name].needs for name in on}
     for name, leak in LEAKS.items():
@@ -98,11 +86,10 @@ def _switches(study: LeakStudy | None, tsne: bool) -> list[str]:
                 st.toggle, leak.title, key=f"leak-{name}", default=name == FIRST_LEAK,
                 help=leak.description,
             )  # fmt: skip
-    return on
+    return [name for name in on if name not in reasons]
 
 
-def _headline(scores: LeakScores, stale: bool) -> None:
-    study, honest, leaky = scores.study, scores.honest, scores.leaky
+def _headline(study: LeakStudy, honest: LeakScore, leaky: LeakScore, stale: bool) -> None:
     points = 100 * (leaky.accuracy - honest.accuracy)
     first, second, third = st.container(key="scores").columns(3)
     always_on = "same_recording" in study.inapplicable

@@ -84,13 +84,13 @@ def _data_for(experiment: Experiment) -> Dataset | None:
 
 
 def _warn_of_other_data(experiment: Experiment, data: Dataset | None) -> None:
-    kind, theirs = experiment.data_kind, machine_kind(state.dataset())
+    kind, machine = experiment.data_kind, machine_kind(state.dataset())
     if kind and data is None:
         st.info(f"The paper studied a {kind}. This runs on a simulated one, not on the data above.")
-    elif kind and theirs != kind:
-        ours = f"are of a {theirs}" if theirs else "may be of another machine"
+    elif kind and machine != kind:
+        origin = f"are of a {machine}" if machine else "may be of another machine"
         st.warning(
-            f"The paper studied a {kind}, and these data {ours}. "
+            f"The paper studied a {kind}, and these data {origin}. "
             "Our scores do not compare with the published ones."
         )
 
@@ -113,7 +113,5 @@ def _show(reproduction: Reproduction) -> None:
 def _pick(kind: str, names: tuple[str, ...], experiment: str) -> str:
     if len(names) == 1:
         return names[0]
-    return choose(
-        f"{kind}, one of {len(names)}", dict(zip(names, names, strict=True)),
-        key=f"papers-{experiment}-{kind.lower()}-choice",
-    )  # fmt: skip
+    label, key = f"{kind}, one of {len(names)}", f"papers-{experiment}-{kind.lower()}-choice"
+    return choose(label, {name: name for name in names}, key=key)
