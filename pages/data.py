@@ -71,7 +71,8 @@ def shown_data() -> Dataset:
             icon=":material/edit:",
         )
     if test is not None:
-        if untrained := [one for one in test.spelt_like(data).classes if one not in data.classes]:
+        tested = test.spelt_like(data).classes
+        if untrained := [label for label in tested if label not in data.classes]:
             st.warning(
                 f"The test set has classes that these data lack: {literal(listed(untrained))}. "
                 "Remove it, or load data that have them."
@@ -132,7 +133,7 @@ def one_of_each_class(data: Dataset) -> tuple[Dataset, int, int]:
     if len(channels) > 1:
         titles = dict(enumerate(channels))
         channel = choose("Channel", titles, key="channel", label_visibility="collapsed", width=200)
-    entries = tuple(own[min(number, len(own) - 1)] for own in by_class)
+    entries = tuple(group[min(number, len(group) - 1)] for group in by_class)
     return replace(data, entries=entries), channel, number
 
 

@@ -68,7 +68,8 @@ def member_names(archive: zipfile.ZipFile) -> tuple[list[str], str | None]:
     limits.check_limit("members", len(listing), limits.MAX_MEMBERS)
     size = sum(member.file_size for member in listing)
     limits.check_limit("bytes when unpacked", size, limits.MAX_UNPACKED_BYTES)
-    raw = {one: one.filename.encode("cp437") for one in listing if not _is_unicode(one)}
+    unmarked = (member for member in listing if not _is_unicode(member))
+    raw = {member: member.filename.encode("cp437") for member in unmarked}
     guess = _code_page(list(raw.values()))
     names = [
         raw[member].decode(guess or "utf-8", "replace") if member in raw else member.filename

@@ -1,7 +1,6 @@
 """A recording that is yet to be read, and work on many of them in which a failure costs one."""
 
 import copy
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,6 +15,7 @@ from fdcore.core.progress import collect
 from fdcore.core.workers import worker_map
 from fdcore.data.channels import matching_names
 from fdcore.data.dataset import Entry
+from fdcore.data.entries import Snapshot
 from fdcore.data.files import File
 from fdcore.data.metadata import LAYOUT, Metadata
 from fdcore.data.readers.contents import no_rate_error
@@ -76,9 +76,7 @@ class Member:
         if self.file is None:
             return None
         with about(self.file.base_name):
-            content = hashlib.sha256(self.file.read()).hexdigest()
-        suffix = Path(self.file.name).suffix.lower()
-        return digest(content, suffix, self.given, sorted(self.given.origins.items()))
+            return digest(Snapshot(self.file).key, self.given, sorted(self.given.origins.items()))
 
     def read(self, preferred_channels: Sequence[str] = ()) -> Recording:
         """Return the recording with all that is known of it, which must include its rate.
@@ -171,8 +169,8 @@ def _size(loaded: Any) -> int:
 
 
 def _choosing(given: Metadata, preferred: Sequence[str], names: Sequence[str]) -> Metadata:
-    found = matching_names(preferred, names) if preferred else None
-    return Metadata.of("training", channel=found).overlaid(given)
+    channels = matching_names(preferred, names) if preferred else None
+    return Metadata.of("training", channel=channels).overlaid(given)
 
 
 def _in_memory(source: Any) -> Recording:

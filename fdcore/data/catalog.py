@@ -6,7 +6,7 @@ be used. Only manifests are read here.
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -100,7 +100,10 @@ def catalog_of(
             head = _head(file) if is_named or file.name.lower().endswith(_TEXTS) else b""
             is_prose = is_document(file.name) and not file.name.lower().endswith(".csv")
             if (is_named or not is_prose) and is_manifest(head):
-                manifests.append(_unless_overruled(read_manifest(file), pattern))
+                manifest = read_manifest(file)
+                if manifest.labelled and "{label" in str(pattern):
+                    raise PassedOver("The pattern gives the labels in place of this manifest.")
+                manifests.append(manifest)
             elif is_named or not (is_document(file.name) or holds_findings(head)):
                 recordings.append(file)
             # What an earlier run wrote into the folder was not given to this one.
@@ -109,11 +112,9 @@ def catalog_of(
         except InputError as error:
             unused.append(Member(file.name, file, problem=error))
     members, ruling = obey(manifests, recordings, inside)
-    members = _with_pattern(members, pattern) + unused
-    names = _file_names([*files, *(member.file for member in members if member.file)])
-    members = [replace(one, name=names[one.file]) if one.file else one for one in members]
+    members = _named_by_file(_with_pattern(members, pattern) + unused, files)
     notes = []
-    if columns := dict.fromkeys(name for one in ruling for name in one.unused_columns):
+    if columns := dict.fromkeys(name for manifest in ruling for name in manifest.unused_columns):
         notes.append(f"These columns were not used: {listed(list(columns))}.")
     for encoding in {file.guessed_encoding for file in files} - {None}:
         notes.append(f"The zip does not say how its names are encoded. They look like {encoding}.")
@@ -127,13 +128,7 @@ def _head(file: File) -> bytes:
     return b""
 
 
-def _unless_overruled(manifest: Manifest, pattern: str | None) -> Manifest:
-    if manifest.labelled and "{label" in str(pattern):
-        raise PassedOver("The pattern gives the labels in place of this manifest.")
-    return manifest
-
-
-def _rivals(ruling: Sequence[Manifest]) -> Iterable[InputError]:
+def _rivals(ruling: Sequence[Manifest]) -> Iterator[InputError]:
     side_by_side = defaultdict(list)
     for file in (manifest.file for manifest in ruling if manifest.labelled):
         side_by_side[file.drop, file.wrapper, file.folder, lists_tests(file)].append(file.name)
@@ -147,14 +142,14 @@ def _with_pattern(members: Sequence[Member], pattern: str | None) -> list[Member
     files = [member.file for member in members if member.file and not member.problem]
     if not pattern or not files:
         return list(members)
-    found = matching(pattern, [file.name for file in files])
-    if not any(found):
-        found = matching(pattern, [file.full_name for file in files])
-    if not any(found):
+    matches = matching(pattern, [file.name for file in files])
+    if not any(matches):
+        matches = matching(pattern, [file.full_name for file in files])
+    if not any(matches):
         raise InputError(
             "The ", SettingName("pattern"), f" {pattern} fits no file, such as {files[0].name}."
         )
-    facts = dict(zip(files, found, strict=True))
+    facts = dict(zip(files, matches, strict=True))
 
     def described(member: Member) -> Member:
         if member.file not in facts:
@@ -171,16 +166,19 @@ def _place(member: Member) -> Path | None:
     return member.file.path.resolve() if member.file and member.file.is_on_disk else None
 
 
-def _file_names(files: Iterable[File]) -> dict[File, str]:
-    files = list(dict.fromkeys(files))
+def _named_by_file(members: list[Member], files: Sequence[File]) -> list[Member]:
+    """Give each file a name of its own. Repeats are numbered in the order of `files`."""
+    files = list(dict.fromkeys([*files, *(member.file for member in members if member.file)]))
     wrappers = defaultdict(set)
     for file in files:
         wrappers[file.name].add(file.wrapper)
-    names = [file.name if len(wrappers[file.name]) == 1 else file.full_name for file in files]
-    return dict(zip(files, _numbered(names), strict=True))
+    shortest = [file.name if len(wrappers[file.name]) == 1 else file.full_name for file in files]
+    names = dict(zip(files, _numbered(shortest), strict=True))
+    return [replace(row, name=names[row.file]) if row.file else row for row in members]
 
 
 def _told_apart(members: Sequence[Member]) -> tuple[Member, ...]:
+    """Make names unique: by the folder that was given, by the channel, or else by a number."""
     n_named = Counter(member.name for member in members)
     n_rows = Counter(member.file for member in members)
 

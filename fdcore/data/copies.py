@@ -70,8 +70,8 @@ def _entry_marks(entry: Entry) -> _Marks:
 
 def _landmarks(signal: Floats) -> tuple[np.ndarray, np.ndarray]:
     """Return the keys that occur once in a signal and their places; none if it is too regular."""
-    found = [_block_landmarks(signal, first) for first in range(0, len(signal), BLOCK_SAMPLES)]
-    every_key, places = map(np.concatenate, zip(*found, strict=True))
+    blocks = [_block_landmarks(signal, first) for first in range(0, len(signal), BLOCK_SAMPLES)]
+    every_key, places = map(np.concatenate, zip(*blocks, strict=True))
     keys, firsts, counts = np.unique(every_key, return_index=True, return_counts=True)
     once = counts == 1
     once &= once.sum() >= MIN_UNIQUE_SHARE * len(places)
@@ -95,12 +95,12 @@ def _block_landmarks(signal: Floats, first: int) -> tuple[np.ndarray, np.ndarray
 def _candidates(marks: list[_Marks]) -> Iterator[tuple[int, int, int]]:
     """Pair each recording with the earlier ones that most of its keys point to at one shift."""
     first: dict[str, int] = {}
-    for later, one in enumerate(marks):
-        if (earlier := first.setdefault(one.whole, later)) != later:
+    for later, mark in enumerate(marks):
+        if (earlier := first.setdefault(mark.whole, later)) != later:
             yield later, earlier, 0
-    keys = np.concatenate([one.keys for one in marks])
-    places = np.concatenate([one.places for one in marks])
-    owners = np.repeat(np.arange(len(marks)), [len(one.keys) for one in marks])
+    keys = np.concatenate([mark.keys for mark in marks])
+    places = np.concatenate([mark.places for mark in marks])
+    owners = np.repeat(np.arange(len(marks)), [len(mark.keys) for mark in marks])
     _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
     origins = firsts[inverse]
     shared = np.column_stack([owners, owners[origins], places[origins] - places])

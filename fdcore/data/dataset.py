@@ -93,14 +93,23 @@ class Entry(HasMetadata):
         if tachometer is not None:
             tachometer = replace(tachometer, signal=_frozen_copy(tachometer.signal))
         kept = replace(recording, signals=_frozen_copy(recording.signals), tachometer=tachometer)
-        has_tachometer, summed = tachometer is not None, recording_digest(kept)
+        has_tachometer, content = tachometer is not None, recording_digest(kept)
         read = partial(kept.select, None)  # Unlike a lambda, it can be sent to a worker.
-        return cls(kept.name, kept.metadata, kept.n_samples, has_tachometer, summed, read)
+        return cls(kept.name, kept.metadata, kept.n_samples, has_tachometer, content, read)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset(Displayable):
-    """Labelled recordings at their own rates. `load_dataset(source)` loads them again."""
+    """Labelled recordings at their own rates. `load_dataset` and `from_arrays` make one.
+
+    Args:
+        entries: The recordings, each of which gives its samples with `load()`.
+        name: What results call it.
+        simulated: Whether the recordings are of a simulated rig.
+        source: What `load_dataset` needs to load it again.
+        citation: Whom to cite for it.
+        notes: What was left out or assumed when it was loaded.
+    """
 
     entries: tuple[Entry, ...]
     name: str
@@ -139,18 +148,16 @@ class Dataset(Displayable):
 
     @cached_property
     def digest(self) -> str:
-        facts = [(one.digest, one.label, one.condition, one.specimen, one.machine) for one in self]
-        given_units = [
-            one.units for one in self if one.metadata.origins.get("unit", "file") != "file"
-        ]
+        facts = [(e.digest, e.label, e.condition, e.specimen, e.machine) for e in self]
+        given_units = [e.units for e in self if e.metadata.origins.get("unit", "file") != "file"]
         return digest(facts, *given_units)
 
     def spelt_like(self, other: Dataset) -> Dataset:
         """Take another data set's spelling of the classes, so that HEALTHY is its healthy."""
         spelt = one_spelling([*other.classes, *self.classes])
-        own = {label: spelt[label] for label in self.classes if label not in other.classes}
-        entries = (one.with_facts(label=own.get(one.label, one.label)) for one in self)
-        return replace(self, entries=tuple(entries)) if own else self
+        respelt = {label: spelt[label] for label in self.classes if label not in other.classes}
+        entries = (entry.with_facts(label=respelt.get(entry.label, entry.label)) for entry in self)
+        return replace(self, entries=tuple(entries)) if respelt else self
 
     def check_classes(self) -> None:
         if len(self.classes) < 2:
@@ -166,11 +173,16 @@ class Dataset(Displayable):
         name: str = "Arrays",
         **facts: Any,
     ) -> Dataset:
-        """Label arrays, each (samples,) or (channels, samples). They may differ in length.
+        """Label arrays, which may differ in length.
 
-        The other keywords are a manifest's columns, such as rpm, condition, specimen, bearing,
-        teeth and unit. Each takes one value for all recordings, or a list with one for each.
-        Write a range of speeds for all as text, such as "900-1500".
+        Args:
+            signals: An array for each recording, shaped (samples,) or (channels, samples).
+            labels: Each recording's class.
+            sample_rate: In Hz, for all recordings or for each.
+            name: The data set's name.
+            facts: A manifest's columns, such as rpm, condition, specimen, bearing, teeth and unit.
+                Each takes one value for all recordings, or a list with one for each. Write a
+                range of speeds for all as text, such as "900-1500".
         """
         arrays = list(np.asarray(signals) if hasattr(signals, "columns") else signals)
 
@@ -180,7 +192,7 @@ class Dataset(Displayable):
             if len(values := list(value)) != len(arrays):
                 raise InputError(f"There are {len(arrays)} signals but {len(values)} {option}s.")
             # A table's empty cell is NaN.
-            return [None if as_text(one) is None else one for one in values]
+            return [None if as_text(cell) is None else cell for cell in values]
 
         given = {"label": labels, "sample_rate": sample_rate, **facts}
         columns = {column: each(column, value) for column, value in given.items()}
@@ -196,15 +208,21 @@ class Dataset(Displayable):
     def where(
         self, *, condition: object = None, specimen: object = None, label: object = None
     ) -> Dataset:
-        """Keep the recordings that match. Each argument takes one value or several."""
+        """Keep the recordings that match. Each argument takes one value or several.
+
+        Args:
+            condition: The operating points to keep.
+            specimen: The physical parts to keep.
+            label: The classes to keep.
+        """
         entries = self.entries
         for column, value in {"condition": condition, "specimen": specimen, "label": label}.items():
             if value is None:
                 continue
             several = isinstance(value, Iterable) and not isinstance(value, str)
-            wanted = [as_text(one) for one in (value if several else [value])]  # type: ignore
+            wanted = [as_text(item) for item in (value if several else [value])]  # type: ignore
             known = list(dict.fromkeys(getattr(entry, column) for entry in self.entries))
-            if unknown := [one for one in wanted if one not in known]:
+            if unknown := [item for item in wanted if item not in known]:
                 raise InputError(
                     f"No recording has the {column} {unknown[0]!r}. There are: {listed(known)}."
                 )
@@ -254,11 +272,8 @@ class Dataset(Displayable):
 
 def unit_notes(entries: Sequence[Entry]) -> list[str]:
     """Name the recordings that lack a channel's unit which others state."""
-    units = [entry.units for entry in entries]
-    stated = [place for place, own in enumerate(zip(*units, strict=True)) if any(own)]
-    lacking = [
-        e.name for e, own in zip(entries, units, strict=True) if not all(own[i] for i in stated)
-    ]
+    stated = {place for entry in entries for place, unit in enumerate(entry.units) if unit}
+    lacking = [entry.name for entry in entries if not all(entry.units[place] for place in stated)]
     note = (
         f"{_NO_UNIT} {listed(lacking)}, so those samples were used as they are, beside others "
         "that state one. Give the unit, since a difference in scale can decide the answer."

@@ -8,7 +8,6 @@ import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -33,23 +32,16 @@ _small_files_turn = threading.RLock()
 QUICK_BYTES = 200_000
 
 
-@dataclass(frozen=True)
-class _Snapshot:
-    """A file's bytes at one moment."""
+class Snapshot:
+    """A file's bytes at one moment. `key` covers them and the ending that may name their format."""
 
-    data: bytes
-    name: str
-    key: str
-
-    @classmethod
-    def of(cls, file: File) -> "_Snapshot":
-        data, suffix = file.read(), Path(file.name).suffix.lower()
-        return cls(data, file.name, digest(hashlib.sha256(data).hexdigest(), suffix))
+    def __init__(self, file: File) -> None:
+        self.data, self.name = file.read(), file.name
+        self.key = digest(hashlib.sha256(self.data).hexdigest(), Path(file.name).suffix.lower())
 
     def contents(self, given: Metadata) -> Contents:
-        def work() -> Contents:
-            return parse(self.data, self.name, given)
-
+        """Parse the bytes. The contents of a slow format are cached."""
+        work = partial(parse, self.data, self.name, given)
         if not format_of(self.data, self.name).slow:
             return work()
         return self.remembered(("file contents", given.for_parsing()), work)
@@ -63,7 +55,7 @@ class _Snapshot:
 
 def _read_again(file: File, key: str, given: Metadata) -> Recording:
     with about(file.base_name):
-        snapshot = _Snapshot.of(file)
+        snapshot = Snapshot(file)
         if snapshot.key != key:
             raise InputError("It has changed since the data set was loaded. Load it again.")
         return snapshot.contents(given).recording(given)
@@ -73,7 +65,7 @@ def file_entry(file: File, given: Metadata, *, name: str) -> Entry:
     """Describe the recording in a file. All but a short text is parsed only the first time."""
     if given.label is None:
         raise InputError("It needs a label.")
-    snapshot, reading = _Snapshot.of(file), given.only("reading", "layout")
+    snapshot, reading = Snapshot(file), given.only("reading", "layout")
 
     def examine() -> tuple[Metadata, int, str]:
         contents = snapshot.contents(reading)
@@ -84,25 +76,21 @@ def file_entry(file: File, given: Metadata, *, name: str) -> Entry:
             raise no_rate_error(contents.rate_notes)
         return recording.metadata, recording.n_samples, recording_digest(recording)
 
-    stated, n_samples, summed = snapshot.remembered(("entry", reading, reading.origins), examine)
+    stated, n_samples, content = snapshot.remembered(("entry", reading, reading.origins), examine)
     return Entry(
         name=name,
         metadata=stated.overlaid(given.only("naming", "machine")),
         n_samples=n_samples,
         has_tachometer=reading.tacho_channel is not None,
-        digest=summed,
+        digest=content,
         read=partial(_read_again, file, snapshot.key, reading),
         file_digest=snapshot.key,
     )
 
 
-def file_info(file: File, given: Metadata | None = None) -> FileInfo:
-    """Like `inspect_file`, but remembered, and with errors that leave naming to the caller."""
-    snapshot, layout = _Snapshot.of(file), (given or Metadata()).for_parsing()
-    info = snapshot.remembered(
-        ("file info", layout), lambda: snapshot.contents(layout).info("", Metadata())
-    )
-    return replace(info, name=file.base_name)
+def file_info(file: File, layout: Metadata) -> FileInfo:
+    """Like `inspect_file`, but with errors that leave naming the file to the caller."""
+    return Snapshot(file).contents(layout.for_parsing()).info(file.base_name, Metadata())
 
 
 @after_fork

@@ -34,7 +34,7 @@ def with_guesses(catalog: Catalog) -> Catalog:
 
     Unless the uppermost folders are plainly the classes, the catalog gets a question too.
     """
-    members = {one.file: one for one in catalog.members if one.file and not one.passed_over}
+    members = {row.file: row for row in catalog.members if row.file and not row.passed_over}
     paths = _below_top(list(members))
     splits = {
         file: path[0] for file, path in paths.items() if path[1:] and path[0].lower() in SPLIT_NAMES
@@ -121,7 +121,7 @@ def _question(paths: list[Parts], depth: int) -> InputError | None:
     for path in paths:
         if state := _STATE.search(posixpath.splitext(path[-1])[0]):
             named[state[0].lower()].append(path)
-    everywhere = [its[0] for its in named.values() if _names_at(its, 0) == uppermost]
+    everywhere = [group[0] for group in named.values() if _names_at(group, 0) == uppermost]
     if len(everywhere) > 1:
         return _further_down(everywhere[1])
     subfolders = {path[:2] for path in paths if len(path) > 2}

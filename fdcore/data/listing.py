@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,44 +25,44 @@ def lists_tests(manifest: File) -> bool:
 def obey(
     manifests: Sequence[Manifest], files: Sequence[File], inside: Path | None
 ) -> tuple[list[Member], list[Manifest]]:
-    """Return a member for each row, file and unused manifest, and the manifests that rule.
-
-    A manifest with labels also chooses the data set, so it leaves out the other files near it.
-    """
-    rows = {one: _located(one, files, inside) for one in sorted(manifests, key=_rank)}
-    named = {manifest: {row.file for row in rows[manifest] if row.file} for manifest in rows}
-    better = {one: next((by for by in rows if _outranks(by, one, named)), None) for one in rows}
-    ruling = [manifest for manifest in rows if better[manifest] is None]
+    """Return a member for each row, file and unused manifest, and the manifests that rule."""
+    manifests = [_located(manifest, files, inside) for manifest in sorted(manifests, key=_rank)]
+    # Of those that outrank a manifest, the highest comes last and so is kept.
+    outranked = {low: high for low in manifests for high in manifests if _outranks(high, low)}
+    ruling = [manifest for manifest in manifests if manifest not in outranked]
     listed: dict[object, list[Member]] = {}
+    problems = {manifest.file: manifest.problem for manifest in ruling if manifest.problem}
     for manifest in ruling:
-        for key, its_rows in _by_file(rows[manifest]).items():
-            listed[key] = _overlaid(listed.pop(key, []), its_rows)
-    unused = [Member(one.file.name, one.file, problem=one.problem) for one in ruling if one.problem]
-    for manifest, by in better.items():
-        if by is None:
-            continue
+        for key, rows in _by_file(manifest.rows).items():
+            listed[key] = _overlaid(listed.pop(key, []), rows)
+    for low, high in outranked.items():
         # A manifest that came with the better one still describes the files that only it lists.
-        spare = named[manifest] - listed.keys() if by.file.drop == manifest.file.drop else set()
-        listed |= _by_file([row for row in rows[manifest] if row.file in spare])
-        if not spare:
-            problem = PassedOver(f"{by.file.name} is the manifest of these files.")
-            unused.append(Member(manifest.file.name, manifest.file, problem=problem))
+        if low.file.drop == high.file.drop and (spare := low.files - listed.keys()):
+            listed |= _by_file([row for row in low.rows if row.file in spare])
+        else:
+            problems[low.file] = PassedOver(f"{high.file.name} is the manifest of these files.")
     listed |= {file: [Member(file.name, file)] for file in files if file not in listed}
-    choosing = [manifest for manifest in ruling if manifest.labelled]
-    chosen = {file for manifest in choosing for file in named[manifest]}
-    given = {*files, *(manifest.file for manifest in choosing)}
-    for manifest in choosing:
+    for file in _not_chosen(files, [manifest for manifest in ruling if manifest.labelled]):
+        listed[file] = [replace(row, left_out="the manifest") for row in listed[file]]
+    members = [member for rows in listed.values() for member in rows]
+    members.sort(key=lambda member: bool(member.left_out))
+    members += [Member(file.name, file, problem=problem) for file, problem in problems.items()]
+    return members, ruling
+
+
+def _not_chosen(files: Sequence[File], labelled: Sequence[Manifest]) -> Iterator[File]:
+    """A manifest with labels also chooses the data set, so it leaves out the files near it."""
+    unlisted = set(files).difference(*(manifest.files for manifest in labelled))
+    for manifest in labelled:
         # One that is dropped beside zips speaks for all of them, and one in a zip for that zip.
         wrapper = manifest.file.wrapper
-        is_overall = not wrapper and any(file.wrapper for file in named[manifest])
+        is_overall = not wrapper and any(file.wrapper for file in manifest.files)
         # One that lies in a folder of its own speaks for the folders that it reaches into.
-        names = [file.name for file in (manifest.file, *named[manifest]) if file in given]
+        names = [file.name for file in (manifest.file, *manifest.files.intersection(files))]
         top = "".join(posixpath.commonprefix(names).rpartition("/")[:2])
-        for file in set(files) - chosen:
+        for file in unlisted:
             if (is_overall or file.wrapper == wrapper) and file.name.startswith(top):
-                listed[file] = [replace(row, left_out="the manifest") for row in listed[file]]
-    members = [member for its_rows in listed.values() for member in its_rows]
-    return [*sorted(members, key=lambda member: bool(member.left_out)), *unused], ruling
+                yield file
 
 
 def _rank(manifest: Manifest) -> tuple[int, bool, int, bool]:
@@ -71,15 +71,15 @@ def _rank(manifest: Manifest) -> tuple[int, bool, int, bool]:
     return file.drop or 0, manifest.labelled, -file.name.count("/"), is_usual
 
 
-def _outranks(one: Manifest, other: Manifest, named: Mapping[Manifest, set[File]]) -> bool:
-    if one.labelled != other.labelled or _rank(one) <= _rank(other):
+def _outranks(high: Manifest, low: Manifest) -> bool:
+    if high.labelled != low.labelled or _rank(high) <= _rank(low):
         return False
-    shares_files = bool(named[one] & named[other])
-    if one.file.drop != other.file.drop:
-        is_same_side = lists_tests(one.file) == lists_tests(other.file)
-        return is_same_side and (shares_files or not named[other])
-    is_test_set = lists_tests(other.file) and not shares_files
-    return one.labelled and _is_below(other.file, one.file) and not is_test_set
+    shares_files = bool(high.files & low.files)
+    if high.file.drop != low.file.drop:
+        is_same_side = lists_tests(high.file) == lists_tests(low.file)
+        return is_same_side and (shares_files or not low.files)
+    is_test_set = lists_tests(low.file) and not shares_files
+    return high.labelled and _is_below(low.file, high.file) and not is_test_set
 
 
 def _is_below(file: File, manifest: File) -> bool:
@@ -95,6 +95,7 @@ def _by_file(rows: Sequence[Member]) -> dict[object, list[Member]]:
 
 
 def _overlaid(under: list[Member], over: list[Member]) -> list[Member]:
+    """Merge two manifests' rows of one file. A single row holds for each of the other's."""
     if not under:
         return over
     count = len(over) if len(over) > 1 else len(under)
@@ -110,21 +111,24 @@ def _overlaid(under: list[Member], over: list[Member]) -> list[Member]:
     ]
 
 
-def _located(manifest: Manifest, files: Sequence[File], inside: Path | None) -> list[Member]:
+def _located(manifest: Manifest, files: Sequence[File], inside: Path | None) -> Manifest:
+    """Give each row its file, or the reason why it has none."""
     at = manifest.file
     if manifest.problem:  # Nothing says which of the files beside it needed its details.
         problem = InputError(f"The manifest {at.name} cannot be read. ", *manifest.problem.args)
         beside = (file for file in files if _is_below(file, at))
-        return [Member(file.name, file, problem=problem, listed_in=at) for file in beside]
+        rows = (Member(file.name, file, problem=problem, listed_in=at) for file in beside)
+        return replace(manifest, rows=tuple(rows))
     find = _on_disk(at, files, inside) if at.is_on_disk else _among(manifest, files)
-    rows = []
-    for row in manifest.rows:
+
+    def located(row: Member) -> Member:
         try:
             with about(row.name):
-                rows.append(replace(row, source=find(row)))
+                return replace(row, source=find(row))
         except InputError as error:
-            rows.append(replace(row, problem=row.problem or error))
-    return rows
+            return replace(row, problem=row.problem or error)
+
+    return replace(manifest, rows=tuple(map(located, manifest.rows)))
 
 
 def _on_disk(manifest: File, files: Sequence[File], inside: Path | None) -> Finder:
@@ -163,7 +167,7 @@ def _among(manifest: Manifest, files: Sequence[File]) -> Finder:
             if index[key]:
                 return min(index[key], key=lambda file: _distance(file, written, at))
         raise InputError(
-            f"{at.name} lists it, but it is not here{' as it was' * bool(row.checksum)}. "
+            f"{at.name} lists it, but it is not here{' as it was' if row.checksum else ''}. "
             "A manifest can name nothing outside the uploaded files or its zip."
         )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -42,13 +42,15 @@ def load_dataset(
     inside: str | Path | None = None,
     **options: Any,
 ) -> Dataset:
-    """Load a manifest, a folder or zip with a subfolder a class, or a name in `BUILT_IN`.
+    """Load labelled recordings.
 
-    A table of ready-cut windows, a row each with a label, is a data set too. A `pattern` such as
-    "{label}_{rpm}.mat" takes the labels and other facts from the names in a folder or zip.
-
-    The options are those of `read_recording`, and fill the cells that are empty. Without a
-    `channel`, all of a file's channels are used. With `inside`, only that folder is read.
+    Args:
+        source: A manifest, a folder or zip with a subfolder for each class, a table of ready-cut
+            windows, or a name in `BUILT_IN`.
+        pattern: Takes labels and other facts from the names of files, as in "{label}_{rpm}.mat".
+        inside: The only folder that may be read.
+        options: Those of `read_recording`, such as sample_rate, channel and rpm. They fill the
+            cells that are empty. Without a channel, all of a file's channels are used.
     """
     given = given_options(options)
     named = source if isinstance(source, Dataset) else _as_source(source)
@@ -57,30 +59,25 @@ def load_dataset(
             names = listed([*given.facts] or ["pattern"])
             raise InputError(f"This data set is complete as it is. Leave out {names}.")
         return named if isinstance(named, Dataset) else _built_in(named)
-    saved = dict(named.options)
-    pattern = pattern or saved.get("pattern")
-    saved.pop("pattern", None)
-    given = given_options(saved).overlaid(given)
+    saved = {"pattern": None, **named.options}
+    saved_pattern = saved.pop("pattern")
+    pattern, given = pattern or saved_pattern, given_options(saved).overlaid(given)
     path, root = Path(named.location).expanduser(), None if inside is None else Path(inside)
     with about(path.name or path):
         check_inside(path, root)
         path = Path(os.path.normpath(path.absolute()))
-        if not path.exists():
-            raise InputError(
-                "There is no such file or folder in ", path.parent,
-                f". The built-in data sets are {', '.join(BUILT_IN)}.",
-            )  # fmt: skip
         dataset = _at(path, root, given, pattern)
     numbers = {name: value for name, value in given.facts.items() if isinstance(value, float)}
-    return replace(
-        dataset,
-        source=Source(
-            str(path), given.cells() | numbers | ({"pattern": pattern} if pattern else {})
-        ),
-    )
+    used = given.cells() | numbers | ({"pattern": pattern} if pattern else {})
+    return replace(dataset, source=Source(str(path), used))
 
 
 def _at(path: Path, inside: Path | None, given: Metadata, pattern: str | None) -> Dataset:
+    if not path.exists():
+        raise InputError(
+            "There is no such file or folder in ", path.parent,
+            f". The built-in data sets are {', '.join(BUILT_IN)}.",
+        )  # fmt: skip
     files = list_files(path)
     is_one_file = path.is_file() and files[0].packed is None
     if pattern and is_one_file:
@@ -96,62 +93,52 @@ def _at(path: Path, inside: Path | None, given: Metadata, pattern: str | None) -
             "To load recordings without a manifest, give a folder with a subfolder for each class."
         )
     members, notes = _for_training(catalog)
-    return load_members(
-        members, name=path.name if path.is_dir() else path.stem, given=given, notes=notes
-    )
+    name = path.name if path.is_dir() else path.stem
+    return _load_members(members, name, given, notes)
 
 
 def _for_training(catalog: Catalog) -> tuple[list[Member], list[str]]:
     """Return the members that make the data set, and notes that name all the others."""
-    for question in catalog.questions:
-        raise question
-    members, left_out = [], defaultdict(list)
+    if catalog.questions:
+        raise catalog.questions[0]
+    members, loose, left_out = [], [], defaultdict(list)
     sides = {member.side for member in catalog.members if not member.left_out}
     for member in catalog.members:
+        is_loose = not (member.given.label or member.listed_in or member.problem)
         if member.left_out:
             left_out[f"{member.left_out.capitalize()} leaves out"].append(member.name)
         elif member.side == "test" and "train" in sides:
             left_out["The test manifest, to be loaded by itself, lists"].append(member.name)
-        elif member.passed_over or _is_prose(member):
+        elif member.passed_over or (is_loose and _is_prose(cast(File, member.file))):
             left_out["These files were passed over:"].append(member.name)
+        elif is_loose:
+            loose.append(member.name)
         else:
             members.append(member)
-    if not members:
-        raise InputError("It holds no recordings.")
-    if loose := [
-        one.name for one in members if not (one.given.label or one.listed_in or one.problem)
-    ]:
+    if loose:
         raise InputError(
             f"These files are in no class folder: {listed(loose)}. Put each recording in a "
             "subfolder named for its class, list them in a manifest, or give a ",
             SettingName("pattern"), " such as {label}_*.",
         )  # fmt: skip
-    return members, [
-        *catalog.notes,
-        *(f"{why} {listed(names)}." for why, names in left_out.items()),
-    ]
+    if not members:
+        raise InputError("It holds no recordings.")
+    notes = [f"{why} {listed(names)}." for why, names in left_out.items()]
+    return members, [*catalog.notes, *notes]
 
 
-def _is_prose(member: Member) -> bool:
+def _is_prose(file: File) -> bool:
     """Whether a file beside the class folders is a description rather than a recording."""
-    if member.given.label or member.listed_in or member.problem or not member.file:
-        return False
     try:
-        file_info(member.file)
+        file_info(file, Metadata())
     except InputError:
         return True
     return False
 
 
-def load_members(
-    members: Sequence[Member],
-    *,
-    name: str,
-    given: Metadata | None = None,
-    notes: Sequence[str] = (),
-) -> Dataset:
+def _load_members(members: list[Member], name: str, given: Metadata, notes: list[str]) -> Dataset:
     """Read the labelled members of a catalog. `given` fills in the facts that they lack."""
-    facts = _one_spelling(_filled([member.given for member in members], given or Metadata()))
+    facts = _one_spelling(_filled([member.given for member in members], given))
 
     def entry_of(index: int, channel: Sequence[str] | None = None) -> Entry:
         member = members[index]
@@ -167,9 +154,8 @@ def load_members(
             return explained(error)
 
     # Samples take up to four times the room in memory that they take in a file.
-    sizes = [4 * member.size for member in members]
-    attempts = thread_map(attempt, range(len(members)), size=sizes.__getitem__)
-    if max(sizes, default=0) < 4 * QUICK_BYTES:  # Threads would only take turns.
+    attempts = thread_map(attempt, range(len(members)), size=lambda index: 4 * members[index].size)
+    if all(member.size < QUICK_BYTES for member in members):  # Threads would only take turns.
         attempts = map(attempt, range(len(members)))
     outcomes = collect("Reading recordings", attempts, len(members))
     entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
@@ -186,10 +172,7 @@ def load_members(
             with about(entry.name):
                 check_lined_up(wanted, names)
     shared_units(entries)
-    notes = [*notes, *_partly_known(entries)]
-    if trimmed := [one.name for one in entries if one.metadata.start or one.metadata.stop]:
-        notes.append(f"Trimmed by start and stop: {listed(trimmed)}.")
-    return Dataset(tuple(entries), name, notes=tuple(notes))
+    return Dataset(tuple(entries), name, notes=(*notes, *_notes_on(entries)))
 
 
 def _joined(errors: list[FdcoreError]) -> FdcoreError:
@@ -221,19 +204,23 @@ def shared_units(entries: Sequence[Entry]) -> tuple[str, ...]:
     return tuple(first.get(place, "") for place in range(len(entries[0].units) if entries else 0))
 
 
-def _partly_known(entries: list[Entry]) -> list[str]:
+def _notes_on(entries: list[Entry]) -> Iterator[str]:
+    """Name the recordings that lack a fact which others have, and those that were trimmed."""
     lacking = {
-        "speed": [one.name for one in entries if not one.has_speed],
-        "bearing": [one.name for one in entries if not one.machine.bearing],
-        "teeth": [one.name for one in entries if not one.machine.gears],
-        "condition": [one.name for one in entries if not one.condition],
-        "specimen": [one.name for one in entries if not one.specimen],
+        "speed": [entry.name for entry in entries if not entry.has_speed],
+        "bearing": [entry.name for entry in entries if not entry.machine.bearing],
+        "teeth": [entry.name for entry in entries if not entry.machine.gears],
+        "condition": [entry.name for entry in entries if not entry.condition],
+        "specimen": [entry.name for entry in entries if not entry.specimen],
     }
-    return [
-        f"The {fact} of {listed(names)} must be given too, or that of the others goes unused."
-        for fact, names in lacking.items()
-        if 0 < len(names) < len(entries)
-    ]
+    for fact, names in lacking.items():
+        if 0 < len(names) < len(entries):
+            yield (
+                f"The {fact} of {listed(names)} must be given too, or that of the others goes "
+                "unused."
+            )
+    if trimmed := [entry.name for entry in entries if entry.metadata.start or entry.metadata.stop]:
+        yield f"Trimmed by start and stop: {listed(trimmed)}."
 
 
 def _as_source(source: object) -> Source:
@@ -262,7 +249,7 @@ def _built_in(source: Source) -> Dataset:
     from fdcore.data import cwru
 
     cwru.download(name)
-    dataset = load_members(cwru.members(name), name=BUILT_IN[name])
+    dataset = _load_members(cwru.members(name), BUILT_IN[name], Metadata(), [])
     return replace(dataset, source=Source(name), citation=cwru.CITATION)
 
 
@@ -275,10 +262,11 @@ def _filled(rows: list[Metadata], given: Metadata) -> list[Metadata]:
 
 
 def _one_spelling(rows: list[Metadata]) -> list[Metadata]:
+    """Make Worn and worn one class, and likewise for conditions and other names."""
     for name in COLUMNS.keys() - OPTIONS - set(WATCHING):
         spelt = one_spelling(filter(None, (getattr(row, name) for row in rows)))
-        changes: dict[Any, Any] = {old: {name: new} for old, new in spelt.items() if old != new}
-        rows = [
-            replace(row, **new) if (new := changes.get(getattr(row, name))) else row for row in rows
-        ]
+        for index, row in enumerate(rows):
+            written = getattr(row, name)
+            if written and spelt[written] != written:
+                rows[index] = replace(row, **{name: spelt[written]})
     return rows

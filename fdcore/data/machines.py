@@ -48,9 +48,10 @@ class Take:
 
 @dataclass(eq=False)
 class _Series:
-    """`places` are its dates or else its counters, in order. A stated asset is its one folder.
+    """Files whose names differ only in a date or a counter. A stated asset is its one folder.
 
-    `namesakes` are the series of other times whose names agree with its own.
+    `places` are its dates or else its counters, in order. `words` are those of its names, and
+    `namesakes` the series of other times whose names agree with its own.
     """
 
     wrapper: str
@@ -87,17 +88,18 @@ class _Series:
     def kind(self) -> str:
         return type(next(iter(self.places), None)).__name__
 
-    def is_named_in(self, other: _Series) -> bool:
-        return other.words.issuperset(map(plain_name, self.names))
+    def agrees_with(self, other: _Series) -> bool:
+        """Whether all the names of one are among the words of the other."""
+        is_named_there = other.words.issuperset(map(plain_name, self.names))
+        return is_named_there or self.words.issuperset(map(plain_name, other.names))
 
     def likeness(self, other: _Series) -> tuple[bool, int]:
-        """Whether their names agree, and how many words they share."""
-        return self.is_named_in(other) or other.is_named_in(self), len(self.words & other.words)
+        return self.agrees_with(other), len(self.words & other.words)
 
     def runs_beside(self, other: _Series) -> bool:
         """Whether each has a recording within the other's span, which one late file has not."""
         if self.kind != other.kind or not self.places:
-            return not self.likeness(other)[0]
+            return not self.agrees_with(other)
         return _reaches(self.places, other.places) and _reaches(other.places, self.places)
 
 
@@ -106,9 +108,11 @@ _Machine = list[_Series]
 
 def by_machine(takes: Sequence[Take], same_machine: bool | None) -> dict[str, list[Take]]:
     """Group recordings by the name of their machine. `same_machine` answers any question."""
-    every_series, machines = _series(takes), list[_Machine]()
-    for series in every_series:
-        if earlier := _continued(series, machines, every_series, same_machine):
+    every_series = _series(takes)
+    machines = [[series] for series in every_series if series.is_stated]
+    unstated = [series for series in every_series if not series.is_stated]
+    for series in unstated:
+        if earlier := _continued(series, machines, unstated, same_machine):
             earlier.append(series)
         else:
             machines.append([series])
@@ -134,80 +138,92 @@ def _reaches(places: list[Any], span: list[Any]) -> bool:
     return first < len(places) and places[first] <= span[-1]
 
 
-def _series(takes: Sequence[Take]) -> list[_Series]:
-    assets = {take.member.given.asset for take in takes} - {None}
-    shared = len(posixpath.commonprefix([[*map(plain_name, take.folders)] for take in takes]))
+def _machine_stems(takes: Sequence[Take], n_shared: int) -> list[str]:
+    """Return what each file's own name says of its machine, or "" if it may be a mere remark.
+
+    A name counts if it recurs, or is also that of a folder or a stated asset.
+    """
     counts = Counter(stem for take in takes for stem in set(map(plain_name, take.stems)))
     known = {stem for stem, count in counts.items() if count >= FEWEST_OF_A_SERIES}
-    known |= {plain_name(name) for take in takes for name in (take.wrapper, *take.folders)}
-    known = (known | {plain_name(str(asset)) for asset in assets}) - {""}
-    stems = [[stem for stem in take.stems if plain_name(stem) in known] for take in takes]
-    n_named = sum(
-        bool(own or take.folders[shared:]) for take, own in zip(takes, stems, strict=True)
-    )
-    found: dict[tuple[object, ...], _Series] = {}
-    for take, own in zip(takes, stems, strict=True):
-        # A rare name is a new machine's only where the other files go by their machines too.
-        if not take.folders[shared:] and 2 * n_named > len(takes):
-            own += take.stems[-1:]
-        stem = next(iter(own), "")
+    for take in takes:
+        known.update(map(plain_name, (take.wrapper, *take.folders, take.member.given.asset or "")))
+    known.discard("")
+    stems = [next((stem for stem in take.stems if plain_name(stem) in known), "") for take in takes]
+    pairs = list(zip(takes, stems, strict=True))
+    # A rare name is a new machine's only where the other files go by their machines too.
+    if 2 * sum(bool(stem or take.folders[n_shared:]) for take, stem in pairs) <= len(takes):
+        return stems
+    return [stem if stem or take.folders[n_shared:] else take.stems[-1] for take, stem in pairs]
+
+
+def _series(takes: Sequence[Take]) -> list[_Series]:
+    """Return the series of stated assets, and then the others in the order of their starts."""
+    has_assets = any(take.member.given.asset for take in takes)
+    n_shared = len(posixpath.commonprefix([[*map(plain_name, take.folders)] for take in takes]))
+    by_name: dict[tuple[object, ...], _Series] = {}
+    for take, stem in zip(takes, _machine_stems(takes, n_shared), strict=True):
         new = _Series(take.wrapper, take.folders, stem)
         if asset := take.member.given.asset:
             new = _Series("", (asset,), is_stated=True)
-        elif take.member.listed_in and not assets:  # Such a manifest orders one machine's files.
+        elif take.member.listed_in and not has_assets:  # That manifest orders one machine's files.
             new = _Series("", take.folders if take.is_dated else ())
         key = (new.is_stated, *map(plain_name, (new.wrapper, *new.folders, new.stem)))
-        series = found.setdefault(key, new)
+        series = by_name.setdefault(key, new)
         series.takes.append(take)
         series.words |= {*map(plain_name, (take.wrapper, *new.folders, *take.folders))} - {""}
         series.words |= _words(stem)
-    for series in found.values():
+    every_series = list(by_name.values())
+    for series in every_series:
         dates: list[Any] = [take.time for take in series.takes if take.is_dated]
         series.places = sorted(dates or {take.counter for take in series.takes} - {None})
-        if len(found) > 1 and not series.is_stated:
-            series.folders = series.folders[shared:]
-    named = [series for series in found.values() if series.names and not series.is_stated]
-    for series in found.values():
+        if len(every_series) > 1 and not series.is_stated:
+            series.folders = series.folders[n_shared:]
+    named = [series for series in every_series if series.names and not series.is_stated]
+    for series in every_series:
         apart = (other for other in named if not series.runs_beside(other))
-        series.namesakes = [other for other in apart if series.likeness(other)[0]]
-    return sorted(found.values(), key=lambda one: (not one.is_stated, one.kind, one.places[:1]))
+        series.namesakes = [other for other in apart if series.agrees_with(other)]
+    return sorted(every_series, key=lambda each: (not each.is_stated, each.kind, each.places[:1]))
 
 
 def _continued(
     series: _Series, machines: list[_Machine], rivals: list[_Series], answer: bool | None
 ) -> _Machine | None:
     """Return the machine that a series continues, or None if it begins another."""
-    if series.is_stated:
-        return None
-    rivals = [rival for rival in rivals if rival is not series and not rival.is_stated]
-    doubtful = _likest(series, machines)
-    if len(doubtful) != 1 or not series.likeness(doubtful[0][0])[0]:
-        ended = [machine for machine in machines if _has_ended(machine, series)]
-        if len(machines) == 1 and not any(map(series.runs_beside, machines[0])):
-            # Beside one long history, a stray file may be misnamed.
-            ended = machines if len(_places(machines[0])) >= FEWEST_OF_A_SERIES else []
-        doubtful = [one for one in _likest(series, ended) if not _is_contested(one, series, rivals)]
-    elif any(map(series.runs_beside, machine := doubtful[0])):
-        # Counters may begin anew in each folder, and a later zip may fill gaps in a history.
-        first = machine[0]
-        restarts = series.kind != "datetime" and series.stem == first.stem
-        fills_in = series.wrapper != first.wrapper and series.named_folders + first.named_folders
-        is_doubtful = series.ending == first.ending and (restarts or fills_in)
-        doubtful = [machine] if is_doubtful or _has_ended(machine, series) else []
+    likest = _likest(series, machines)
+    if len(likest) != 1 or not series.agrees_with(likest[0][0]):
+        ended = _likest(series, _ended_before(series, machines))
+        doubtful = [machine for machine in ended if not _is_contested(machine, series, rivals)]
+    elif any(map(series.runs_beside, likest[0])):
+        doubtful = likest if _may_overlap(likest[0], series) else []
     else:
-        return None if _is_contested(machine, series, rivals) else machine
+        return None if _is_contested(likest[0], series, rivals) else likest[0]
     if not doubtful or answer is False:
         return None
     if answer and len(doubtful) == 1:
         return doubtful[0]
-    olds = " or ".join(machine[0].full_title for machine in doubtful)
+    earlier = " or ".join(machine[0].full_title for machine in doubtful)
     how = "Say which with " if len(doubtful) == 1 else "Keep them apart with "
     raise InputError(
-        f"The files named {series.full_title} could continue those named {olds}, "
+        f"The files named {series.full_title} could continue those named {earlier}, "
         f"or be of another machine. {how}",
         SettingName("same_machine"),
         ", or give each file its asset in a manifest.",
     )
+
+
+def _ended_before(series: _Series, machines: list[_Machine]) -> list[_Machine]:
+    if len(machines) == 1 and not any(map(series.runs_beside, machines[0])):
+        # Beside one long history, a stray file may be misnamed.
+        return machines if len(_places(machines[0])) >= FEWEST_OF_A_SERIES else []
+    return [machine for machine in machines if _has_ended(machine, series)]
+
+
+def _may_overlap(machine: _Machine, series: _Series) -> bool:
+    """Counters may begin anew in each folder, and a later zip may fill gaps in a history."""
+    first = machine[0]
+    restarts = series.kind != "datetime" and series.stem == first.stem
+    fills_in = series.wrapper != first.wrapper and any(series.named_folders + first.named_folders)
+    return (series.ending == first.ending and (restarts or fills_in)) or _has_ended(machine, series)
 
 
 def _likest(series: _Series, machines: list[_Machine]) -> list[_Machine]:
@@ -217,13 +233,14 @@ def _likest(series: _Series, machines: list[_Machine]) -> list[_Machine]:
 
 
 def _places(machine: _Machine) -> list[Any]:
-    return sorted(place for one in machine if one.kind == machine[0].kind for place in one.places)
+    alike = (series for series in machine if series.kind == machine[0].kind)
+    return sorted(place for series in alike for place in series.places)
 
 
 def _has_ended(machine: _Machine, series: _Series) -> bool:
     """Whether a machine's files stop where a series begins. A few may be in both."""
     first = machine[0]
-    later = [one for one in first.namesakes if one is not series and one not in machine]
+    later = [other for other in first.namesakes if other not in (*machine, series)]
     places = _places([*machine, *later])
     if first.kind != series.kind or len(places) < FEWEST_OF_A_SERIES:
         return False
@@ -240,7 +257,7 @@ def _is_contested(machine: _Machine, series: _Series, rivals: list[_Series]) -> 
         and rival.likeness(machine[0]) >= series.likeness(machine[0])
         and not any(map(rival.runs_beside, machine))
         for rival in rivals
-        if rival not in machine
+        if rival not in (*machine, series)
     )
 
 

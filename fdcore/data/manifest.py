@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fdcore.core.errors import InputError, about
@@ -50,6 +51,11 @@ class Manifest:
     unused_columns: tuple[str, ...] = ()
     problem: InputError | None = None
 
+    @cached_property
+    def files(self) -> set[File]:
+        """The files of its rows, once those have been looked for."""
+        return {row.file for row in self.rows if row.file}
+
 
 def is_manifest(head: bytes) -> bool:
     """Whether a file that begins with these `HEAD_BYTES` lists other files."""
@@ -62,9 +68,10 @@ def is_manifest(head: bytes) -> bool:
 
 
 def read_manifest(file: File) -> Manifest:
-    found = _find_header(_decoded(file.read(HEAD_BYTES)))
-    assert found is not None
-    delimiter, skipped, labelled = found
+    """Read a file that `is_manifest`."""
+    layout = _find_header(_decoded(file.read(HEAD_BYTES)))
+    assert layout is not None
+    delimiter, skipped, labelled = layout
     try:
         limits.check_limit("bytes", file.size, MAX_MANIFEST_BYTES)
         lines = io.StringIO(_decoded(file.read()), newline="").readlines()
@@ -149,12 +156,12 @@ def _rows(
 
     try:
         with about(file.name):
-            found = find_columns(header)
+            recognised = find_columns(header)
     except InputError as error:
         return tuple(bad_row(number, error) for number in body), ()
     columns = {
         index: name
-        for index, name in found.items()
+        for index, name in recognised.items()
         if name not in LAYOUT
         or _fits(name, {"".join(row[index : index + 1]) for row in body.values()})
     }

@@ -12,7 +12,7 @@ _PATH = ManifestColumn(
     "naming", "File", "Its file.", spellings="file filename filepath", lookalikes=""
 )
 MANIFEST_COLUMNS = {"path": _PATH, **COLUMNS}
-NUMBER_COLUMNS = {name: one.units for name, one in COLUMNS.items() if one.units is not None}
+NUMBER_COLUMNS = {name: fact.units for name, fact in COLUMNS.items() if fact.units is not None}
 # A speed is a number or a range, so tables and forms keep it as text.
 QUANTITY_COLUMNS = {**NUMBER_COLUMNS, "rpm": RPM_UNITS}
 _SPELLINGS = {plain_name(name): name for name in (VERSION_COLUMN, CHECKSUM_COLUMN)} | {

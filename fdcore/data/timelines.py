@@ -18,6 +18,8 @@ from fdcore.data.readers.file_times import stated_time
 from fdcore.data.spelling import plain_name
 from fdcore.data.times import Time, is_day_first, past_midnight, read_times
 
+_UNDATED = "Its time is unknown, unlike the others'. Name it as they are named."
+
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
@@ -48,12 +50,12 @@ def timelines(
     failures = [Failure(m.name, m.problem) for m in members if m.problem and id(m) not in placed]
     positions = {take: position for position, take in enumerate(takes)}
     machines = by_machine(takes, same_machine)
-    found = []
+    histories = []
     for asset in sorted(machines, key=natural_order):
-        timeline, undated = _in_order(asset, sorted(machines[asset], key=positions.__getitem__))
-        found.append(timeline)
-        failures += undated
-    return found, failures
+        timeline = _in_order(asset, sorted(machines[asset], key=positions.__getitem__))
+        histories.append(timeline)
+        failures += [Failure(m.name, m.problem or InputError(_UNDATED)) for m in timeline.undated]
+    return histories, failures
 
 
 def _takes(members: Sequence[Member], day_first: bool | None) -> list[Take]:
@@ -82,7 +84,7 @@ def _written_time(member: Member) -> str:
     return ""
 
 
-def _in_order(asset: str, takes: list[Take]) -> tuple[Timeline, list[Failure]]:
+def _in_order(asset: str, takes: list[Take]) -> Timeline:
     """Among dated recordings, one without a date is left out. If most have none, none has."""
     kind = Counter(type(take.time) for take in takes).most_common(1)[0][0]
     odd = [take.member for take in takes if kind not in (type(take.time), type(None))]
@@ -95,10 +97,8 @@ def _in_order(asset: str, takes: list[Take]) -> tuple[Timeline, list[Failure]]:
     times: list[Any] = [take.time if kind is type(take.time) else None for take in takes]
     if kind is timedelta:
         times = past_midnight(times) or [None] * len(times)
-    error = InputError("Its time is unknown, unlike the others'. Name it as they are named.")
     folders = {"/".join(take.folders): None for take in takes if not take.member.listed_in}
     note = f"The folders {listed([*filter(None, folders)])} were taken for one machine."
     notes = (note,) if len({*map(plain_name, folders)} - {""}) > 1 else ()
     members = tuple(take.member for take in takes)
-    timeline = Timeline(asset, members, tuple(times), notes, tuple(odd))
-    return timeline, [Failure(member.name, member.problem or error) for member in odd]
+    return Timeline(asset, members, tuple(times), notes, tuple(odd))

@@ -118,6 +118,8 @@ def test_a_later_manifest_replaces_the_order_or_adds_its_own_files():
     assert reasons(table) == {"a.csv": "b.csv is the manifest of these files."}
     table = drop([*files("bent/1", start=9), ("c.csv", listing(["bent/1"]))], onto=table)
     assert ticked(table) == ["worn/1", "good/2", "bent/1"]
+    table = drop({"d.csv": listing(["good/2", "worn/1"])}, onto=table)
+    assert set(reasons(table).values()) == {"d.csv is the manifest of these files."}
 
 
 def test_a_manifest_without_labels_leaves_them_to_the_folders():

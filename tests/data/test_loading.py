@@ -27,7 +27,7 @@ def test_loading_again_parses_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(entries, "QUICK_BYTES", 0)
     first = load(tmp_path, CLEAN)
     first[0].load()
-    monkeypatch.setattr(entries, "parse", None)
+    monkeypatch.setattr(entries, "parse", lambda *_: pytest.fail("It was parsed again."))
     again = load(tmp_path, CLEAN)
     assert again.digest == first.digest
     np.testing.assert_array_equal(again.entries[0].load().signals, [noise(0)])

@@ -201,11 +201,9 @@ def show_out_of_date(reason: str = "The settings or data have changed.") -> None
 def show_other_pages_jobs() -> None:
     """Offer Cancel for each job that the page, which must have been drawn, does not show."""
     kept = workspace()
-    elsewhere = {
-        name: job for name, job in kept.jobs.items() if job.active and name not in kept.screen.drawn
-    }
-    if elsewhere:
-        _watch_briefly(elsewhere)
+    for name, job in list(kept.jobs.items()):
+        if job.active and name not in kept.screen.drawn:
+            _watch_briefly(name, job)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -228,13 +226,12 @@ def _watch(name: str, job: Job, *, is_outdated: Callable[[], bool]) -> None:
 
 
 @st.fragment(run_every=2 * POLL_SECONDS)
-def _watch_briefly(jobs: dict[str, Job]) -> None:
-    for name, job in jobs.items():
-        if not job.active:
-            st.rerun()
-        tasks = list(job.monitor.tasks)
-        st.progress(_share(tasks[0]) if tasks else 0, f"{job.page}: {literal(job.title)}")
-        st.button("Cancel", key=f"cancel-elsewhere-{name}", on_click=job.cancel)
+def _watch_briefly(name: str, job: Job) -> None:
+    if not job.active:
+        st.rerun()
+    tasks = list(job.monitor.tasks)
+    st.progress(_share(tasks[0]) if tasks else 0, f"{job.page}: {literal(job.title)}")
+    st.button("Cancel", key=f"cancel-elsewhere-{name}", on_click=job.cancel)
 
 
 def _status(job: Job) -> str:

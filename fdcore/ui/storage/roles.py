@@ -22,12 +22,12 @@ class Use(NamedTuple):
 
 def column_uses(info: FileInfo, cells: Mapping[str, Any]) -> dict[str, Use]:
     """Say how each column is used, given the filled cells of the file's row."""
-    columns = {one.name: one for one in (*info.others, *info.channels)}
-    uses = {
-        name: Use(one.role if one in info.others and one.role in ROLES else UNUSED, one.unit)
-        for name, one in columns.items()
+    columns = {column.name: column for column in (*info.others, *info.channels)}
+    uses = {name: Use(UNUSED, column.unit) for name, column in columns.items()}
+    uses |= {
+        other.name: Use(other.role, other.unit) for other in info.others if other.role in ROLES
     }
-    names = [*info.channel_names, *(one.name for one in info.others)]
+    names = [*info.channel_names, *(other.name for other in info.others)]
     with suppress(InputError):  # Loading will say what is wrong with a cell.
         tacho = pick_channels(names, cells["tacho_channel"]) if "tacho_channel" in cells else []
         chosen = pick_channels(names, cells.get("channel", range(len(info.channels))))
@@ -42,13 +42,10 @@ def column_uses(info: FileInfo, cells: Mapping[str, Any]) -> dict[str, Use]:
 def cells_for(uses: Mapping[str, Use], name: str, new: Use) -> dict[str, str | None]:
     """Return the cells that give one column another role or unit, and leave the rest as is."""
     old = uses[name]
-    if (
-        new.unit
-        and new.unit != old.unit
-        and new.unit not in (SECONDS if new.role == "time" else UNITS)
-    ):
+    allowed = SECONDS if new.role == "time" else UNITS
+    if new.unit not in ("", old.unit, *allowed):
         raise InputError(f"{new.unit} is no unit of a column whose role is {new.role}.")
-    signals = {n: one.unit for n, one in (dict(uses) | {name: new}).items() if one.role == "signal"}
+    signals = {key: use.unit for key, use in {**uses, name: new}.items() if use.role == "signal"}
     if not signals:
         raise InputError("At least one column must be a signal.")
     units = [unit_named(unit) for unit in signals.values()]

@@ -203,7 +203,8 @@ def _size(folder: Path) -> int:
 def _checked_size(content: bytes, room: float) -> int:
     size = len(content)
     with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
-        size = max(size, sum(one.file_size for one in zipfile.ZipFile(BytesIO(content)).infolist()))
+        packed = zipfile.ZipFile(BytesIO(content)).infolist()
+        size = max(size, sum(file.file_size for file in packed))
     if size > room:
         raise InputError(
             f"It takes {size / 1e6:,.1f} MB, and this server has room for "
