@@ -35,6 +35,8 @@ def logged(folder, top, row, step=1.0):
         ("t,a,b", "{t},{x},{y}", 2e-7, 5e6),
         ("time,a,b", "{t},{x},{y}", 0.05, None),
         ("time,a,b", "{t},{x},{y}", 1 / 8_640_000, None),
+        ("time,a,b", "{t},{x},{y}", 1 / 86_400, None),
+        ("srate: 500\na,b", "{x},{y}", 1, 500),
         ("dt = 0.002\na,b", "{x},{y}", 1, 500),
         ("Sample rate: 256 kSa/s\na,b", "{x},{y}", 1, 256_000),
         ("Sample rate: 256 kilohertz\na,b", "{x},{y}", 1, None),
@@ -100,6 +102,10 @@ def test_what_is_not_one_time_record_is_refused(tmp_path, top, row, cause):
         read_recording(logged(tmp_path, top, row))
 
 
+def test_a_label_may_change_its_letter_case(tmp_path):
+    assert read_recording(logged(tmp_path, "a,label\n0.5,Good ", "{x},good")).n_samples == 121
+
+
 @pytest.mark.parametrize("top", ["", "Czas [s],a"])
 def test_times_that_restart_and_counters_that_wrap_are_no_signals(tmp_path, top):
     def read(step):
@@ -150,6 +156,11 @@ def test_labview_segments_are_joined_unless_time_is_lost(tmp_path, decimal, with
     assert (recording.channel_names, recording.sample_rate) == (("a", "b"), 500)
     with pytest.raises(InputError, match="segment in row 103 does not start where"):
         read([0, 0.08, 0.162])
+
+
+def test_spaces_may_end_labview_s_lines(tmp_path):
+    path = one_file(tmp_path, lvm([0, 0.08, 0.16]).replace("\r", " \r"), "run.lvm")
+    np.testing.assert_array_equal(read_recording(path).signals, SIGNALS)
 
 
 def test_a_flaw_in_a_later_labview_segment_is_named_by_its_own_row(tmp_path):

@@ -225,6 +225,7 @@ def test_known_answers(tmp_path, text, expected):
         ("x\ty\n1,234\t987\n2,345\t1,001\n", "thousands or decimals"),
         ("0,5,-0,25\n-0,75,1,5\n", "both its columns and its decimals"),
         ("1.5 2.5 3.5\n" * 20 + "1.5 3.5\n1.5 2.5 3.5\n", "row 21"),
+        ("1.5 2.5\n0.5 1.5\n" * 10 + "1.5 NaN\n2.5\n1.5 2.5\n", "row 21"),
         ("x,y,z\n,0.5,1.5\n,0.25,2.5\n", "x has no value in row 2"),
         (timed(range(50), "Frequency (Hz),amplitude"), "a spectrum"),
         ("acc\nabout 0.1257\n0.5\n-0.25\n", "'about 0.1257'.* row 2"),

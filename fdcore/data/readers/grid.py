@@ -18,7 +18,7 @@ from fdcore.data.readers.header import Header, in_scalars, in_titles
 from fdcore.data.readers.layout import Layout, as_line, numbered_header
 from fdcore.data.readers.table import LABEL, MAX_SETTINGS, Column, Place, Table, is_time_name
 from fdcore.data.readers.timing import MIN_ROWS
-from fdcore.data.spelling import plain_name
+from fdcore.data.spelling import folded, plain_name
 
 MIN_WINDOW = 64
 _SENSOR = re.compile(r"(sensor|channel|axis|variable|signal)(id|name|type)?")
@@ -111,7 +111,9 @@ def _read_series(
         elif name and not is_time_name(name) and pd.isna(cells).all():
             empty.append(Column(name, np.full(len(cells), np.nan), cells=pd.Series(cells)))
         elif _is_label(name, given.label_column):
-            columns.append(Column(name, pd.Series(cells).ffill().bfill().factorize()[0]))
+            codes, labels = pd.Series(cells).ffill().bfill().factorize()
+            classes, _ = labels.map(lambda label: folded(text_of(label))).factorize()
+            columns.append(Column(name, classes[codes]))
         elif pd.notna(cells).any():
             if pd.notna(cells).all():
                 _check_one_sensor(name, pd.factorize(cells)[0], place)

@@ -58,7 +58,7 @@ def read(data: bytes, given: Metadata) -> Table:
             raise InputError(f"The segment in row {row} {flaw}. Save it as a file of its own.")
     # Blank lines take the place of the headers, so that errors name the file's own rows.
     body = _HEADER.sub(lambda header: "\n" * header[0].count("\n"), whole[headers[0].end() :])
-    body, first = re.sub(r"(?m)^[\t,;]+$", "", body), segments[0]
+    body, first = re.sub(r"(?m)^[\t,; ]+$", "", body), segments[0]
     top = whole[: headers[0].start()] + "\n" * headers[0][0].count("\n") + headers[0][1]
     table = text.read((top + body).encode(), replace(given, encoding="utf-8"))
     counts, units, steps = (

@@ -94,10 +94,10 @@ def rate_of(measured: Timing, seconds: float) -> float | None:
 def is_in_seconds(rate: float) -> bool:
     """Whether times without a unit count as seconds, given the rate that this would make.
 
-    A longer step is as likely to be in milliseconds. Hours and days give megahertz that are
-    multiples of 3,600.
+    A longer step is as likely to be in milliseconds. Days, such as a spreadsheet's dates, give
+    multiples of 86,400, and hours give megahertz that are multiples of 3,600.
     """
-    return 99 <= rate <= 1.01e6 or (1e6 < rate <= 1.01e7 and round(rate) % 3600 > 0)
+    return 99 <= rate <= 1.01e7 and round(rate) % (86_400 if rate <= 1.01e6 else 3600) > 0
 
 
 def mostly_rises(values: np.ndarray) -> bool:
