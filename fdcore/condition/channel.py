@@ -9,15 +9,16 @@ import numpy as np
 
 from fdcore.condition import policy
 from fdcore.condition.lookalikes import electrical_reading, other_reading
-from fdcore.condition.meter import HarmonicFamily, measure
-from fdcore.condition.unknown_bearing import HIGHEST_ORDER, likely_part, unexplained_families
+from fdcore.condition.meter import HarmonicFamily, Spectra, measure
+from fdcore.condition.unknown_bearing import HIGHEST_ORDER, likely_part, unexplained_family
 from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Verdict
 from fdcore.core.checks import Floats
 from fdcore.core.display import Displayable
+from fdcore.data.spectrum import USUAL_ORDERS, ChannelSpectrum, converted
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
 from fdcore.machinery.lines import MAINS, LineSpectra, envelope_lines
 from fdcore.machinery.machine import Machine
-from fdcore.machinery.signatures import SIGNATURES, Comb, marked_orders
+from fdcore.machinery.signatures import SIGNATURES, marked_orders
 from fdcore.machinery.steady import FEWEST_TURNS, Speed, SteadySignal
 
 if TYPE_CHECKING:
@@ -37,19 +38,19 @@ class ChannelEvidence(Displayable):
     speed: Speed
     expected: dict[str, float]
     """The frequency in Hz of each fault that lines alone can name."""
-    spectrum: EnvelopeSpectrum
-    reasons: tuple[Reason, ...]
-    measured: dict[str, list[HarmonicFamily]] = field(default_factory=dict)
+    measured: dict[str, list[HarmonicFamily]]
     """A family for each comb of each fault, as far as the recording can be judged."""
+    velocity: ChannelSpectrum | None
+    """The signal's own spectrum against orders, if it could be measured."""
+    spectrum: EnvelopeSpectrum
+    line_depths: Floats = field(default_factory=lambda: np.empty(0))
+    """The depth of the lines in any band at the frequencies of `spectrum`, if they were sought."""
+    reasons: tuple[Reason, ...] = ()
     fault: str | None = None
     """A name in `SIGNATURES`, such as inner, or None unless the evidence is clear."""
     suspected: str | None = None
     """Where no fault is named: one whose lines are worth watching, but prove nothing."""
     stopped: bool = False
-    line_depths: Floats = field(default_factory=lambda: np.empty(0))
-    """The depth of the lines in any band, at the frequencies of `spectrum`."""
-    order_spectrum: tuple[float, Floats] | None = None
-    """The step in orders and the amplitudes of the signal's own spectrum."""
 
     @property
     def is_judged(self) -> bool:
@@ -68,6 +69,11 @@ class ChannelEvidence(Displayable):
             for fault, families in self.measured.items()
             if fault in self.expected
         }
+
+    @property
+    def family(self) -> HarmonicFamily | None:
+        """The lines of the fault that is named or suspected."""
+        return self.families.get(self.fault or self.suspected or "")
 
     @property
     def verdict(self) -> Verdict:
@@ -121,42 +127,43 @@ def _doubts_of(speed: Speed) -> tuple[Reason, ...]:
     return (Reason(kind if speed.track.unsure else "contradicted speed", **facts),)
 
 
-def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> ChannelEvidence:
+def examine_channel(
+    run: SteadySignal, machine: Machine, unit: str, *, stopped: bool
+) -> ChannelEvidence:
     """Measure each signature that the machine's facts allow."""
     speed = run.speed
-    combs = {fault: own for fault, entry in SIGNATURES.items() if (own := entry.combs(machine))}
     expected = {
-        fault: own[0].order * speed.hertz
-        for fault, own in combs.items()
-        if not SIGNATURES[fault].in_healthy
+        fault: combs[0].order * speed.hertz
+        for fault, signature in SIGNATURES.items()
+        if not signature.in_healthy and (combs := signature.combs(machine))
     }
     orders = marked_orders(replace(machine, gears=None))
     marks = {name: order * speed.hertz for name, order in orders.items()}
-    highest = _highest_line(combs, "envelope") * speed.hertz
-    shafts = np.multiply(machine.gears.shaft_orders if machine.gears else [1], speed.hertz)
+    highest = _highest_line(machine, "envelope") * speed.hertz
+    shafts = machine.gears.shaft_frequencies(speed.rpm) if machine.gears else [speed.hertz]
 
     def measured_in(lines: LineSpectra, shows_in: str) -> dict[str, list[HarmonicFamily]]:
         return {
-            fault: [measure(lines, SIGNATURES[fault], comb, speed) for comb in own]
-            for fault, own in combs.items()
-            if SIGNATURES[fault].shows_in == shows_in
+            fault: [measure(lines, fault, comb, speed) for comb in combs]
+            for fault, signature in SIGNATURES.items()
+            if signature.shows_in == shows_in and (combs := signature.combs(machine))
         }
 
     # The signal's own lines need a far lower sample rate than the envelope's.
-    measured, order_spectrum = {}, None
+    measured, velocity = {}, None
     if not (stopped or why_unusable(run, least_rate=3 * speed.hertz)):
-        reach = max(highest, _highest_line(combs, "spectrum") * speed.hertz)
+        reach = max(highest, _highest_line(machine, "spectrum") * speed.hertz)
         signal = run.lines(up_to=1.1 * reach).without(shafts)
         measured = measured_in(signal, "spectrum")
-        order_spectrum = signal.step / speed.hertz, signal.amplitudes(0)
+        amplitudes = converted(signal.amplitudes(0), signal.frequencies, unit, "velocity")
+        velocity = ChannelSpectrum(signal.step / speed.hertz, *amplitudes, USUAL_ORDERS)
     problem = why_unusable(run, least_rate=BAND_MARGIN * highest)
     if stopped or problem:
         plain = replace(demodulate(run.signal, sample_rate=run.sample_rate), marks=marks)
-        reasons = (problem,) if problem else ()
-        evidence = ChannelEvidence(speed, expected, plain, reasons, measured, stopped=stopped)
-        return replace(evidence, order_spectrum=order_spectrum)
+        evidence = ChannelEvidence(speed, expected, measured, velocity, plain, stopped=stopped)
+        return replace(evidence, reasons=(problem,) if problem else ())
 
-    slowest = min(comb.order for own in combs.values() for comb in own)
+    slowest = min(comb.order for entry in SIGNATURES.values() for comb in entry.combs(machine))
     if machine.has_unknown_bearing:
         highest = max(highest, min(3 * HIGHEST_ORDER * speed.hertz, run.sample_rate / 3))
         slowest = min(slowest, policy.CAGE_ORDERS[0])
@@ -172,11 +179,9 @@ def examine_channel(run: SteadySignal, machine: Machine, *, stopped: bool) -> Ch
     mains = () if speed.run_up else MAINS_LINES
     envelope = envelope.without(shafts).without(mains, only_if_seen=True)
     measured = measured_in(envelope, "envelope") | measured
-    evidence = ChannelEvidence(
-        speed, expected, envelope.spectrum(0, marks), (), measured,
-        line_depths=envelope.deepest(), order_spectrum=order_spectrum,
-    )  # fmt: skip
-    evidence = _judged(evidence, envelope, signal, machine)
+    whole = envelope.spectrum(0, marks)
+    evidence = ChannelEvidence(speed, expected, measured, velocity, whole, envelope.deepest())
+    evidence = _judged(evidence, Spectra(envelope, signal, speed), machine)
     return replace(evidence, reasons=(*evidence.reasons, *_doubts_of(speed)))
 
 
@@ -203,70 +208,60 @@ def _clip_knocks(signal: Floats, period: float) -> Floats:
     return np.clip(centred, -limit, limit)
 
 
-def _highest_line(combs: dict[str, list[Comb]], spectrum: str) -> float:
+def _highest_line(machine: Machine, shows_in: str) -> float:
     """Return the highest order that is sought in a kind of spectrum, and at least the tenth."""
     orders = [
-        max(SIGNATURES[fault].teeth) * comb.order
-        for fault, own in combs.items()
-        for comb in own
-        if SIGNATURES[fault].shows_in == spectrum
+        max(signature.multiples) * comb.order
+        for signature in SIGNATURES.values()
+        if signature.shows_in == shows_in
+        for comb in signature.combs(machine)
     ]
     return max([10.0, *orders])
 
 
-def _judged(
-    evidence: ChannelEvidence, envelope: LineSpectra, signal: LineSpectra, machine: Machine
-) -> ChannelEvidence:
+def _judged(evidence: ChannelEvidence, spectra: Spectra, machine: Machine) -> ChannelEvidence:
     """Name or suspect the fault with the strongest lines, unless something else explains them."""
-    speed, marks = evidence.speed, evidence.spectrum.marks
-    ranked = sorted(evidence.families.items(), key=lambda item: -item[1].margin)
-    strong = {fault: family for fault, family in ranked if family.strength in ("moderate", "clear")}
-    ruled_out = []
-    for fault, family in list(strong.items()):
-        if reason := electrical_reading(fault, family, envelope, signal, speed):
-            ruled_out.append(reason)
-            del strong[fault]
-    other, is_unknown = None, False
-    if not any(family.strength == "clear" for family in strong.values()):
-        other = next(unexplained_families(envelope, signal, speed), None)
-    if machine.has_unknown_bearing and other and other.strength == "clear":
-        fault, is_unknown = likely_part(envelope, signal, other, speed), True
-        strong = {fault: other}
-        measured = evidence.measured | {fault: [other]}
+    envelope, speed, marks = spectra.envelope, spectra.speed, evidence.spectrum.marks
+    ranked = sorted(evidence.families.values(), key=lambda family: -family.margin)
+    candidates = [family for family in ranked if family.strength in ("moderate", "clear")]
+    electrical = {family: electrical_reading(family, spectra) for family in candidates}
+    strong = [family for family in candidates if not electrical[family]]
+    is_named = any(family.strength == "clear" for family in strong)
+    other = None if is_named else unexplained_family(spectra)
+    is_unknown = machine.has_unknown_bearing and other and other.strength == "clear"
+    if other and is_unknown:
+        fault = likely_part(other, spectra)
+        strong = [replace(other, fault=fault)]
         expected = evidence.expected | {fault: other.frequency}
-        evidence = replace(evidence, measured=measured, expected=expected)
+        evidence = replace(
+            evidence, measured=evidence.measured | {fault: strong}, expected=expected
+        )
     if not strong:
-        reasons = ruled_out or [_no_fault_reason(evidence, other, machine)]
+        reasons = [*filter(None, electrical.values())]
+        reasons = reasons or [_no_fault_reason(evidence, other, machine)]
         reasons += _hidden_faults(evidence, envelope.resolution)
         spectrum = envelope.spectrum(other.row if other else 0, marks)
         return replace(evidence, spectrum=spectrum, reasons=tuple(reasons))
 
-    (fault, family), *weaker = strong.items()
-    signature = SIGNATURES[fault]
+    family, *weaker = strong
+    signature, is_clear = SIGNATURES[family.fault], family.strength == "clear"
     row = family.row if signature.shows_in == "envelope" else 0
-    spectrum = envelope.spectrum(row, marks | {signature.title_at(family.comb): family.frequency})
-    evidence = replace(evidence, spectrum=spectrum, suspected=fault)
-    if family.strength == "clear" and (
-        doubt := other_reading(fault, family, envelope, signal, speed, machine)
-    ):
+    spectrum = envelope.spectrum(row, marks | {family.title: family.frequency})
+    evidence = replace(evidence, spectrum=spectrum, suspected=family.fault)
+    if is_clear and (doubt := other_reading(family, spectra, machine)):
         return replace(evidence, reasons=(doubt,))
-    facts = vars(family) | {
-        "part": signature.title_at(family.comb),
-        "order": family.frequency / speed.hertz,
-        "advice": signature.advice,
-        "band": spectrum.origin,
-    }
-    facts["expected"] = family.comb.order * speed.hertz
-    reasons = [Reason("unknown bearing" if is_unknown else f"{family.strength} lines", **facts)]
+    order, facts = family.comb.order, {"advice": signature.advice, "band": spectrum.origin}
     if is_unknown:
-        reasons.append(Reason(f"without geometry: {fault}"))
-    if others := [SIGNATURES[name].title for name, rival in weaker if rival.strength == "clear"]:
+        reasons = [family.reason("unknown bearing", order=family.frequency / speed.hertz, **facts)]
+        reasons.append(Reason(f"without geometry: {family.fault}"))
+    else:
+        reasons = [family.reason(f"{family.strength} lines", expected=order * speed.hertz, **facts)]
+    if others := [rival.title for rival in weaker if rival.strength == "clear"]:
         reasons.append(Reason("further lines", parts=others))
-    order = family.comb.order
     if speed.source == "given" and abs(round(order) / order - 1) < policy.SLIP + speed.error:
         reasons.append(Reason("rests on speed", harmonic=round(order)))
-    if family.strength == "clear":
-        evidence = replace(evidence, fault=fault, suspected=None)
+    if is_clear:
+        evidence = replace(evidence, fault=family.fault, suspected=None)
     return replace(evidence, reasons=tuple(reasons))
 
 
@@ -274,12 +269,11 @@ def _no_fault_reason(
     evidence: ChannelEvidence, other: HarmonicFamily | None, machine: Machine
 ) -> Reason:
     if other:
-        order = other.frequency / evidence.speed.hertz
         kind = "shallow lines" if machine.has_unknown_bearing else "unexplained lines"
-        return Reason(kind, frequency=other.frequency, order=order, depth=other.depth)
-    faint = [fault for fault, family in evidence.families.items() if family.strength == "faint"]
+        return other.reason(kind, order=other.frequency / evidence.speed.hertz)
+    faint = [family.title for family in evidence.families.values() if family.strength == "faint"]
     if faint:
-        return Reason("faint lines", parts=[SIGNATURES[fault].title for fault in faint])
+        return Reason("faint lines", parts=faint)
     return Reason("no unknown lines" if machine.has_unknown_bearing else "no lines")
 
 

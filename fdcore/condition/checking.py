@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from fdcore.condition.batches import examine_all
 from fdcore.condition.channel import ChannelEvidence
-from fdcore.condition.cross_checks import rule_out_fixed_lines
+from fdcore.condition.cross_checks import rule_out_fixed_line
 from fdcore.condition.evidence import Evidence, measure_evidence
 from fdcore.condition.findings import Findings
 from fdcore.condition.gear_check import GearCheck
@@ -106,16 +106,21 @@ def check_bearing(
     gears: GearTrain | str | None = None,
     tachometer: Tachometer | None = None,
 ) -> ChannelEvidence:
-    """Look for the lines of each bearing fault in one channel, `x`, sampled at `sample_rate` Hz.
+    """Look for the lines of each bearing fault in one channel.
 
-    A fault of the `bearing` is named only where its harmonics are too strong for chance, too deep
-    for a healthy bearing, and not those of a shaft or a motor's supply. Without the
-    bearing's geometry the fault is "bearing", unless its sidebands settle the part.
+    A fault is named only where its harmonics are too strong for chance, too deep for a healthy
+    bearing, and not those of a shaft or a motor's supply. Where the vibration leaves the speed in
+    doubt, a fault is only suspected.
 
-    `rpm` is a number, which may be about 2% off, or a range within which the speed is tracked.
-    Where the vibration leaves the speed in doubt, a fault is only suspected.
-    A `tachometer` replaces `rpm` and follows a changing speed. With `gears`, the bearing is taken
-    to be on the input shaft, and the other shafts' harmonics are ruled out too.
+    Args:
+        x: The samples.
+        sample_rate: In Hz.
+        rpm: The speed, which may be about 2% off, or a range within which it is tracked.
+        bearing: Its name, geometry or fault orders. Without them the fault is "bearing", unless
+            its sidebands settle the part.
+        gears: Tooth counts, to rule out the other shafts' harmonics. The bearing is taken to be
+            on the input shaft.
+        tachometer: Pulses that replace `rpm`, and follow a changing speed.
 
     >>> import numpy as np
     >>> noise = np.random.default_rng(0).normal(size=24_000)
@@ -134,11 +139,16 @@ def check_gears(
     gears: GearTrain | str,
     tachometer: Tachometer | None = None,
 ) -> GearCheck:
-    """Find the mesh lines of `gears` in one channel, `x`, and measure what repeats with each shaft.
+    """Find the mesh lines in one channel, and measure what repeats with each shaft.
 
-    A damaged tooth puts sidebands around the mesh at its shaft's speed, and an impact in each
-    turn. `sample_rate` is in Hz. `rpm` is the input shaft's speed or its range; a
-    `tachometer` replaces it.
+    A damaged tooth puts sidebands around the mesh at its shaft's speed, and an impact in each turn.
+
+    Args:
+        x: The samples.
+        sample_rate: In Hz.
+        rpm: The input shaft's speed, or its range.
+        gears: The teeth of each driving and driven gear, as in "32:96|48:80".
+        tachometer: Pulses from the input shaft, which replace `rpm`.
 
     >>> import numpy as np
     >>> turns = 30 * np.arange(24_000) / 12_000
@@ -157,7 +167,10 @@ def _one_channel(
 ) -> Evidence:
     sample_rate, rpm = check_positive("sample_rate", sample_rate), as_speed(rpm)
     facts = Metadata.of("options", rpm=None if tachometer else rpm, **geometry)
-    return measure_evidence(Recording(one_channel(x), ["x"], sample_rate, "", facts, tachometer))
+    recording = Recording(one_channel(x), ["x"], sample_rate, "", facts, tachometer)
+    evidence = measure_evidence(recording)
+    # A stopped machine's tachometer gives no speed, so the stated one has to serve.
+    return evidence if evidence.channels else _one_channel(x, sample_rate, rpm, None, **geometry)
 
 
 def cross_checked(outcomes: Sequence[Evidence | Failure]) -> list[Evidence | Failure]:
@@ -171,9 +184,7 @@ def cross_checked(outcomes: Sequence[Evidence | Failure]) -> list[Evidence | Fai
             for place, channel in enumerate(outcome.channels.values()):
                 sensors[place, outcome.metadata.asset, outcome.metadata.bearing].append(channel)
     revised = {
-        before: after
-        for checks in sensors.values()
-        for before, after in zip(checks, rule_out_fixed_lines(checks), strict=True)
+        check: rule_out_fixed_line(check, batch) for batch in sensors.values() for check in batch
     }
     return [
         replace(outcome, channels={name: revised[old] for name, old in outcome.channels.items()})

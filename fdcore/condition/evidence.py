@@ -10,7 +10,13 @@ from fdcore.condition.channel import ChannelEvidence, describe_speed, examine_ch
 from fdcore.condition.cross_checks import locate_faults
 from fdcore.condition.findings import Finding
 from fdcore.condition.gear_check import GearCheck, examine_gears
-from fdcore.condition.rotor import RotorCheck, judge_rotor, measure_severities
+from fdcore.condition.rotor import (
+    RotorCheck,
+    RotorLines,
+    channel_severity,
+    judge_rotor,
+    rotor_lines,
+)
 from fdcore.condition.standstill import is_stopped
 from fdcore.condition.verdict import CANNOT_TELL, STOPPED, Reason, Verdict
 from fdcore.core.cache import cached, digest
@@ -49,7 +55,7 @@ class Evidence(Finding, HasMetadata):
     stopped: bool
     severities: dict[str, Severity] = field(default_factory=dict)
     """The velocity of each channel whose unit allows one."""
-    flaws: tuple[Reason, ...] = ()
+    flaws: list[Reason] = field(default_factory=list)
     """Which channels are flat or clipped."""
     references: tuple[Evidence, ...] | None = None
     machine_class: MachineClass | None = None
@@ -57,6 +63,10 @@ class Evidence(Finding, HasMetadata):
     @property
     def run_up(self) -> SpeedTrack | None:
         return self.bearing_check.speed.run_up if self.bearing_check else None
+
+    @cached_property
+    def rotor_lines(self) -> RotorLines | None:
+        return rotor_lines(self)
 
     @cached_property
     def rotor(self) -> RotorCheck:
@@ -68,9 +78,8 @@ class Evidence(Finding, HasMetadata):
 
         def clarity(name: str) -> tuple[bool, float, bool]:
             channel = self.channels[name]
-            fault = channel.fault or channel.suspected
-            margin = channel.families[fault].margin if fault else 0
-            return bool(channel.fault), margin, channel.is_judged
+            family = channel.family
+            return bool(channel.fault), family.margin if family else 0, channel.is_judged
 
         return max(self.channels, key=clarity, default=self.metadata.channel[0])
 
@@ -82,7 +91,7 @@ class Evidence(Finding, HasMetadata):
     @property
     def fault(self) -> str | None:
         """A name in `SIGNATURES`, such as inner, or None unless the evidence is clear."""
-        return (self.bearing_check and self.bearing_check.fault) or self.rotor.fault
+        return self.verdict.label
 
     @property
     def suspected(self) -> str | None:
@@ -98,7 +107,7 @@ class Evidence(Finding, HasMetadata):
         """The facts that a check needs, if there was none."""
         return None if self.channels or self.stopped else Reason("facts missing")
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         """A bearing's fault comes first, then the rotor's, and then any suspicion."""
         if self.stopped:
@@ -113,36 +122,39 @@ class Evidence(Finding, HasMetadata):
         return replace(rotor, reasons=rotor.reasons + parts.reasons)
 
     def _verdict_of_parts(self) -> Verdict:
-        if self.missing:
-            return Verdict("unknown", CANNOT_TELL, (self.missing,))
-        verdicts = [part.verdict for part in (self.bearing_check, self.gear_check) if part]
-        reasons = verdicts[0].reasons
-        reasons += tuple(reason for reason in verdicts[-1].reasons if reason not in reasons)
-        fault = verdicts[0].label
-        if fault and len(self.channels) > 1:
+        """The gears give the answer if they fit, and no bearing is named or suspected."""
+        if self.bearing_check is None:
+            return Verdict("unknown", CANNOT_TELL, (Reason("facts missing"),))
+        verdict = self.bearing_check.verdict
+        if self.gear_check:
+            gears = self.gear_check.verdict
+            further = tuple(reason for reason in gears.reasons if reason not in verdict.reasons)
+            by_gears = gears.status != "unknown" and not self.bearing_check.family
+            verdict = replace(gears if by_gears else verdict, reasons=verdict.reasons + further)
+        if verdict.label and len(self.channels) > 1:
             faults = [
                 Reason("fault on channel", part=SIGNATURES[channel.fault].title, channel=name)
                 for name, channel in self.channels.items()
                 if channel.fault
             ]
-            return Verdict("fault", Reason("named", names=faults), reasons, fault)
-        by_gears = not (fault or self.suspected) and verdicts[-1].status != "unknown"
-        return replace(verdicts[-1] if by_gears else verdicts[0], reasons=reasons)
+            return replace(verdict, answer=Reason("named", names=faults))
+        return verdict
 
     @property
     def cautions(self) -> list[str]:
-        cautions = [
-            str(Reason("overruled", name=title, fact=self.metadata.describe(name)))
+        reasons = [
+            Reason("overruled", name=title, fact=self.metadata.describe(name))
             for name, title in _FACTS.items()
             if name in self.metadata.overruled
         ]
-        is_unmatched = self.references is not None and not (self.rotor.reference or self.stopped)
-        cautions += map(str, self.flaws)
-        return cautions + ([str(Reason("no reference"))] if is_unmatched else [])
+        reasons += self.flaws
+        if self.references is not None and not (self.rotor.reference or self.stopped):
+            reasons.append(Reason("no reference"))
+        return [str(reason) for reason in reasons]
 
     def sources(self) -> dict[str, str]:
         """Return the speed and the geometry that the checks used, and where each came from."""
-        checked, known = self.bearing_check or self.gear_check, self.metadata
+        checked, known = self.bearing_check, self.metadata
         if checked is None:
             return {}
         speeds = [known.describe("rpm")] if known.rpm else []
@@ -158,7 +170,7 @@ class Evidence(Finding, HasMetadata):
             "recording": self.name,
             **self.verdict.record(),
             "suspected": self.suspected,
-            "velocity (mm/s)": self.rotor.velocity,
+            "velocity (mm/s)": self.rotor.severity and self.rotor.severity.velocity,
             "zone": self.rotor.zone,
             **dict.fromkeys(SOURCES, ""),
             **self.sources(),
@@ -186,7 +198,7 @@ class Evidence(Finding, HasMetadata):
 
     def plot(self) -> Figure:
         """Return the spectrum behind the verdict."""
-        if self.rotor.panels and self.rotor.verdict and self.fault == self.rotor.fault:
+        if self.rotor.panels and self.rotor.verdict and self.fault == self.rotor.verdict.label:
             return self.rotor.plot()
         if self.gear_check and not (self.machine.bearing or self.fault):
             return self.gear_check.plot()
@@ -216,20 +228,21 @@ def measure_evidence(recording: Recording) -> Evidence:
     stopped = is_stopped(signals, sample_rate=rate, rpm=machine.rpm)
     if stopped:  # Its tachometer has no pulses.
         recording = replace(recording, tachometer=None)
+    names, units = recording.channel_names, recording.units
     channels, gears, rpm = {}, None, None
     span = machine.rpm_range if recording.tachometer is None else None
     if given := span or recording_rpm(recording):
         runs = steady(signals, rate, given, recording.tachometer)
-        for name, run in zip(recording.channel_names, runs, strict=True):
-            channels[name] = examine_channel(run, machine, stopped=stopped)
-            if machine.gears and not gears:
-                gears = examine_gears(run, machine.gears, channels[name])
-        rpm = run.speed.rpm
-    severities = {} if stopped else measure_severities(recording, rpm)
-    channels = locate_faults(channels)
-    flaws = tuple(
-        Reason(f"sensor {flaw[0]}", channel=name)
-        for name, signal in zip(recording.channel_names, signals, strict=True)
-        if not stopped and (flaw := sensor_flaw(signal))
-    )
+        for name, run, unit in zip(names, runs, units, strict=True):
+            channels[name] = examine_channel(run, machine, unit, stopped=stopped)
+        if machine.gears:
+            gears = examine_gears(runs[0], machine.gears, channels[names[0]])
+        channels, rpm = locate_faults(channels), runs[0].speed.rpm
+    severities, flaws = {}, []
+    if not stopped:
+        for name, signal, unit in zip(names, signals, units, strict=True):
+            if severity := channel_severity(signal, rate, unit, rpm):
+                severities[name] = severity
+            if flaw := sensor_flaw(signal):
+                flaws.append(Reason(f"sensor {flaw[0]}", channel=name))
     return Evidence(recording.name, recording.metadata, channels, gears, stopped, severities, flaws)

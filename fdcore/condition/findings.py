@@ -72,12 +72,12 @@ class Findings(Displayable, Generic[Found]):
         """Return a line for each kind of outcome: how many, which, and what to do."""
         lines, total = [], len(self.found) + len(self.failures)
         for status, headline in HEADLINES.items():
-            own = [finding for finding in self.found if finding.verdict.status == status]
-            names = [": ".join(filter(None, [each.name, each.verdict.text])) for each in own]
+            alike = [finding for finding in self.found if finding.verdict.status == status]
+            names = [": ".join(filter(None, [each.name, each.verdict.text])) for each in alike]
             if status == "error":
                 names = [failure.name for failure in self.failures]
             if names:
-                advice = mode([finding.verdict.advice for finding in own] or [""])
+                advice = mode([finding.verdict.advice for finding in alike] or [""])
                 share = "the recording" if total == 1 else f"{len(names)} of {total} recordings"
                 lines.append(headline.format(share=share, names=listed(names), advice=advice))
         return lines

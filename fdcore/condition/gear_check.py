@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fdcore.condition import policy
 from fdcore.condition.channel import ChannelEvidence, describe_speed, why_unusable
@@ -21,6 +20,8 @@ from fdcore.machinery.steady import NOMINAL_ERROR, Speed, SteadySignal
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
+
+Hertz = tuple[float, ...]
 
 MESH_HARMONICS = np.arange(1.0, 4)
 SIDEBANDS = np.array([-4.0, -3, -2, -1, 1, 2, 3, 4])
@@ -43,7 +44,7 @@ class GearCheck(Displayable):
 
     verdict: Verdict
     speed: Speed
-    meshes: tuple[float, ...]
+    meshes: Hertz
     """Each pair's mesh frequency in Hz."""
     frequencies: Floats
     amplitudes: Floats
@@ -109,13 +110,11 @@ def examine_gears(run: SteadySignal, gears: GearTrain, channel: ChannelEvidence)
         )
         for index, (name, hertz) in enumerate(zip(gears.shaft_names, speeds, strict=True))
     )
-    knocking = [
-        shaft
-        for shaft in sorted(shafts, key=lambda shaft: -shaft.impact_depth)
-        if shaft.impact_depth and impacts[shaft.name].strength == "clear"
-    ]
+    knocking = [shaft for shaft in shafts if impacts and impacts[shaft.name].strength == "clear"]
+    knocking.sort(key=lambda shaft: -shaft.impact_depth)
     flanking = _with_sidebands(shafts)
-    stray = _stray_sidebands(lines, meshes, speeds, max(shaft.sideband_ratio for shaft in shafts))
+    strongest = max(shaft.sideband_ratio for shaft in shafts)
+    stray = _stray_sidebands(lines, meshes, speeds, strongest)
     reasons = [Reason("mesh", meshes=list(meshes))]
     reasons += [Reason("impacts", **shaft._asdict()) for shaft in knocking]
     reasons += [Reason("sidebands", **shaft._asdict()) for shaft in flanking]
@@ -128,7 +127,7 @@ def examine_gears(run: SteadySignal, gears: GearTrain, channel: ChannelEvidence)
         answer = Reason("see sidebands")
     else:
         answer = Reason("no clear fault")
-        reasons.append(Reason("even sidebands", ratio=max(s.sideband_ratio for s in shafts)))
+        reasons.append(Reason("even sidebands", ratio=strongest))
     verdict = Verdict("no lines", answer, tuple(reasons))
     return GearCheck(verdict, speed, meshes, *spectrum, shafts, standing_out)
 
@@ -142,9 +141,7 @@ def _speed_at_meshes(lines: LineSpectra, gears: GearTrain, speed: Speed) -> Spee
     return Speed(float(speed.rpm * ratios[score.argmax()]), "mesh lines") if score.any() else speed
 
 
-def _why_no_fit(
-    lines: LineSpectra, meshes: tuple[float, ...], speeds: tuple[float, ...]
-) -> Reason | None:
+def _why_no_fit(lines: LineSpectra, meshes: Hertz, speeds: Hertz) -> Reason | None:
     """Name the pairs whose mesh lines are no more than any machine's shaft harmonics.
 
     Sidebands count towards a mesh line, since damage moves energy into them. The input shaft's do
@@ -163,26 +160,22 @@ def _why_no_fit(
     return Reason("no mesh", meshes=missing) if missing else None
 
 
-def _is_multiple(frequencies: Floats, speed: float, lines: LineSpectra) -> NDArray[np.bool_]:
-    return np.abs(frequencies - speed * np.rint(frequencies / speed)) <= 2 * lines.resolution
-
-
-def _sideband_ratio(
-    lines: LineSpectra, meshes: tuple[float, ...], speed: float, speeds: tuple[float, ...]
-) -> float:
+def _sideband_ratio(lines: LineSpectra, meshes: Hertz, speed: float, speeds: Hertz) -> float:
     centres = np.outer(meshes, MESH_HARMONICS).ravel()
     centres = centres[seen_heights(lines, centres) > 0]
     if not centres.size:
         return 0.0
     offsets = SIDEBANDS * speed
     for faster in (other for other in speeds if other > speed):
-        offsets = offsets[~_is_multiple(offsets, faster, lines)]
+        # A multiple of a faster shaft's speed is that shaft's sideband.
+        gaps = np.abs(offsets - faster * np.rint(offsets / faster))
+        offsets = offsets[gaps > 2 * lines.resolution]
     sidebands = seen_heights(lines, np.add.outer(centres, offsets), known_too=False)
     return float(np.linalg.norm(sidebands) / np.linalg.norm(seen_heights(lines, centres)))
 
 
 def _stray_sidebands(
-    lines: LineSpectra, meshes: tuple[float, ...], speeds: tuple[float, ...], strongest: float
+    lines: LineSpectra, meshes: Hertz, speeds: Hertz, strongest: float
 ) -> Reason | None:
     """Report a pair of sidebands that outdoes the `strongest` ratio of any given shaft."""
     centres = np.outer(meshes, MESH_HARMONICS).ravel()

@@ -31,9 +31,12 @@ class Inspection:
     def sample_rate(self) -> float:
         return cast(float, self.recording.sample_rate)
 
-    def envelope_spectrum(self, **options: Any) -> EnvelopeSpectrum:
-        """Mark what is known of the machine; the options are those of `demodulate`."""
-        return self._demodulate(self.signal, **options)
+    def envelope_spectrum(self, signal: Floats | None = None, **options: Any) -> EnvelopeSpectrum:
+        """Call `demodulate` on the channel or a `signal` taken from it, with the lines marked."""
+        if checked := self.evidence.bearing_check:
+            options |= {"rpm": checked.rpm, "bearing": self.evidence.machine.bearing}
+        signal = self.signal if signal is None else signal
+        return demodulate(signal, sample_rate=self.sample_rate, **options)
 
     def kurtogram(self) -> tuple[Kurtogram, EnvelopeSpectrum]:
         """Return the kurtogram, and the envelope spectrum of its most impulsive band."""
@@ -47,12 +50,5 @@ class Inspection:
         """Return each VMD mode's centre in Hz and its envelope spectrum, from low to high."""
         signal = self.signal[:MAX_DECOMPOSED_SAMPLES]
         decomposition = vmd(signal - signal.mean(), n_modes, alpha, sample_rate=self.sample_rate)
-        spectra = map(self._demodulate, decomposition.modes)
+        spectra = map(self.envelope_spectrum, decomposition.modes)
         return list(zip(decomposition.center_frequencies.tolist(), spectra, strict=True))
-
-    def _demodulate(self, signal: Any, **options: Any) -> EnvelopeSpectrum:
-        checked = self.evidence.bearing_check or self.evidence.gear_check
-        known = self.evidence.metadata.machine
-        rpm = checked.rpm if checked else known.rpm
-        bearing = known.bearing if rpm else None
-        return demodulate(signal, sample_rate=self.sample_rate, rpm=rpm, bearing=bearing, **options)

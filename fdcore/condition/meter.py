@@ -1,32 +1,41 @@
 """The one meter: how well a spectrum shows the lines of a fault's signature."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
 from fdcore.condition import policy
+from fdcore.condition.verdict import Reason
 from fdcore.core.checks import Floats
 from fdcore.machinery.lines import LineSpectra
-from fdcore.machinery.signatures import Comb, Signature
+from fdcore.machinery.signatures import SIGNATURES, Comb
 from fdcore.machinery.steady import Speed
 
-Strength = Literal["absent", "faint", "moderate", "clear"]
+STRENGTHS = ("absent", "faint", "moderate", "clear")
 SIDEBAND_HARMONICS = 2
+
+
+class Spectra(NamedTuple):
+    """The lines of one channel's envelope and of its signal, at the speed that was found."""
+
+    envelope: LineSpectra
+    signal: LineSpectra
+    speed: Speed
 
 
 @dataclass(frozen=True)
 class HarmonicFamily:
     """The best fit of one comb among all bands."""
 
+    fault: str
     comb: Comb
-    strength: Strength
+    strength: str
+    """One of `STRENGTHS`."""
     frequency: float
     """Where the first harmonic was found, in Hz."""
-    chance: float
-    """The probability that noise gives as good a fit anywhere in the search."""
     depth: float
     """The root sum of squares of the harmonics that stand out, as a share of the band's level."""
     amplitude: float
@@ -38,19 +47,28 @@ class HarmonicFamily:
     """The depth as a multiple of the least that is clear with so many lines."""
     row: int
     """The band of `LineSpectra` that shows it."""
-    heights: tuple[float, ...] = ()
+    heights: tuple[float, ...]
     """Each of the signature's lines, seen or not, in the spectrum's own unit."""
-    seen: tuple[bool, ...] = ()
+    seen: tuple[bool, ...]
     """Which of those stand out as peaks of their own."""
 
+    @property
+    def title(self) -> str:
+        return SIGNATURES[self.fault].title_at(self.comb)
 
-def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) -> HarmonicFamily:
+    def reason(self, kind: str, **facts: Any) -> Reason:
+        """Return a finding about these lines, whose sentence may quote any of their fields."""
+        return Reason(kind, part=self.title, **vars(self), **facts)
+
+
+def measure(lines: LineSpectra, fault: str, comb: Comb, speed: Speed) -> HarmonicFamily:
     """Slide a comb of harmonics and sidebands around its expected place, in every band."""
-    expected, count = comb.order * speed.hertz, len(signature.teeth)
+    signature = SIGNATURES[fault]
+    expected, count = comb.order * speed.hertz, len(signature.multiples)
     tolerance = (policy.SLIP if signature.slips else 0) + speed.error
     reach = int(max(tolerance * expected, lines.resolution / 2) * count / lines.step)
     candidates = expected + np.arange(-reach, reach + 1) * lines.step / count
-    teeth = np.outer(candidates, signature.teeth)
+    teeth = np.outer(candidates, signature.multiples)
     if comb.sidebands:
         centres, spacing = teeth[:, :SIDEBAND_HARMONICS], comb.sidebands * speed.hertz
         teeth = np.hstack([teeth, centres - spacing, centres + spacing])
@@ -59,15 +77,17 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
 
     # Under noise each significance is exponential, so their sum is gamma distributed.
     total = significances.sum(axis=-1)
-    chance = np.minimum(total.size * scipy.special.gammaincc(teeth.shape[1], total), 1)
-    present = chance < policy.FALSE_ALARM
+    present = total.size * scipy.special.gammaincc(teeth.shape[1], total) < policy.FALSE_ALARM
     counted = heights[..., :count] * stands_out[..., :count]
     if signature.shows_in == "envelope":
         present &= stands_out[..., 0] & _leads_its_neighbours(lines, candidates)
+        weights = np.where(lines.whitened, 1, policy.UNWHITENED_SHARE)
+    else:
+        weights = 1 / np.maximum(np.linalg.norm(lines.depth, axis=1), np.finfo(float).tiny)
     if signature.slips:
         # No harmonic of a train of impacts tops the first; what does has another cause.
         counted = np.minimum(counted, counted[..., :1])
-    depth = np.linalg.norm(counted, axis=-1) * _band_weights(lines, signature)[:, None]
+    depth = np.linalg.norm(counted, axis=-1) * weights[:, None]
     harmonics = stands_out[..., :count].sum(axis=-1)
     sidebands = stands_out[..., count:].sum(axis=-1)
 
@@ -75,25 +95,22 @@ def measure(lines: LineSpectra, signature: Signature, comb: Comb, speed: Speed) 
     moderate = present & (harmonics >= signature.fewest_harmonics) & (depth >= policy.SUSPECT_DEPTH)
     grade = present * (1 + moderate * (1 + (margin >= 1)))
     merit = grade + margin if present.any() else total
-    best = np.unravel_index(merit.argmax(), merit.shape)
-    amplitudes, _ = lines.at(teeth[best[1], :count], known_too=True)
+    row, column = best = np.unravel_index(merit.argmax(), merit.shape)
     # What rises further within a bin is the skirt of a neighbour.
-    beside, _ = lines.at(
-        teeth[best[1], :count] + [[-lines.resolution], [lines.resolution]], known_too=True
-    )
-    is_peak = amplitudes[best[0]] >= beside[best[0]].max(axis=0)
-    strengths: tuple[Strength, ...] = ("absent", "faint", "moderate", "clear")
+    places = teeth[column, :count] + lines.resolution * np.array([[-1], [0], [1]])
+    below, amplitudes, above = lines.at(places, known_too=True)[0][row]
+    is_peak = amplitudes >= np.maximum(below, above)
     return HarmonicFamily(
+        fault,
         comb,
-        strengths[grade[best]],
-        frequency=float(candidates[best[1]]),
-        chance=float(chance[best]),
+        STRENGTHS[grade[best]],
+        frequency=float(candidates[column]),
         depth=float(depth[best] * present[best]),
-        amplitude=float(np.linalg.norm(amplitudes[best[0]])),
+        amplitude=float(np.linalg.norm(amplitudes)),
         harmonics=int(harmonics[best]),
         sidebands=int(sidebands[best]),
         margin=float(margin[best]),
-        row=int(best[0]),
+        row=int(row),
         heights=tuple(heights[best][:count].tolist()),
         seen=tuple((stands_out[best][:count] & present[best] & is_peak).tolist()),
     )
@@ -104,12 +121,6 @@ def seen_heights(lines: LineSpectra, frequencies: Floats, *, known_too: bool = T
     heights, significances = lines.at(frequencies, known_too=known_too)
     least = -np.log(policy.FALSE_ALARM / len(lines.bands))
     return np.max(heights * (significances > least), axis=0)
-
-
-def _band_weights(lines: LineSpectra, signature: Signature) -> Floats:
-    if signature.shows_in == "spectrum":
-        return 1 / np.maximum(np.linalg.norm(lines.depth, axis=1), np.finfo(float).tiny)
-    return np.where(lines.whitened, 1, policy.UNWHITENED_SHARE)
 
 
 def _leads_its_neighbours(lines: LineSpectra, candidates: Floats) -> NDArray[np.bool_]:

@@ -1,12 +1,11 @@
 """Whether a recording was made with the machine stopped."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fdcore.condition import policy
-from fdcore.core.checks import Floats, as_signal, check_positive
+from fdcore.core.checks import Floats
 from fdcore.machinery.lines import MAINS, signal_lines
-from fdcore.machinery.speed import FASTEST, SLOWEST
+from fdcore.machinery.machine import FASTEST, SLOWEST
 from fdcore.signal.framing import split_blocks
 from fdcore.signal.spectra import welch
 
@@ -21,9 +20,9 @@ MAINS_TOLERANCE = 0.03
 
 
 def is_stopped(
-    x: ArrayLike, *, sample_rate: float, rpm: float | None = None, running_rms: float | None = None
+    x: Floats, *, sample_rate: float, rpm: float | None = None, running_rms: float | None = None
 ) -> bool:
-    """Tell whether (..., samples) show a standstill on every channel. In doubt they do not.
+    """Tell whether one or more channels all show a standstill. In doubt they do not.
 
     No level counts as low by itself, since units and gains differ. There must be no line from a
     shaft, and positive evidence besides. Given `running_rms`, the usual standard deviation of
@@ -35,13 +34,9 @@ def is_stopped(
     >>> is_stopped(noise, sample_rate=12_000), is_stopped(noise, sample_rate=12_000, running_rms=50)
     (False, True)
     """
-    signals, sample_rate = as_signal(x), check_positive("sample_rate", sample_rate)
-    shaft = None if rpm is None else check_positive("rpm", rpm) / 60
-    if running_rms is not None:
-        running_rms = check_positive("running_rms", running_rms)
-    return signals.shape[-1] >= FEWEST_SAMPLES and all(
-        _is_still(block, sample_rate, shaft, running_rms)
-        for channel in signals.reshape(-1, signals.shape[-1])
+    return x.shape[-1] >= FEWEST_SAMPLES and all(
+        _is_still(block, sample_rate, rpm and rpm / 60, running_rms)
+        for channel in np.atleast_2d(x)
         for block in split_blocks(channel)
     )
 

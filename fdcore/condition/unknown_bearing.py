@@ -1,63 +1,52 @@
 """A bearing's fault without its geometry: deep lines in the envelope that are not the shaft's."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fdcore.condition import policy
 from fdcore.condition.lookalikes import electrical_reading
-from fdcore.condition.meter import HarmonicFamily, measure, seen_heights
+from fdcore.condition.meter import HarmonicFamily, Spectra, measure, seen_heights
 from fdcore.core.checks import Floats
-from fdcore.machinery.lines import LineSpectra
-from fdcore.machinery.signatures import SIGNATURES, Comb
-from fdcore.machinery.steady import Speed
+from fdcore.machinery.signatures import Comb
 
 LOWEST_ORDER, HIGHEST_ORDER = policy.BEARING_ORDERS
 LINES_TRIED = 5
 
 
-def unexplained_families(
-    envelope: LineSpectra, signal: LineSpectra, speed: Speed
-) -> Iterator[HarmonicFamily]:
-    """Yield the families of the deepest lines that no shaft or supply explains, the best first."""
+def unexplained_family(spectra: Spectra) -> HarmonicFamily | None:
+    """Return the best family among the deepest lines that no shaft or supply explains."""
+    envelope, _, speed = spectra
     depths, orders = envelope.deepest(), envelope.frequencies / speed.hertz
     depths[(orders < LOWEST_ORDER) | (orders > HIGHEST_ORDER)] = 0
-    signature = SIGNATURES["bearing"]
     families: list[HarmonicFamily] = []
     while depths.any() and len(families) < LINES_TRIED:
         order = orders[depths.argmax()]
         depths[np.abs(orders / order - 1) < policy.SLIP] = 0
-        family = measure(envelope, signature, Comb(order), speed)
+        family = measure(envelope, "bearing", Comb(order), speed)
         # Sidebands add to the evidence only where a whole comb could be an inner race's.
-        if order > policy.LOWEST_INNER and family.harmonics == signature.harmonics:
-            family = measure(envelope, signature, Comb(order, sidebands=1), speed)
+        if order > policy.LOWEST_INNER and family.harmonics == len(family.heights):
+            family = measure(envelope, "bearing", Comb(order, sidebands=1), speed)
         families.append(family)
     electrical: list[float] = []
     for family in sorted(families, key=lambda family: (family.strength != "clear", -family.depth)):
-        if family.strength not in ("moderate", "clear"):
-            continue
         # A drive's line has harmonics and sub-harmonics of its own.
-        ratios = np.r_[
-            np.divide(electrical, family.frequency), np.divide(family.frequency, electrical)
-        ]
-        if np.any(np.abs(ratios / np.rint(ratios).clip(1) - 1) < policy.SLIP):
-            continue
-        if electrical_reading("bearing", family, envelope, signal, speed):
+        ratios = np.maximum(electrical, family.frequency) / np.minimum(electrical, family.frequency)
+        is_related = np.any(np.abs(ratios / np.rint(ratios) - 1) < policy.SLIP)
+        if family.strength in ("moderate", "clear") and not is_related:
+            if not electrical_reading(family, spectra):
+                return family
             electrical.append(family.frequency)
-        else:
-            yield family
+    return None
 
 
-def likely_part(
-    envelope: LineSpectra, signal: LineSpectra, family: HarmonicFamily, speed: Speed
-) -> str:
+def likely_part(family: HarmonicFamily, spectra: Spectra) -> str:
     """Return inner or outer where the order and the sidebands settle it, and else bearing.
 
     A flaw on the inner race passes through the load once a turn, and one on a ball once in a turn
     of the cage, which gives sidebands. An outer race's flaw has none, unless the shaft is loose
     or unbalanced.
     """
+    envelope, signal, speed = spectra
     order = family.frequency / speed.hertz
 
     def shares(offsets: ArrayLike) -> Floats:

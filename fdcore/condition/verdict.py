@@ -1,15 +1,27 @@
 """The one kind of answer: a status, and its reasons as data."""
 
 from dataclasses import dataclass
+from string import Formatter
 from typing import Any, Literal
 
-from fdcore.condition.wording import ADVICE, SENTENCES, filled
+from fdcore.condition.wording import ADVICE, SENTENCES
+from fdcore.core.display import joined
 
 Status = Literal[
     "fault", "abnormal", "watch", "unknown", "stopped", "classified", "no lines", "healthy"
 ]
 # A machine's states over time, the worst first.
 State = Literal["alarm", "unreliable", "watch", "learning", "stopped", "normal"]
+
+
+class _Listing(Formatter):
+    """Writes a list as "a, b and c", or with the format "or" as "a, b or c"."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if not isinstance(value, list):
+            return format(value, format_spec)
+        word, format_spec = ("or", "") if format_spec == "or" else ("and", format_spec)
+        return joined((format(item, format_spec) for item in value), word)
 
 
 @dataclass(frozen=True, init=False)
@@ -23,11 +35,11 @@ class Reason:
         vars(self).update(kind=kind, facts=facts)
 
     def __str__(self) -> str:
-        return filled(SENTENCES[self.kind], self.facts)
+        return _Listing().format(SENTENCES[self.kind], **self.facts)
 
     @property
     def advice(self) -> str:
-        return filled(ADVICE.get(self.kind, ""), self.facts)
+        return ADVICE.get(self.kind, "").format(**self.facts) or self.facts.get("advice", "")
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,5 @@
 """Every sentence of a verdict, by the kind of its `Reason`. No code reads these back."""
 
-from collections.abc import Mapping
-from string import Formatter
-from typing import Any
-
 _COMB = (
     "the envelope ({band}) shows {harmonics} harmonics of {frequency:.1f} Hz and {sidebands} "
     "sidebands, at a modulation depth of {depth:.0%}. The geometry gives {expected:.1f} Hz."
@@ -87,7 +83,7 @@ SENTENCES = {
     "fits too": "They also fit {part}.",
     "no reference": "No reference has this recording's asset, channels, kind of unit and speed, "
     "so it was not compared.",
-    "velocity in band": "{velocity:.2f} mm/s from {low:.0f} to {high:.0f} Hz, on {channel}",
+    "velocity in band": "{velocity:.2f} mm/s from {band[0]:.0f} to {band[1]:.0f} Hz, on {channel}",
     "zones": "{best} to {worst}, by the machine's size and mounting",
     # Gears
     "no mesh": "Nothing stands out at {meshes:.0f} Hz, where these teeth would mesh.",
@@ -232,8 +228,8 @@ TELLING_APART = {
     "blades": "Change the flow: the blades' lines change with it.",
 }
 
+# A reason that is not listed here may bring its own `advice`, such as that of a fault's signature.
 ADVICE = {
-    "unknown bearing": "{advice}",
     "without geometry: bearing": "Give its fault orders or its geometry to learn the part.",
     "shallow lines": _RECORD_AGAIN,
     "no unknown lines": _RECORD_AGAIN,
@@ -241,8 +237,6 @@ ADVICE = {
     "two speeds": _NARROW_RANGE,
     "faint shaft": _NARROW_RANGE,
     "contradicted speed": "Check the speed and the sample rate, or give a range of speeds.",
-    "rotor lines": "{advice}",
-    "fits too": "{advice}",
     "no rotor cause": _OTHER_SOURCES,
     "all over reference": _OTHER_SOURCES,
     "other geometry": _TRAIN_HERE,
@@ -265,7 +259,6 @@ ADVICE = {
     "too short": "Record {seconds:.1f} s or more for a sensitive check.",
     "rate too low": "Record at a higher sample rate.",
     "facts missing": "Give the speed, or a range that holds it, to see physical evidence.",
-    "clear lines": "{advice}",
     "moderate lines": _RECORD_AGAIN,
     "faint lines": _RECORD_AGAIN,
     "no lines": _RECORD_AGAIN,
@@ -283,7 +276,6 @@ ADVICE = {
     "past limit": "Act on your limit.",
     "zone C": "In zone C the machine should run only until it can be repaired.",
     "zone D": "In zone D the vibration itself does harm, so stop the machine as soon as you can.",
-    "lines show": "{advice}",
     "risen": "Inspect the machine near {channel}.",
     "risen alike": "Check the load, the sensor and the unit, then the machine near {channel}.",
     "was high": "Look at the recent recordings on {channel}.",
@@ -326,18 +318,3 @@ HEADLINES = {
     "healthy": "The machine looks healthy in {share}.",
     "error": "An error left {share} unjudged: {names}.",
 }
-
-
-class _Listing(Formatter):
-    """Writes a list as "a, b and c", or with the format "or" as "a, b or c"."""
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if not isinstance(value, list):
-            return format(value, format_spec)
-        joint, format_spec = ("or", "") if format_spec == "or" else ("and", format_spec)
-        *rest, last = (format(item, format_spec) for item in value)
-        return f"{', '.join(rest)} {joint} {last}" if rest else last
-
-
-def filled(sentence: str, facts: Mapping[str, Any]) -> str:
-    return _Listing().vformat(sentence, (), facts)

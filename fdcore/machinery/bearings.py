@@ -26,7 +26,13 @@ ROUNDING = 0.02
 class Bearing:
     """A rolling bearing whose inner ring turns with the shaft.
 
-    The diameters may be in any one unit. The contact angle is in degrees.
+    Args:
+        n_elements: The number of balls or rollers in a row.
+        element_diameter: The diameter of one of them, in any unit.
+        pitch_diameter: The diameter of the circle of their centres, in the same unit.
+        contact_angle: In degrees.
+        stated_orders: A datasheet's orders of the inner race, outer race, ball and cage, which
+            `from_orders` fills in.
 
     >>> round(Bearing(9, 7.94, 39.04).frequencies(1797)["outer"], 1)
     107.4
@@ -37,7 +43,6 @@ class Bearing:
     pitch_diameter: float
     contact_angle: float = 0.0
     stated_orders: tuple[float, ...] = field(default=(), kw_only=True)
-    """A datasheet's orders of the inner race, outer race, ball and cage; see `from_orders`."""
 
     def __post_init__(self) -> None:
         count = check_count("n_elements", self.n_elements, least=3, most=1000)

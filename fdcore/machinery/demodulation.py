@@ -62,8 +62,8 @@ class EnvelopeSpectrum(Displayable):
                 near = np.flatnonzero(np.abs(self.frequencies - expected) <= reach)
                 if near.size:
                     line = near[self.amplitudes[near].argmax()]
-                    found = self.frequencies[line], self.amplitudes[line]
-                    rows.append((name, harmonic, expected, *found))
+                    peak = self.frequencies[line], self.amplitudes[line]
+                    rows.append((name, harmonic, expected, *peak))
         columns = ["Source", "Harmonic", "Expected (Hz)", "Highest line near it (Hz)", self.unit]
         return pd.DataFrame(rows, columns=columns)
 
@@ -84,9 +84,14 @@ def demodulate(
 ) -> EnvelopeSpectrum:
     """Return the envelope spectrum of one channel, or of one mode of a decomposition.
 
-    `band` is (low, high) in Hz, "kurtogram" for the most impulsive band, or None for all
-    frequencies. `whiten` prewhitens first. `rpm` marks the shaft's harmonics, and `bearing` with
-    it those of each fault.
+    Args:
+        x: The samples.
+        sample_rate: In Hz.
+        band: (low, high) in Hz, "kurtogram" for the most impulsive band, or None for all
+            frequencies.
+        whiten: Whether to prewhiten first, which removes tones and resonances.
+        rpm: The speed, to mark the shaft's harmonics.
+        bearing: Its name, geometry or fault orders, to mark those of each fault. It needs `rpm`.
 
     >>> seconds = np.arange(12_000) / 12_000
     >>> x = (1 + 0.5 * np.cos(2 * np.pi * 107 * seconds)) * np.cos(2 * np.pi * 3000 * seconds)

@@ -38,13 +38,12 @@ def envelope_spectrum(
     sample_rate: float,
     band: Band | None = None,
     whiten: bool = False,
-    squared: bool = False,
 ) -> tuple[Floats, Floats]:
     """Return the frequencies in Hz and the amplitudes (..., frequencies) of the envelope.
 
     `band` is the (low, high) range in Hz to demodulate, by default everything but the mean.
     A carrier of amplitude A modulated to depth m gives a line of height A·m. `whiten`
-    prewhitens first, and `squared` squares the envelope. A long signal is averaged over blocks.
+    prewhitens first. A long signal is averaged over blocks.
     """
     blocks = split_blocks(as_signal(x, min_samples=4), wanted=LONGEST_WHOLE)
     length = blocks[0].shape[-1]
@@ -59,8 +58,7 @@ def envelope_spectrum(
 
     def power(block: Floats) -> Floats:
         spectrum = analytic_spectrum(prewhiten(block) if whiten else block)
-        heights = band_envelope(spectrum[..., inside], length) ** (2 if squared else 1)
-        return welch(heights, length, detrend=True)
+        return welch(band_envelope(spectrum[..., inside], length), length, detrend=True)
 
     return frequencies, correct_scalloping(np.sqrt(sum(map(power, blocks)) / len(blocks)))
 

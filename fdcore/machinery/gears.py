@@ -12,9 +12,11 @@ _PAIR = re.compile(r"\s*(\d{1,6})\s*:\s*(\d{1,6})\s*")
 
 @dataclass(frozen=True)
 class GearTrain:
-    """Pairs of (driving, driven) tooth counts, from the input shaft on.
+    """The gears of a gearbox with parallel shafts.
 
-    Each driven gear shares its shaft with the driving gear of the next pair.
+    Args:
+        pairs: The (driving, driven) tooth counts of each pair, from the input shaft on. Each
+            driven gear shares its shaft with the driving gear of the next pair.
 
     >>> GearTrain(((32, 96), (48, 80))).mesh_frequencies(1800)
     (960.0, 480.0)

@@ -70,8 +70,13 @@ def kurtogram(x: ArrayLike, *, sample_rate: float, narrowest: float | None = Non
     """Divide one channel into 1, 2, 3, 4, 6, 8 … 64 bands and rate each by its impulsiveness.
 
     A band with envelope e has the spectral kurtosis mean(e⁴) / mean(e²)² − 2 (Antoni, "Fast
-    computation of the kurtogram for the detection of transient faults", 2007). No band is under
-    `narrowest` Hz wide: to show a fault's harmonics, it must be wider than they reach.
+    computation of the kurtogram for the detection of transient faults", 2007).
+
+    Args:
+        x: The samples.
+        sample_rate: In Hz.
+        narrowest: The least width of a band in Hz. To show a fault's harmonics, a band must be
+            wider than they reach.
 
     >>> x = np.random.default_rng(0).normal(size=12_000)
     >>> since_impact = np.arange(12_000) % 600

@@ -4,7 +4,7 @@ A fault that is listed here is measured in every recording, and `check`, `diagno
 can all name it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -31,21 +31,16 @@ class Signature:
     combs: Callable[[Machine], list[Comb]]
     """Empty if the machine lacks a fact that is needed, such as its bearing."""
     shows_in: Literal["envelope", "spectrum"] = "envelope"
-    harmonics: int = 4
+    multiples: Sequence[float] = range(1, 5)
+    """Its lines, as multiples of a comb's order."""
     fewest_harmonics: int = 2
     """With fewer, the lines count as faint however deep they are."""
     slips: bool = True
     """Lines that do not slip are harmonics of a shaft, which the search for the others skips."""
     in_healthy: bool = False
     """Healthy machines show these lines too, so they name a fault only once they have risen."""
-    multiples: tuple[float, ...] = ()
-    """The lines as multiples of a comb's order, where they are not its first `harmonics`."""
     lead: float = 0.0
     """For a rotor's fault: its lines prevail from this share of the velocity of another's."""
-
-    @property
-    def teeth(self) -> tuple[float, ...]:
-        return self.multiples or tuple(range(1, self.harmonics + 1))
 
     def title_at(self, comb: Comb) -> str:
         return f"{self.title} of {comb.place}" if comb.place else self.title
@@ -102,7 +97,7 @@ SIGNATURES = {
     # Any other flaw swells and fades over a cage turn, which gives a few cage harmonics. Only an
     # impact in each cage turn gives nearly all of the first eight.
     "cage": Signature(
-        "cage", _INSPECT_BEARING, _bearing_combs("cage"), harmonics=8, fewest_harmonics=7
+        "cage", _INSPECT_BEARING, _bearing_combs("cage"), multiples=range(1, 9), fewest_harmonics=7
     ),
     # Its comb is not known beforehand, but found by `condition.unknown_bearing`.
     "bearing": Signature("bearing", _INSPECT_BEARING, lambda _: []),
@@ -110,7 +105,7 @@ SIGNATURES = {
         "damaged tooth",
         "Inspect the gear's teeth.",
         _shaft_combs,
-        harmonics=8,
+        multiples=range(1, 9),
         fewest_harmonics=7,
         slips=False,
         in_healthy=True,
@@ -120,7 +115,7 @@ SIGNATURES = {
         "Inspect the gears and their oil.",
         _mesh_combs,
         shows_in="spectrum",
-        harmonics=3,
+        multiples=range(1, 4),
         fewest_harmonics=1,
         slips=False,
         in_healthy=True,

@@ -89,9 +89,9 @@ def refine_rpm(x: ArrayLike, *, sample_rate: float, rpm: float) -> float | None:
     turn = 60 * check_positive("sample_rate", sample_rate) / check_positive("rpm", rpm)
     blocks = split_blocks(signal, wanted=BLOCK_TURNS * turn)
     ratios = [_speed_ratio(block, len(block) / sample_rate * (rpm / 60)) for block in blocks]
-    found = [ratio for ratio in ratios if ratio]
+    shown = [ratio for ratio in ratios if ratio]
     # Among many blocks, a few show a comb by chance.
-    return float(np.median(found) * rpm) if 2 * len(found) >= len(blocks) else None
+    return float(np.median(shown) * rpm) if 2 * len(shown) >= len(blocks) else None
 
 
 def _speed_ratio(signal: Floats, turns: float) -> float | None:
@@ -196,14 +196,14 @@ def _follow_speed(signal: Floats, sample_rate: float, rpm: float, samples: Float
     """Return the rpm at `samples`, interpolated between the blocks that show their speed."""
     n_blocks = round(len(signal) / sample_rate * rpm / 60 / BLOCK_TURNS)
     blocks = np.array_split(signal, np.clip(n_blocks, 1, max(1, len(signal) // 1024)))
-    found = {
+    rpm_at = {
         (index + 0.5) * len(signal) / len(blocks): refined
         for index, block in enumerate(blocks)
         if (refined := refine_rpm(block, sample_rate=sample_rate, rpm=rpm)) is not None
     }
-    if not found:
+    if not rpm_at:
         return np.full(len(samples), float(rpm))
-    return np.interp(samples, list(found), list(found.values()))
+    return np.interp(samples, list(rpm_at), list(rpm_at.values()))
 
 
 def _comb_scores(signal: Floats, turns: float) -> tuple[Floats, Floats]:

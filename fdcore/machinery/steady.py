@@ -89,10 +89,10 @@ def steady(
         if speed.track is None or speed.source != "run-up":
             return [SteadySignal(signal, sample_rate, speed) for signal in signals]
         turns = speed.track.turns(signals.shape[-1], sample_rate)
-        return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
-    track, turns = speed_of(signals, sample_rate, Machine(), tachometer), shaft_turns(tachometer)
-    rpm = 60 * float(turns[-1] - turns[0]) / (turns.size - 1) * sample_rate
-    speed = Speed(rpm, "tachometer", track)
+    else:
+        turns = shaft_turns(tachometer)
+        rpm = 60 * float(turns[-1] - turns[0]) / (turns.size - 1) * sample_rate
+        speed = Speed(rpm, "tachometer", speed_of(signals, sample_rate, Machine(), tachometer))
     return [_tracked(signal, sample_rate, turns, speed) for signal in signals]
 
 

@@ -111,10 +111,13 @@ def track_speed(
 ) -> SpeedTrack:
     """Follow the shaft's speed through a recording that has no tachometer.
 
-    `x` is (samples,) or (channels, samples), and `sample_rate` is in Hz. `rpm` is the (lowest,
-    highest) speed that the shaft can have, or one number for a nameplate's speed. Keep the range
-    narrow: one wider than a factor of two may hold both the speed and its double. Look at the
-    result's `unsure` before you rely on it.
+    Look at the result's `unsure` before you rely on it.
+
+    Args:
+        x: Of shape (samples,) or (channels, samples).
+        sample_rate: In Hz.
+        rpm: The (lowest, highest) speed that the shaft can have, or one number for a nameplate's
+            speed. A range wider than a factor of two may hold both the speed and its double.
 
     >>> seconds = np.arange(20_000) / 2000
     >>> x = np.random.default_rng(0).normal(size=20_000) + 4 * ((20 + seconds / 2) * seconds % 1)
@@ -141,7 +144,7 @@ def track_speed(
     paths = quiet.paths(time, low, high)
     steady = quiet.readings(time, constant, low, high)
     changing = [reading for path in paths for reading in quiet.readings(time, path, low, high)]
-    best = max(changing, key=_score, default=steady[0])
+    best = max(changing, key=lambda reading: reading.score, default=steady[0])
     # A path is free to chase noise, so it must beat every steady speed clearly.
     if best.score < max(LEAST_SCORE, steady[0].score / RIVAL_SHARE):
         steady = band.readings(time, constant, low, high)
@@ -153,7 +156,7 @@ def track_speed(
         for reading in steady + changing
         if np.quantile(np.abs(np.log(reading.hertz / best.hertz)), 0.2) > SAME_SPEED
     ]
-    rival = max(others, key=_score, default=None)
+    rival = max(others, key=lambda reading: reading.score, default=None)
     if rival is None or rival.score < RIVAL_SHARE * best.score:
         return SpeedTrack(time, 60 * best.hertz, slow[0])
     return SpeedTrack(time, 60 * best.hertz, slow[0], True, 60 * float(rival.hertz.mean()))
@@ -197,7 +200,7 @@ class _ShaftBand:
         heights = _prominence(spectra)
         # The lines of the machine next door stay put during a run-up.
         moving = np.maximum(heights - np.quantile(heights, 0.2, axis=0), 0)
-        rough = [middle * _best_path(each, ratios, centres, time) for each in (heights, moving)]
+        rough = [middle * _best_path(image, ratios, centres, time) for image in (heights, moving)]
         del spectra, heights, moving  # A long recording needs their memory.
         paths = []
         for path in rough:
@@ -252,10 +255,6 @@ class _ShaftBand:
         instants = np.interp(np.arange(turns[0], turns[-1], 1 / per_turn), turns, sampled)
         signals = np.array([np.interp(instants, sampled, signal) for signal in self.signals])
         return instants, signals, per_turn
-
-
-def _score(reading: _Reading) -> float:
-    return reading.score
 
 
 def _prominence(spectra: Spectra) -> Floats:

@@ -6,11 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fdcore.condition.gear_check import MESH_HARMONICS, SIDEBANDS, GearCheck
-from fdcore.condition.rotor import RotorCheck
 from fdcore.core.checks import Floats
 from fdcore.machinery.demodulation import MARKED_HARMONICS, EnvelopeSpectrum
 from fdcore.machinery.kurtogram import Kurtogram
-from fdcore.plots.signals import MAX_ROWS, ORDER_TITLE, draw_spectra
+from fdcore.plots.signals import harmonic_teeth
 from fdcore.plots.style import (
     LEGEND_ABOVE,
     colour,
@@ -31,13 +30,8 @@ def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
     top = 1.08 * shown.max() or 1.0
     figure = go.Figure()
     for name, fundamental in spectrum.marks.items():
-        harmonics = {
-            f"{count} × {name}": count * fundamental for count in range(1, MARKED_HARMONICS + 1)
-        }
-        shade = mark_colour(name)
-        figure.add_trace(
-            comb_lines(f"{name}, {fundamental:.1f} Hz", harmonics.items(), 0, top, shade)
-        )
+        teeth, shade = harmonic_teeth(name, fundamental), mark_colour(name)
+        figure.add_trace(comb_lines(f"{name}, {fundamental:.1f} Hz", teeth, 0, top, shade))
     figure.add_trace(_spectrum_line(shown, spectrum.frequencies[1]))
     return finish(
         figure,
@@ -47,10 +41,6 @@ def plot_envelope_spectrum(spectrum: EnvelopeSpectrum) -> go.Figure:
         yaxis_title=spectrum.unit,
         yaxis_range=[0, 1.04 * top],
     )
-
-
-def plot_rotor_check(check: RotorCheck) -> go.Figure:
-    return draw_spectra(check.panels[:MAX_ROWS], "Velocity", ORDER_TITLE)
 
 
 def plot_kurtogram(kurtogram: Kurtogram) -> go.Figure:
@@ -85,9 +75,9 @@ def plot_gear_spectrum(check: GearCheck) -> go.Figure:
     bottom = np.quantile(amplitudes, 0.02) / 2
     figure = go.Figure()
     for pair, mesh in enumerate(check.meshes, start=1):
-        harmonics = [(f"{count:.0f} × mesh {pair}", count * mesh) for count in MESH_HARMONICS]
+        teeth = harmonic_teeth(f"mesh {pair}", mesh)[: MESH_HARMONICS.size]
         figure.add_trace(
-            comb_lines(f"mesh {pair}, {mesh:.0f} Hz", harmonics, bottom, top, colour(pair))
+            comb_lines(f"mesh {pair}, {mesh:.0f} Hz", teeth, bottom, top, colour(pair))
         )
     for index, symbol in zip(check.standing_out, cycle(SIDEBAND_SYMBOLS)):
         shaft = check.shafts[index]

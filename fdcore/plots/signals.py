@@ -75,7 +75,8 @@ def plot_waveform(
         for index, row in enumerate(rows)
     ]
     titles = [row.title for row in rows]
-    return _remarked(data, _stacked(titles, traces, _time_title(data), "Amplitude (sensor units)"))
+    time_title, _ = _axis_titles(rows[0])
+    return _remarked(data, _stacked(titles, traces, time_title, "Amplitude (sensor units)"))
 
 
 def plot_spectrum(
@@ -92,10 +93,17 @@ def plot_spectrum(
 ) -> go.Figure:
     """Draw amplitude spectra, in which a sine of height A reads A.
 
-    `quantity` is "acceleration" or "velocity"; a channel with no unit is taken to hold
-    acceleration. With `orders`, the axis and `frequency_range` count cycles a turn, and a changing
-    speed is tracked. `marks` is True for the machine's expected lines, or gives names and Hz.
-    A `reference` with the same channels is drawn behind, at its own speed.
+    Args:
+        data: A recording, for a row a channel, or a data set, for a row a class.
+        channel: The channels to draw, by name or index.
+        time_range: The part of the signal to use, as (from, to) in seconds.
+        frequency_range: The part of the axis to draw, as (from, to).
+        decibels: Whether to draw levels in dB.
+        quantity: "acceleration" or "velocity". A channel with no unit is taken to hold
+            acceleration.
+        orders: Whether the axis counts cycles a turn, in which case a changing speed is tracked.
+        marks: True for the machine's expected lines, or names with their Hz.
+        reference: A recording with the same channels, to draw behind at its own speed.
     """
     rows = _rows(data, channel, time_range)
     spectrum = partial(channel_spectrum, quantity=quantity, orders=orders)
@@ -110,7 +118,7 @@ def plot_spectrum(
             behind = spectrum(reference, row.channel, slice(None)).in_unit_of(shown)
         places = expected_lines(row.recording, marks, orders=orders)
         panels.append(SpectrumPanel(row.title, shown, places, behind))
-    x_title = ORDER_TITLE if orders else _frequency_title(data)
+    x_title = ORDER_TITLE if orders else _axis_titles(rows[0])[1]
     titles = (quantity or "amplitude").title(), x_title
     return _remarked(data, draw_spectra(panels, *titles, frequency_range, decibels=decibels))
 
@@ -135,8 +143,8 @@ def draw_spectra(
         heights = traces[-1].y if len(traces[-1].y) else np.zeros(1)
         reach = heights.min(), heights.max() + 0.08 * np.ptp(heights)
         for name, place in marks.items():
-            multiples = [n for n in range(1, MARKED_HARMONICS + 1) if span[0] < n * place < span[1]]
-            if teeth := [(f"{multiple} × {name}", multiple * place) for multiple in multiples]:
+            teeth = [tooth for tooth in harmonic_teeth(name, place) if span[0] < tooth[1] < span[1]]
+            if teeth:
                 extras.append((index, comb_lines(name, teeth, *reach, mark_colour(name))))
     unit, *others = {panel.spectrum.unit for panel in panels}
     unit = ("dB re 1 " if decibels else "") + ("channel's unit" if others else unit)
@@ -150,6 +158,11 @@ def draw_spectra(
     if extras:
         figure.update_layout(showlegend=True, legend=LEGEND_BELOW, height=figure.layout.height + 50)
     return figure
+
+
+def harmonic_teeth(name: str, first: float) -> list[tuple[str, float]]:
+    """Return the label and the place of a line's first harmonics, for `comb_lines`."""
+    return [(f"{count} × {name}", count * first) for count in range(1, MARKED_HARMONICS + 1)]
 
 
 def _spectrum_line(
@@ -199,7 +212,7 @@ def plot_spectrogram(
     top = max(float(trace.z.max()) for trace in traces)
     scale = {"colorscale": "Viridis", "cmin": top - DECIBEL_SPAN, "cmax": top}
     titles = [row.title for row in rows]
-    figure = _remarked(data, _stacked(titles, traces, _time_title(data), _frequency_title(data)))
+    figure = _remarked(data, _stacked(titles, traces, *_axis_titles(rows[0])))
     return figure.update_layout(coloraxis=scale | {"colorbar": {"title": "dB", "thickness": 12}})
 
 
@@ -273,13 +286,8 @@ def _remarked(data: Recording | Dataset, figure: go.Figure) -> go.Figure:
     return figure.update_layout(title=". ".join(remarks), margin_t=70 if remarks else 40)
 
 
-def _has_rate(data: Recording | Dataset) -> bool:
-    return isinstance(data, Dataset) or data.sample_rate is not None
-
-
-def _time_title(data: Recording | Dataset) -> str:
-    return "Time (s)" if _has_rate(data) else "Time (samples)"
-
-
-def _frequency_title(data: Recording | Dataset) -> str:
-    return "Frequency (Hz)" if _has_rate(data) else "Frequency (cycles a sample)"
+def _axis_titles(row: _Row) -> tuple[str, str]:
+    """Return those of time and of frequency."""
+    if row.recording.sample_rate is None:
+        return "Time (samples)", "Frequency (cycles a sample)"
+    return "Time (s)", "Frequency (Hz)"

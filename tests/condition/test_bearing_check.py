@@ -6,7 +6,7 @@ import fdcore
 from benchmarks.bearing_check import ims_checks, named_fault, second_hit_rig, tally
 from fdcore import InputError, check_bearing, load_dataset, read_recording
 from fdcore.condition import policy
-from fdcore.condition.cross_checks import locate_faults, rule_out_fixed_lines
+from fdcore.condition.cross_checks import locate_faults, rule_out_fixed_line
 from fdcore.machinery.bearings import CATALOGUE
 from fdcore.machinery.lines import envelope_lines
 from fdcore.machinery.machine import Tachometer
@@ -153,7 +153,7 @@ def blows_at(frequency, rpm=RPM, gain=1.0):
 def test_a_line_that_ignores_the_speed_is_withdrawn():
     checks = [blows_at(LINES["outer"], rpm) for rpm in (RPM, 1400)]
     assert checks[0].fault == "outer"
-    reviewed = rule_out_fixed_lines(checks)[0]
+    reviewed = rule_out_fixed_line(checks[0], checks)
     assert (reviewed.fault, reviewed.suspected) == (None, None)
     assert "also there at 1400 rpm" in reviewed.explanation
 
@@ -170,7 +170,7 @@ def test_a_line_that_ignores_the_speed_is_withdrawn():
 )
 def test_a_fault_survives_its_batch(others):
     checks = [blows_at(LINES["outer"]), *(blows_at(*other) for other in others)]
-    assert rule_out_fixed_lines(checks)[0].fault == "outer"
+    assert rule_out_fixed_line(checks[0], checks).fault == "outer"
 
 
 def test_a_fault_is_left_on_the_channel_where_it_is_strongest():

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from fdcore import check_bearing
+from fdcore import check_bearing, check_gears
 from fdcore.condition.standstill import is_stopped
+from fdcore.machinery.machine import Tachometer
 from tests.machinery.impacts import impacts, noise
 
 RATE = 12_000
@@ -51,3 +52,9 @@ def test_the_bearing_check_calls_a_stopped_machine_stopped():
     assert (found.stopped, found.fault) == (True, None)
     assert "seems to be stopped" in found.explanation
     assert found.plot().data
+
+
+def test_a_stopped_machine_s_tachometer_needs_no_pulses():
+    x, pulses = np.round(0.6 * HISS), Tachometer(np.zeros(HISS.size))
+    assert check_bearing(x, sample_rate=RATE, rpm=1740, tachometer=pulses).stopped
+    assert not check_gears(x, sample_rate=RATE, rpm=1740, gears="23:61", tachometer=pulses).shafts

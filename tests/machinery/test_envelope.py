@@ -30,8 +30,6 @@ def test_a_band_gives_the_modulation_of_its_own_carrier():
     hertz, amplitudes = envelope_spectrum([x, 2 * x], sample_rate=RATE, band=(2000, 4000))
     assert hertz[107] == pytest.approx(107)
     np.testing.assert_allclose(amplitudes[:, [107, 40]], [[0.6, 0], [1.2, 0]], atol=1e-9)
-    _, squared = envelope_spectrum(x, sample_rate=RATE, band=(2000, 4000), squared=True)
-    assert squared[107] == pytest.approx(2 * 2**2 * 0.3)
 
 
 @pytest.mark.parametrize("band", [(4000, 2000), (100, 7000), (-1, 10), (100, 100.1), (1,), 5])

@@ -6,8 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from fdcore.condition.channel import ChannelEvidence
+from fdcore.condition.gear_check import GearCheck
 from fdcore.condition.inspection import Inspection
 from fdcore.machinery.demodulation import EnvelopeSpectrum
+from fdcore.machinery.tracking import SpeedTrack
 from fdcore.plots.signals import plot_spectrum
 from fdcore.ui.messages import explain, note
 from fdcore.ui.runtime import jobs
@@ -16,6 +19,7 @@ from fdcore.ui.widgets.output import chart, facts, table
 from fdcore.ui.widgets.spectrum import spectrum_options
 from fdcore.ui.widgets.zoom import Zoom
 
+MARKS = "A fault shows as a row of peaks on the dotted lines of one colour."
 FAULT_FREQUENCIES = r"""
 Each time an element rolls over a flaw, the structure rings. The envelope
 $|x + i\,\mathcal{H}x|$ of the ringing band repeats at that rate. For $n$ elements of diameter $d$
@@ -37,49 +41,45 @@ def evidence_view(inspection: Inspection, *, subject: Any) -> None:
     check = inspection.evidence
     if len(check.metadata.channel) > 1 and "channel" not in check.sources():
         note(f"From the channel {check.channel}.")
-    views: dict[str, Callable[[Inspection, Any], None]] = {}
-    found: dict[str, str] = {}
-    if bearing := check.bearing_check:
-        found |= {
-            "Bearing fault" if check.rotor.verdict else "Fault": bearing.verdict.text,
-            "Why": bearing.explanation,
-        }
-        views["Bearing check"] = _bearing
-    if gears := check.gear_check:
-        found |= {"Stands out": gears.summary()["Stands out"], "Gears": gears.explanation}
-        views["Gear check"] = _gears
+    views: dict[str, Callable[[], None]] = {}
+    shown: dict[str, str] = {}
+    spectrum = partial(_signal_spectrum, inspection, subject)
     if rotor := check.rotor.verdict:
-        found = {"Rotor": f"{rotor.reason} {rotor.advice}"} | found
-    found |= {name: fact for name, fact in check.rotor.summary().items() if fact}
-    facts(found | {name.capitalize(): text for name, text in check.sources().items()})
-    if not views:
+        shown["Rotor"] = f"{rotor.reason} {rotor.advice}"
+        if check.fault == rotor.label:
+            views["Spectrum"] = spectrum
+    if bearing := check.bearing_check:
+        shown["Bearing fault" if rotor else "Fault"] = bearing.verdict.text
+        shown["Why"] = bearing.explanation
+        views["Bearing check"] = partial(_bearing, bearing)
+    if gears := check.gear_check:
+        shown |= {"Stands out": gears.summary()["Stands out"], "Gears": gears.explanation}
+        views["Gear check"] = partial(_gears, gears)
+    shown |= {name: fact for name, fact in check.rotor.summary().items() if fact}
+    facts(shown | {name.capitalize(): text for name, text in check.sources().items()})
+    if not bearing:
         st.info(
             f"{check.verdict.advice} The fields are above for new files, and on the Data page "
             "for a data set."
         )
-    if rotor and not (bearing and bearing.fault):
-        views = {"Spectrum": _own_spectrum} | views
-    views["Spectrum"] = _own_spectrum
+    views["Spectrum"] = spectrum
     if check.run_up:
-        views["Run-up"] = _run_up
-    views |= {
-        "Kurtogram": _kurtogram,
-        "Chosen band": _band,
-        "Prewhitened": _prewhitened,
-        "VMD mode": _mode,
-    }
-    views[view_picker(list(views), key="evidence-view")](inspection, subject)
+        views["Run-up"] = partial(_run_up, check.run_up)
+    views["Kurtogram"] = partial(_kurtogram, inspection, subject)
+    views["Chosen band"] = partial(_band, inspection, subject)
+    views["Prewhitened"] = partial(_prewhitened, inspection, subject)
+    views["VMD mode"] = partial(_mode, inspection, subject)
+    views[view_picker(list(views), key="evidence-view")]()
 
 
-def _bearing(inspection: Inspection, _: Any) -> None:
-    assert inspection.evidence.bearing_check is not None
-    chart(inspection.evidence.bearing_check.plot(), key="envelope-spectrum")
-    _explain_marks()
-    if inspection.evidence.bearing_check.expected:
-        table(inspection.evidence.bearing_check.table().round(1), key="bearing-check")
+def _bearing(check: ChannelEvidence) -> None:
+    chart(check.plot(), key="envelope-spectrum")
+    explain(MARKS, FAULT_FREQUENCIES)
+    if check.expected:
+        table(check.table().round(1), key="bearing-check")
 
 
-def _own_spectrum(inspection: Inspection, subject: Any) -> None:
+def _signal_spectrum(inspection: Inspection, subject: Any) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         has_speed = bool(inspection.evidence.channels)
         options = spectrum_options("evidence", has_speed=has_speed, for_rotor=True)
@@ -91,22 +91,20 @@ def _own_spectrum(inspection: Inspection, subject: Any) -> None:
     explain("Unbalance raises the first order, misalignment the second, and looseness many.")
 
 
-def _run_up(inspection: Inspection, _: Any) -> None:
-    assert inspection.evidence.run_up is not None
-    chart(inspection.evidence.run_up.plot(), key="run-up")
+def _run_up(speed: SpeedTrack) -> None:
+    chart(speed.plot(), key="run-up")
     explain("The checks followed the dotted line, which should lie on the lowest bright one.")
 
 
-def _gears(inspection: Inspection, _: Any) -> None:
-    assert inspection.evidence.gear_check is not None
-    chart(inspection.evidence.gear_check.plot(), key="gear-spectrum")
+def _gears(check: GearCheck) -> None:
+    chart(check.plot(), key="gear-spectrum")
     explain("A damaged tooth puts sidebands around the mesh lines, spaced by its shaft's speed.")
-    table(inspection.evidence.gear_check.table().round(1), key="gear-check")
+    table(check.table().round(1), key="gear-check")
 
 
 def _kurtogram(inspection: Inspection, subject: Any) -> None:
-    if found := _computed(("kurtogram", subject), inspection.kurtogram):
-        kurtogram, spectrum = found
+    if computed := _computed(("kurtogram", subject), inspection.kurtogram):
+        kurtogram, spectrum = computed
         explain("The brighter a band, the more impulsive. The outlined one is demodulated below.")
         chart(kurtogram.plot().update_layout(height=300), key="kurtogram")
         _spectrum(spectrum)
@@ -157,11 +155,7 @@ def _spectrum(spectrum: EnvelopeSpectrum | None, *, origin: str | None = None) -
     if origin:
         figure.update_layout(xaxis_title=f"Envelope frequency (Hz), from {origin}")
     chart(figure, key="envelope-spectrum")
-    _explain_marks()
+    explain(MARKS, FAULT_FREQUENCIES)
     if spectrum.marks:
         with st.expander("The lines near each mark"):
             table(spectrum.table(), key="envelope-lines")
-
-
-def _explain_marks() -> None:
-    explain("A fault shows as a row of peaks on the dotted lines of one colour.", FAULT_FREQUENCIES)
