@@ -215,3 +215,10 @@ def test_tables_show_no_internal_names(page):
         tables = page.go(title, **inputs).finished().tables
         assert tables
         assert not re.findall(r"\w+_\w+", "".join(table.to_csv() for table in tables))
+
+
+def test_the_leaks_view_says_when_the_recordings_are_too_short(app):
+    signals = np.random.default_rng(0).normal(size=(2, 200))
+    app.kept.data = fdcore.Dataset.from_arrays(signals, ["a", "b"], sample_rate=1000)
+    assert "Use longer recordings" in app.go("Papers", papers_view="Leaks").finished().text
+    assert "Make all classes identical" in app.widgets()
