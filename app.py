@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
 
 from fdcore.ui.messages import show_unexpected
 from fdcore.ui.runtime.server import lifespan
@@ -18,6 +19,6 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=lifespan,
-    middleware=[Middleware(visitor_cookie)],
+    middleware=[Middleware(BaseHTTPMiddleware, dispatch=visitor_cookie)],
     on_script_error=show_unexpected,
 )

@@ -264,7 +264,7 @@ def _filled(rows: list[Metadata], given: Metadata) -> list[Metadata]:
 def _one_spelling(rows: list[Metadata]) -> list[Metadata]:
     """Make Worn and worn one class, and likewise for conditions and other names."""
     for name in COLUMNS.keys() - OPTIONS - set(WATCHING):
-        spelt = one_spelling(filter(None, (getattr(row, name) for row in rows)))
+        spelt: dict[str, Any] = one_spelling(filter(None, (getattr(row, name) for row in rows)))
         for index, row in enumerate(rows):
             written = getattr(row, name)
             if written and spelt[written] != written:

@@ -96,8 +96,7 @@ def lesson_link(name: str, prefix: str) -> None:
 def _show_frame(info: PageInfo) -> None:
     title, choices = st.columns([26, 74], gap="medium", vertical_alignment="bottom")
     title.title(info.title, anchor=False)
-    notices = st.container()
-    with notices:
+    with st.container():
         if not libraries().done():
             with st.spinner("Starting the workbench"):
                 libraries().result()

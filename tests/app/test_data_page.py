@@ -96,23 +96,6 @@ def test_an_edit_reaches_the_manifest_at_once_and_the_score_waits_for_it(tab):
     expect(tab.main.get_by_text("Score it")).to_have_count(0)
 
 
-def test_flags_follow_new_names_and_a_test_set_outlasts_other_data(tab, tmp_path):
-    clipped = np.clip(np.random.default_rng(0).normal(size=RATE), -1, 1)
-    for name in ("a/good/old", "b/good/new", "c/bent/x"):
-        (tmp_path / name).parent.mkdir(parents=True)
-        np.savez(tmp_path / name, x=clipped, fs=RATE)
-    field = "A manifest, or a folder or zip with a subfolder a class"
-    tab.open("data").view("From a path").fill(field, tmp_path / "a").click("Load")
-    expect(tab.main.locator("td", has_text="old.npz")).to_have_count(1)
-    tab.finished().fill(field, tmp_path / "b").click("Load")
-    expect(tab.main.locator("td", has_text="new.npz")).to_have_count(1)
-    tab.finished().main.get_by_text("Load a separate test set").click()
-    tab.idle().click("Load").shows("Test set:")
-    tab.finished().main.get_by_text("Load a separate test set").click()
-    tab.idle().fill(field, tmp_path / "c").fill("Pattern of names", "{label}.npz").click("Load")
-    tab.shows("classes that these data lack: good").shows("Test set:")
-
-
 def test_a_refused_file_is_trimmed_and_a_column_gets_another_role(tab):
     def logged(times, seed):
         x, y = np.random.default_rng(seed).normal(size=(2, len(times))).round(3)
@@ -182,14 +165,6 @@ def test_a_manifest_by_path_scores_as_on_the_command_line(tab, tmp_path):
     windows = steps.downloaded_table(tab.finished().view("Tables"), "windows")
     confusion = windows.groupby(["true", "predicted"]).size().unstack(fill_value=0)
     assert confusion.to_numpy().tolist() == expected["confusion"]
-
-
-def test_the_last_of_many_classes_can_be_looked_at(tab):
-    files = {f"class {n:02}/1.csv": f"1\n{n}.5\n-3\n0.2\n".encode() for n in range(17)}
-    steps.upload_zip(tab.open("data"), files)
-    steps.use_upload(tab)
-    tab.select("shown-classes", "Classes 13 to 17")
-    expect(tab.keyed("waveform")).to_contain_text("class 16")
 
 
 def test_rigs_downloads_and_pictures(tab):

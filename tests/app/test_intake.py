@@ -1,5 +1,7 @@
 """What the pages show of dropped files, and what they forget with them."""
 
+import numpy as np
+
 import fdcore
 from fdcore.ui.runtime import state
 from fdcore.ui.views.data.upload import UploadState
@@ -79,3 +81,35 @@ def test_trend_leaves_out_a_single_file_until_it_is_taken_back(app):
     (machine,) = app.kept.results["trend"].value.ranked
     assert sorted(machine.history.names) == sorted({*recordings, last[0]} - {"1.csv"})
     assert "You left it out" not in app.set("Leave out", []).finished().text
+
+
+def test_flags_follow_new_names_and_a_test_set_outlasts_other_data(app, tmp_path):
+    clipped = np.clip(np.random.default_rng(0).normal(size=RATE), -1, 1)
+    for name in ("a/good/old", "b/good/new", "c/bent/x"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        np.savez(tmp_path / name, x=clipped, fs=RATE)
+
+    def load(folder, **inputs):
+        app.go("Data", data_source="From a path", data_path=str(tmp_path / folder), **inputs)
+        return app.click("Load").finished()
+
+    assert load("a").tables[0]["Recording"].tolist() == ["good/old.npz"]
+    assert load("b").tables[0]["Recording"].tolist() == ["good/new.npz"]
+    assert "Test set:" in load("b", as_test=True).text
+    text = load("c", as_test=False, data_pattern="{label}.npz").text
+    assert "classes that these data lack: good" in text
+    assert "Test set:" in text
+
+
+def test_the_last_of_many_classes_can_be_looked_at(app):
+    use(app.go("Data"), dict(files(*(f"class {n:02}/1.csv" for n in range(17)))))
+    assert "class 16" not in str(app.figures)
+    assert "Classes 13 to 17" in app.widgets()["Classes"].options
+    assert "class 16" in str(app.set("Classes", 12).figures)
+
+
+def test_the_list_of_data_leads_to_the_data_page(app):
+    app.go("Data").set("Data", "Your own files, CWRU, other rigs…")
+    assert app.widgets()["Data"].value == "Simulated bearing rig"
+    app.go("Papers").set("Data", "Your own files, CWRU, other rigs…")
+    assert app.kept.page == "Data"

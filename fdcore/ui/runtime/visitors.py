@@ -5,9 +5,9 @@ import re
 import secrets
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.middleware.base import RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import Response
 
 COOKIE = "fdcore_visitor"
 KEEP_SECONDS = 400 * 86_400  # Browsers allow no more.
@@ -18,29 +18,16 @@ def current_visitor() -> str:
     return hashlib.sha256(_secret(st.context.cookies.get(COOKIE)).encode()).hexdigest()
 
 
-def visitor_cookie(app: ASGIApp) -> ASGIApp:
-    """Middleware that gives a browser its cookie, or renews it, with each page that it loads."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start" and message["status"] in (200, 304):
-                headers = MutableHeaders(scope=message)
-                headers.append("set-cookie", _cookie(HTTPConnection(scope)))
-                headers["cache-control"] = "private, no-cache"
-            await send(message)
-
-        is_get = scope.get("method") == "GET"
-        is_page = is_get and "text/html" in HTTPConnection(scope).headers.get("accept", "")
-        await app(scope, receive, send_with_cookie if is_page else send)
-
-    return serve
-
-
-def _cookie(request: HTTPConnection) -> str:
-    # Without a Path, the browser uses the page's folder, which a proxy may hide from the server.
-    secret = _secret(request.cookies.get(COOKIE))
-    secure = "; Secure" if request.url.scheme == "https" else ""
-    return f"{COOKIE}={secret}; Max-Age={KEEP_SECONDS}; HttpOnly; SameSite=Lax{secure}"
+async def visitor_cookie(request: Request, respond: RequestResponseEndpoint) -> Response:
+    """Give a browser its cookie, or renew it, with each page that it loads."""
+    response = await respond(request)
+    is_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    if is_page and response.status_code in (200, 304):
+        secret, is_https = _secret(request.cookies.get(COOKIE)), request.url.scheme == "https"
+        # Without a path, the browser uses the page's folder, which a proxy may hide from us.
+        response.set_cookie(COOKIE, secret, KEEP_SECONDS, path=None, secure=is_https, httponly=True)
+        response.headers["cache-control"] = "private, no-cache"
+    return response
 
 
 def _secret(sent: str | None) -> str:

@@ -272,6 +272,7 @@ class UploadTable:
         return len({file.wrapper for file in self.upload.files} - {""}) > 1
 
     def _path(self, file: File) -> str:
+        """The names of several zips or folders may be the labels too."""
         wrapper = posixpath.basename(file.wrapper) if self._has_several_wrappers else ""
         return posixpath.join(wrapper, file.name)
 

@@ -91,8 +91,7 @@ def rig_loader(*, as_test: bool) -> None:
             "Seed", key=f"rig-seed-{as_test}", default=int(as_test), min_value=0,
             help="Another seed gives other specimens.",
         )  # fmt: skip
-    settings: dict[str, Any] = {"severity": severity, "noise": noise}
-    settings |= {"specimens": specimens, "seed": seed}
+    settings = {"severity": severity, "noise": noise, "specimens": specimens, "seed": seed}
     with st.container(horizontal=True, vertical_alignment="center"):
         extras: dict[str, dict[str, Any]] = {
             "Run-up to twice the speed": {"run_up": 2},
