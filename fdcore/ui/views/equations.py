@@ -149,7 +149,7 @@ def of_methods(names: Iterable[str]) -> str:
     texts = []
     for name in dict.fromkeys(names):
         method = DECOMPOSITIONS[name]
-        words = re.split(r"Args:|Example:|>>> ", inspect.getdoc(method.run) or "")[0]
+        words = re.split(r"Args:|Example:|>>>", inspect.getdoc(method.run) or "")[0]
         texts.append(
             VMD if name == "vmd" else f"**{method.title}.** {literal(words.replace('`', ''))}"
         )
