@@ -29,6 +29,7 @@ CLIPPED_RATIO = 3
 DROPOUT_SHARE = 0.02
 MIN_DROPOUT = 64
 BLOCK_SAMPLES = 2**20
+LEVEL_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -123,46 +124,29 @@ def sensor_flaw(signal: Floats) -> Flaw | None:
 
     The text continues a sentence that begins with the channel's name.
     """
-    if np.ptp(signal) == 0:
+    low, high = signal.min(), signal.max()
+    if low == high:
         return "flat", f"is {signal[0]:.4g} throughout."
-    if _is_plainly_sound(signal):
-        return None
-    counts = _outer_level_counts(signal)
-    if len(counts) < min(MIN_LEVELS, len(signal) / 8):
-        return "flat", f"takes only {len(counts)} different values."
-    start, stop = longest_constant(signal)
-    if stop - start >= max(MIN_DROPOUT, DROPOUT_SHARE * len(signal)):
-        return "flat", f"is constant for {stop - start:,} samples from {start:,} on."
-    clipped = sum(
-        counts[edge]
-        for edge, inner in ((0, 1), (-1, -2))
-        if counts[edge] >= MIN_CLIPPED and counts[edge] > CLIPPED_RATIO * counts[inner]
-    )
+    rounding = 1e-9 * (high - low)  # Values that differ by no more than this are one level.
+    levels: set[float] = set()
+    for first in range(0, len(signal), LEVEL_BLOCK):
+        block = signal[first : first + LEVEL_BLOCK]
+        levels.update(np.unique(np.round((block - low) / rounding)).tolist())
+        if len(levels) >= MIN_LEVELS:
+            break
+    if len(levels) < min(MIN_LEVELS, len(signal) / 8):
+        return "flat", f"takes only {len(levels)} different values."
+    dropout = max(MIN_DROPOUT, DROPOUT_SHARE * len(signal))
+    if np.count_nonzero(signal[1:] == signal[:-1]) + 1 >= dropout:  # Spares most the search.
+        start, stop = longest_constant(signal)
+        if stop - start >= dropout:
+            return "flat", f"is constant for {stop - start:,} samples from {start:,} on."
+    clipped = 0
+    for inside, outmost in ((signal > low + rounding, np.min), (signal < high - rounding, np.max)):
+        if (at_limit := len(signal) - np.count_nonzero(inside)) >= MIN_CLIPPED:
+            level = outmost(signal, where=inside, initial=signal[inside.argmax()])
+            at_next = np.count_nonzero((level - rounding <= signal) & (signal <= level + rounding))
+            clipped += at_limit if at_limit > CLIPPED_RATIO * at_next else 0
     if clipped:
         return "clipped", f"has {clipped:,} samples ({clipped / len(signal):.2%}) at its limit."
     return None
-
-
-def _is_plainly_sound(signal: Floats) -> bool:
-    """Spare most signals the sorting that counts their levels."""
-    low, high = signal.min(), signal.max()
-    rounding = 1e-9 * (high - low)
-    at_limits = (signal <= low + rounding, signal >= high - rounding)
-    return bool(
-        max(map(np.count_nonzero, at_limits)) < MIN_CLIPPED
-        and np.count_nonzero(signal[1:] == signal[:-1]) + 1 < DROPOUT_SHARE * len(signal)
-        and len(set(signal[:MIN_DROPOUT].tolist())) >= MIN_LEVELS
-    )
-
-
-def _outer_level_counts(signal: Floats) -> list[int]:
-    """Count the samples at each of the lowest and highest `MIN_LEVELS` levels, from low to high."""
-    low, span = signal.min(), np.ptp(signal)
-    counts: Counter[float] = Counter()
-    for first in range(0, len(signal), BLOCK_SAMPLES):
-        # Values that differ only by rounding are one level.
-        steps = np.round((signal[first : first + BLOCK_SAMPLES] - low) / span, 9)
-        levels, sizes = np.unique(steps, return_counts=True)
-        for ends in (slice(MIN_LEVELS), slice(max(MIN_LEVELS, len(levels) - MIN_LEVELS), None)):
-            counts.update(dict(zip(levels[ends].tolist(), sizes[ends].tolist(), strict=True)))
-    return [counts[level] for level in sorted(counts)]
