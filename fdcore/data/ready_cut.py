@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,53 +50,60 @@ def load_windows(path: Path, given: Metadata) -> Dataset:
         raise InputError("Ready-cut windows take no ", SettingName(unfit[0]), ".")
     table = _table(path, given).dropna(how="all").dropna(how="all", axis=1)
     limits.check_limit("rows", len(table), limits.MAX_MEMBERS)
+    facts, samples = _columns(table, given.label_column)
+    windows = table[samples].apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
+    cells = table[list(facts.values())].to_numpy(object)
+    rows = [dict(zip(facts, map(as_text, row), strict=True)) for row in cells]
+    for number, window, row in zip(table.index, windows, rows, strict=True):
+        if not (row["label"] and np.isfinite(window).all()):
+            raise InputError(f"The window in row {number} lacks its label or a number.")
+    spelt = one_spelling(str(row["label"]) for row in rows)
+    rows = [row | {"label": spelt[str(row["label"])]} for row in rows]
+    entries, shared, length = [], given.only("reading", "machine"), len(samples)
+    for starts in _chains(windows):
+        first, *rest = starts
+        signal = np.empty(max(starts.values()) + length)
+        places = sliding_window_view(signal, length, writeable=True)
+        for index, start in starts.items():
+            places[start] = windows[index]
+        for index, start in starts.items():
+            if rows[index] != rows[first] or not np.array_equal(places[start], windows[index]):
+                raise InputError(
+                    f"Rows {table.index[first]} and {table.index[index]} overlap, directly or not, "
+                    "but cannot be from one recording of one class. Remove one of them."
+                )
+        name = f"row {table.index[first]}" + (f" and {len(rest)} more" if rest else "")
+        known = shared.overlaid(Metadata.of("file", **rows[first]))
+        entry = Entry.from_recording(Recording(signal, ["channel 0"], None, name, known))
+        entries.append(replace(entry, window_length=length))
+    notes = [f"Its rows are ready-cut windows of {length:,} samples."]
+    others = map(str, table.columns.drop([*samples, *facts.values()]))
+    if unused := [name for name in others if name and not COUNTER.fullmatch(plain_name(name))]:
+        notes.append(f"These columns were not used: {listed(unused)}.")
+    return Dataset(tuple(entries), path.stem, notes=tuple(notes))
+
+
+def _columns(table: pd.DataFrame, label: str | None) -> tuple[dict[str, Any], list[Any]]:
+    """Return the column of each fact, and the columns of the samples."""
     names = {column: plain_name(str(column)) for column in table}
-    wanted = plain_name(given.label_column or "")
-    labels = [
-        one
-        for one, name in names.items()
-        if (name == wanted if wanted else LABEL.fullmatch(name) and name not in _FACTS)
-    ]
+    facts = {name: column for column, name in names.items() if name in _FACTS}
+    if label:
+        labels = [column for column, name in names.items() if name == plain_name(label)]
+    else:
+        labels = [c for c, name in names.items() if LABEL.fullmatch(name) and name not in _FACTS]
     if len(labels) != 1:
         raise InputError(
             "Say which column holds the class, with ", SettingName("label_column"), "."
         )
-    facts = {name: one for one, name in names.items() if name in _FACTS} | {"label": labels[0]}
     # Samples are headed by their numbers, behind one prefix if any: 1, 2, 3 or x0, x1, x2.
-    prefixes = pd.Series({one: re.sub(r"\d+(e\d+)?$", "", name) for one, name in names.items()})
-    is_sample = (prefixes == prefixes.mode()[0]) & ~prefixes.index.isin(facts.values())
-    windows = table.loc[:, is_sample].apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
-    if windows.shape[1] < 4 * MIN_OVERLAP:
+    numbered = defaultdict(list)
+    for column, name in names.items():
+        if column not in labels and (number := re.search(r"\d+(e\d+)?$", name)):
+            numbered[name[: number.start()]].append(column)
+    samples = max(numbered.values(), key=len, default=[])
+    if len(samples) < 4 * MIN_OVERLAP:
         raise InputError("Its columns are not numbered like a window's samples: 1, 2, 3 and so on.")
-    cells = table[list(facts.values())].set_axis(list(facts), axis=1).map(as_text)
-    flawed = ~np.isfinite(windows).all(axis=1) | cells["label"].isna()
-    if flawed.any():
-        raise InputError(f"The window in row {table.index[flawed][0]} lacks its label or a number.")
-    rows = [{name: as_text(cell) for name, cell in row.items()} for row in cells.to_dict("records")]
-    spelt = one_spelling(cells["label"])
-    rows = [row | {"label": spelt[str(row["label"])]} for row in rows]
-    entries, shared = [], given.only("reading", "machine")
-    for starts in _chains(windows):
-        first, *rest = starts
-        signal = np.empty(max(starts.values()) + windows.shape[1])
-        places = sliding_window_view(signal, windows.shape[1], writeable=True)
-        for row, start in starts.items():
-            places[start] = windows[row]
-        for row, start in starts.items():
-            if rows[row] != rows[first] or not np.array_equal(places[start], windows[row]):
-                raise InputError(
-                    f"Rows {table.index[first]} and {table.index[row]} overlap, directly or not, "
-                    "but cannot be from one recording of one class. Remove one of them."
-                )
-        name = f"row {table.index[first]}" + f" and {len(rest)} more" * bool(rest)
-        known = shared.overlaid(Metadata.of("file", **rows[first]))
-        entry = Entry.from_recording(Recording(signal, ["channel 0"], None, name, known))
-        entries.append(replace(entry, window_length=windows.shape[1]))
-    unused = [str(one) for one in table.columns[~is_sample] if one not in facts.values()]
-    unused = [one for one in unused if not COUNTER.fullmatch(plain_name(one))]
-    notes = [f"Its rows are ready-cut windows of {windows.shape[1]:,} samples."]
-    notes += [f"These columns were not used: {listed(unused)}."] * bool(unused)
-    return Dataset(tuple(entries), path.stem, notes=tuple(notes))
+    return facts | {"label": labels[0]}, samples
 
 
 def _table(path: Path, given: Metadata) -> pd.DataFrame:
@@ -130,6 +138,7 @@ def _chains(windows: Floats) -> list[dict[int, int]]:
     weights = np.random.default_rng(0).integers(2**63, size=MIN_OVERLAP, dtype=np.uint64) | 1
 
     def keys(samples: Floats) -> np.ndarray:
+        """Hash every stretch of `MIN_OVERLAP` samples."""
         bits = (samples + 0.0).view(np.uint64)
         return sliding_window_view(bits ^ (bits >> 32), MIN_OVERLAP, axis=-1) @ weights
 
@@ -141,14 +150,12 @@ def _chains(windows: Floats) -> list[dict[int, int]]:
     links: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for row, window in enumerate(windows):
         check_cancelled()
-        own = keys(window)
-        for shift in np.flatnonzero(
-            known[np.searchsorted(known, own) % len(known)] == own
-        ).tolist():
-            for other in openings[int(own[shift])]:
-                if other != row and np.array_equal(
-                    window[shift:], windows[other, : len(window) - shift]
-                ):
+        stretches = keys(window)
+        opens_a_row = known[np.searchsorted(known, stretches) % len(known)] == stretches
+        for shift in np.flatnonzero(opens_a_row).tolist():
+            overlap = window[shift:]
+            for other in openings[int(stretches[shift])]:
+                if other != row and np.array_equal(overlap, windows[other, : len(overlap)]):
                     links[row].append((other, shift))
                     links[other].append((row, -shift))
     chains, taken = [], set[int]()

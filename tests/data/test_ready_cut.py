@@ -32,6 +32,17 @@ def test_a_table_of_windows_is_a_data_set_and_no_recording(tmp_path, name):
     assert load_dataset(data.source).digest == data.digest
 
 
+@pytest.mark.parametrize("n_rows", [12, 90])
+@pytest.mark.parametrize("labels", [["good", "worn"], [0, 1]])
+@pytest.mark.parametrize("index", [True, False])
+def test_windows_may_outnumber_their_samples_and_an_index_is_none(tmp_path, n_rows, labels, index):
+    samples = noise(0, (n_rows, 70)).round(4)
+    table = pd.DataFrame(samples).assign(label=np.resize(labels, n_rows))
+    table.to_csv(tmp_path / "w.csv", index=index)
+    data = load_dataset(tmp_path / "w.csv", sample_rate=1000)
+    np.testing.assert_array_equal([entry.load().signals[0] for entry in data], samples)
+
+
 @pytest.mark.parametrize("hop", [1, 64, 120])
 def test_overlapping_rows_become_the_recordings_that_they_were_cut_from(tmp_path, hop):
     signals, table = windows(hop)

@@ -35,7 +35,9 @@ def read_body(
     body: list[Cells], layout: Layout, decimal: str, place: Place, given: Metadata
 ) -> Table:
     """Read the cells under the header."""
-    if len(body) > MIN_WINDOW and _heads_windows(layout.names, given.label_column):
+    # A header that numbers the samples of windows passes for the first row of numbers.
+    header = layout.names or [cell for cells in body for cell in cells[:1]]
+    if len(body) > MIN_WINDOW and _heads_windows(header, given.label_column):
         raise WindowsError()
     limits.check_limit("columns", len(body), limits.MAX_CHANNELS)
     names, units = dict(enumerate(layout.names)), dict(enumerate(layout.units))
@@ -92,9 +94,9 @@ def _heads_windows(row: Sequence[object], label: str | None) -> bool:
 
 
 def _is_label(name: str, chosen: str | None) -> bool:
-    return (
-        name.casefold() == chosen.casefold() if chosen else bool(LABEL.fullmatch(plain_name(name)))
-    )
+    if chosen:
+        return name.casefold() == chosen.casefold()
+    return bool(LABEL.fullmatch(plain_name(name)))
 
 
 def _read_series(
