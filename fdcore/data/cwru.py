@@ -58,7 +58,7 @@ def bytes_to_download(name: str) -> int:
 
 
 def missing_addresses(name: str) -> list[str]:
-    return [_address() + one.file for one in _missing(name)]
+    return [_address() + record.file for record in _missing(name)]
 
 
 def _missing(name: str) -> list[Record]:

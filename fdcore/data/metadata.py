@@ -77,7 +77,7 @@ def _several(value: Any) -> Any:
 
 def _units(value: Any) -> tuple[str, ...]:
     written = value.split("|") if isinstance(value, str) else value
-    if unknown := [one for one in written if one.strip() and not unit_named(one)]:
+    if unknown := [unit for unit in written if unit.strip() and not unit_named(unit)]:
         raise InputError(f"The unit must be one of {', '.join(UNITS)}; got {unknown[0]!r}.")
     return tuple(map(unit_named, written))
 
@@ -313,7 +313,7 @@ class Metadata:
         for name, value in self.facts.items():
             object.__setattr__(self, name, COLUMNS[name].checked(name, value))
         for record in ("origins", "overruled"):  # They end with the fact that they speak of.
-            kept = {n: one for n, one in vars(self)[record].items() if vars(self)[n] is not None}
+            kept = {n: said for n, said in vars(self)[record].items() if vars(self)[n] is not None}
             object.__setattr__(self, record, kept)
 
     @classmethod
@@ -325,9 +325,8 @@ class Metadata:
 
     @property
     def facts(self) -> dict[str, Any]:
-        return {
-            name: one for name, one in vars(self).items() if one is not None and name in COLUMNS
-        }
+        values = vars(self)
+        return {name: values[name] for name in COLUMNS if values[name] is not None}
 
     @property
     def machine(self) -> Machine:
@@ -358,11 +357,11 @@ class Metadata:
             for name in stated - {"sample_rate", "channel"}
             if self.text(name) != other.text(name)
         }
-        origins = {n: one for n, one in self.origins.items() if n not in facts} | {**other.origins}
+        origins = {n: self.origins[n] for n in self.origins if n not in facts} | {**other.origins}
         return replace(self, **facts, origins=origins, overruled={**self.overruled, **overruled})
 
     def only(self, *roles: Role) -> Self:
-        kept = {name: one for name, one in self.facts.items() if COLUMNS[name].role in roles}
+        kept = {name: value for name, value in self.facts.items() if COLUMNS[name].role in roles}
         return type(self)(**kept, origins=self.origins)
 
     def for_parsing(self) -> "Metadata":
@@ -374,8 +373,8 @@ class Metadata:
         """Return a fact as a manifest's cell has it."""
         value = getattr(self, name)
         if isinstance(value, tuple) and not isinstance(value, SpeedRange):
-            same = name in BY_CHANNEL and len(set(value)) == 1
-            return "|".join(str(getattr(one, "text", one)) for one in value[: 1 if same else None])
+            parts = value[:1] if name in BY_CHANNEL and len(set(value)) == 1 else value
+            return "|".join(str(getattr(part, "text", part)) for part in parts)
         return as_text(getattr(value, "text", value)) or ""
 
     def cells(self) -> dict[str, str]:
@@ -396,10 +395,10 @@ class Metadata:
 
 
 COLUMNS: dict[str, ManifestColumn] = {
-    one.name: one.metadata["column"] for one in fields(Metadata) if one.metadata
+    entry.name: entry.metadata["column"] for entry in fields(Metadata) if entry.metadata
 }
 # The fields that can be given once for many recordings.
-OPTIONS = tuple(name for name, one in COLUMNS.items() if one.role not in ("naming", "watching"))
+OPTIONS = tuple(name for name in COLUMNS if COLUMNS[name].role not in ("naming", "watching"))
 # The fields that say how a trend watches the recording's machine.
 WATCHING = tuple(name for name, column in COLUMNS.items() if column.role == "watching")
 LAYOUT = tuple(name for name, column in COLUMNS.items() if column.role == "layout")

@@ -43,7 +43,10 @@ class Flag:
 
 
 def quality_flags(dataset: Dataset, *, min_samples: int = MIN_SAMPLES) -> list[Flag]:
-    """Check every recording. Pass the window length as `min_samples` where it is known."""
+    """Flag the recordings of `dataset` that are clipped, flat, duplicated or too short.
+
+    `min_samples` is the least length that passes. Give the window's length where it is known.
+    """
     flags = []
     twins = {later: dataset[earlier] for later, earlier in reversed(find_copies(dataset.entries))}
     with track("Checking recordings", len(dataset)) as task:

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 class Recording(HasMetadata, Displayable):
     """Signals of shape (channels, samples), and their `metadata`.
 
-    `channel_names` and `sample_rate` are short ways to give those two facts.
+    `channel_names` and `sample_rate` are short ways to give those two facts. `name` is what
+    messages call it, and a `tachometer` holds the shaft's pulses, sample for sample.
     """
 
     signals: Floats
@@ -47,8 +48,8 @@ class Recording(HasMetadata, Displayable):
     ) -> None:
         signals = np.atleast_2d(as_signal(signals, name=name or "signals"))
         names = None if channel_names is None else tuple(map(str, channel_names))
-        own = Metadata.of("file", channel=names, sample_rate=sample_rate)
-        metadata = replace(metadata, **own.facts).overlaid(own) if metadata else own
+        short = Metadata.of("file", channel=names, sample_rate=sample_rate)
+        metadata = replace(metadata, **short.facts).overlaid(short) if metadata else short
         if signals.ndim != 2 or len(signals) != len(metadata.channel or ()) or not len(signals):
             raise InputError(
                 "signals must have the shape (channels, samples), with a name for each channel; "

@@ -14,12 +14,17 @@ from fdcore.data.recording import Recording
 def read_recording(path: str | Path, **facts: Any) -> Recording:
     """Read a MATLAB, HDF5, text, Excel, WAV, NumPy, Parquet, TDMS or UFF file, or a zip of one.
 
-    The keywords are a manifest's columns, such as sample_rate, channel, unit, rpm, tacho_channel
-    and pulses_per_turn. `channel` is a name, an index from 0, a list, or several joined by "|";
-    it is needed where channels differ in length or rate. Time and index columns are not channels.
-    `start` and `stop` trim it, in seconds. To overrule the reader, give delimiter, decimal,
-    encoding, header_row, time_column, time_unit, speed_column or label_column.
-    The result's `sample_rate` is None if neither the file nor the caller states one.
+    `path` is the file. The `facts` are a manifest's columns, and all are optional:
+
+    - `sample_rate`, in Hz. The result's is None if neither the file nor the caller states it.
+    - `channel`: a name, an index from 0, a list, or several joined by "|". It is needed where
+      channels differ in length or rate. Time and index columns are not channels.
+    - `unit` and `direction`, for all channels or for each.
+    - `rpm`, `tacho_channel`, `pulses_per_turn`, `bearing`, `teeth` and `blades`, for the machine.
+    - `start` and `stop`, which trim it, in seconds.
+    - `delimiter`, `decimal`, `encoding`, `header_row`, `time_column`, `time_unit`, `speed_column`
+      and `label_column`, which overrule the reader.
+    - Any other field of `Metadata`, such as `label` or `asset`, which is kept with the recording.
     """
     path = Path(path).expanduser()
     with about(path.name):
@@ -30,7 +35,7 @@ def read_recording(path: str | Path, **facts: Any) -> Recording:
 def inspect_file(path: str | Path, **facts: Any) -> FileInfo:
     """Tell a file's channels with their lengths, its rate, and what was left out and why.
 
-    The keywords are those of `read_recording`.
+    `path` is the file, and the `facts` are those of `read_recording`, such as `header_row`.
     """
     path = Path(path).expanduser()
     with about(path.name):

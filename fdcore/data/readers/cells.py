@@ -87,7 +87,7 @@ def as_column(name: str, unit: str, cells: Cells, decimal: str) -> Column | None
         return None
     blocks = (cells.iloc[first : first + _BLOCK] for first in range(0, len(cells), _BLOCK))
     values = np.concatenate(
-        [_time_of_day(one) if is_stamp else _numbers(one, decimal) for one in blocks]
+        [_time_of_day(block) if is_stamp else _numbers(block, decimal) for block in blocks]
     )
     if is_stamp:  # Past midnight, or past noon on a clock of twelve hours.
         wraps = np.nan_to_num(np.round(np.diff(values, prepend=values[0]) / _HALF_DAY))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -109,7 +110,7 @@ class FileInfo(Displayable):
     def table(self) -> pd.DataFrame:
         import pandas as pd
 
-        rows = [(one.name, one.n_samples, one.sample_rate, one.problem) for one in self.channels]
+        rows = map(attrgetter("name", "n_samples", "sample_rate", "problem"), self.channels)
         return pd.DataFrame(rows, columns=["channel", "samples", "sample_rate", "problem"])
 
     def plot(self) -> Figure:
@@ -135,29 +136,30 @@ class Contents:
     def info(self, name: str, given: Metadata) -> FileInfo:
         """Describe the channels that `given` chooses, with its rate and units."""
         pool = self._pool(given)
-        chosen = [pool[index] for index in pick_channels([one.name for one in pool], given.channel)]
+        chosen = [pool[index] for index in pick_channels(_names(pool), given.channel)]
         for index, unit in zip(range(len(chosen)), cycle(given.unit or ()), strict=False):
             chosen[index] = replace(chosen[index], unit=unit)
-        channels = tuple(one.info(given.sample_rate) for one in chosen)
+        channels = tuple(channel.info(given.sample_rate) for channel in chosen)
         rate = channels[0].sample_rate if _share_rate(chosen) else None
         known = Metadata.of("file", sample_rate=rate, rpm=self.rpm).overlaid(given)
-        notes = (*self.notes, *dict.fromkeys(one.problem for one in channels if one.problem))
-        others = tuple(one.info(None) for one in self.others if one not in chosen)
+        problems = dict.fromkeys(channel.problem for channel in chosen if channel.problem)
+        notes = (*self.notes, *problems)
+        others = tuple(other.info(None) for other in self.others if other not in chosen)
         return FileInfo(name, self.format, channels, rate, known.machine.rpm, notes, others)
 
     def _pool(self, given: Metadata) -> list[Channel]:
         """What can be chosen: the signals, and any other column that is asked for by name."""
-        asked = f"{given.text('channel')}|{given.text('tacho_channel')}".split("|")
+        asked = {*given.text("channel").split("|"), *given.text("tacho_channel").split("|")} - {""}
         signals = [
-            replace(one, name=one.alias) if one.alias and one.alias in asked else one
-            for one in self.channels
+            replace(channel, name=channel.alias) if channel.alias in asked else channel
+            for channel in self.channels
         ]
-        return signals + [one for one in self.others if one.name in asked]
+        return signals + [other for other in self.others if other.name in asked]
 
     def recording(self, given: Metadata, name: str = "") -> Recording:
         """Take the channels that `given` chooses, and lay it over what the file states."""
         pool = self._pool(given)
-        names = [one.name for one in pool]
+        names = _names(pool)
         tacho = [] if given.tacho_channel is None else pick_channels(names, given.tacho_channel)
         picked = [index for index in pick_channels(names, given.channel) if index not in tacho]
         if len(tacho) > 1 or not picked:
@@ -168,16 +170,16 @@ class Contents:
         if tacho:
             pulses = np.array(pool[tacho[0]].samples, dtype=np.float64)
             tachometer = Tachometer(pulses, given.pulses_per_turn or 1.0)
-        units = tuple(one.unit for one in used)
+        units = tuple(channel.unit for channel in used)
         stated = Metadata.of(
             "file",
             sample_rate=_stated_rate(used[0], given.sample_rate),
             rpm=self.rpm or None,
             unit=units if any(units) else None,
         )
-        metadata = replace(stated.overlaid(given), channel=[one.name for one in used])
+        metadata = replace(stated.overlaid(given), channel=_names(used))
         # A lone channel is not copied, since a long one fills much of the memory.
-        signals = used[0].samples if len(used) == 1 else [one.samples for one in used]
+        signals = used[0].samples if len(used) == 1 else [channel.samples for channel in used]
         return Recording(
             np.require(signals, np.float64, "W"), None, None, name, metadata, tachometer
         )
@@ -230,16 +232,20 @@ def joined(parts: list[tuple[str, Contents]]) -> Contents:
 
 def with_distinct_names(channels: list[Channel]) -> list[Channel]:
     """Give each channel a name of its own that a manifest can hold."""
-    names = [one.name.replace("|", "/").strip() for one in channels]
+    names = [name.replace("|", "/").strip() for name in _names(channels)]
     counts = Counter(names)
-    return [
-        replace(one, name=name if name and counts[name] == 1 else f"{name or 'channel'} {index}")
-        for index, (name, one) in enumerate(zip(names, channels, strict=True))
-    ]
+    for index, name in enumerate(names):
+        if not name or counts[name] > 1:
+            names[index] = f"{name or 'channel'} {index}"
+    return [replace(channel, name=name) for channel, name in zip(channels, names, strict=True)]
+
+
+def _names(channels: list[Channel]) -> list[str]:
+    return [channel.name for channel in channels]
 
 
 def _share_rate(channels: list[Channel]) -> bool:
-    rates = [one.sample_rate or 0.0 for one in channels]
+    rates = [channel.sample_rate or 0.0 for channel in channels]
     return same_rate(min(rates), max(rates))
 
 
@@ -247,9 +253,9 @@ def _check_usable(channels: list[Channel]) -> None:
     for channel in channels:
         if channel.problem:
             raise InputError(channel.problem)
-    if len({len(one.samples) for one in channels}) > 1:
-        lengths = [f"{one.name} ({len(one.samples):,} samples)" for one in channels]
+    if len({len(channel.samples) for channel in channels}) > 1:
+        lengths = [f"{channel.name} ({len(channel.samples):,} samples)" for channel in channels]
         raise InputError(f"Its channels differ in length: {listed(lengths)}. Choose with channel.")
     if not _share_rate(channels):
-        rates = [f"{one.name} ({rate_text(one.sample_rate)})" for one in channels]
+        rates = [f"{channel.name} ({rate_text(channel.sample_rate)})" for channel in channels]
         raise InputError(f"Its channels differ in rate: {listed(rates)}. Choose with channel.")

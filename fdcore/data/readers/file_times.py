@@ -31,7 +31,8 @@ def stated_time(file: File) -> str | None:
         nptdms = import_extra("nptdms", extra="tdms", feature="Reading TDMS files")
         with file.open() as stream:
             groups = nptdms.TdmsFile.read_metadata(stream).groups()
-        starts = (one.properties.get("wf_start_time") for its in groups for one in its.channels())
+        channels = (channel for group in groups for channel in group.channels())
+        starts = (channel.properties.get("wf_start_time") for channel in channels)
         return next((str(start) for start in starts if start is not None), None)
     if kind not in _TEXTUAL:
         return None

@@ -48,9 +48,9 @@ def format_of(data: bytes, name: str) -> FileFormat:
     for suffixes, reason in _REFUSED.items():
         if suffix in suffixes.split():
             raise InputError(f"{reason} {SAVE_AS}")
-    named = next((one for one in FORMATS if suffix in one.suffixes.split()), None)
+    named = next((kind for kind in FORMATS if suffix in kind.suffixes.split()), None)
     signed = next(
-        (one for one in FORMATS if one.signature and re.match(one.signature, data[:200], re.S)),
+        (kind for kind in FORMATS if kind.signature and re.match(kind.signature, data[:200], re.S)),
         None,
     )
     if signed is ZIP:  # Workbooks and NPZ files are zips too.
@@ -81,8 +81,8 @@ def parse(data: bytes, name: str, given: Metadata | None = None) -> Contents:
         raise InputError(" ".join(["It holds no signal.", *contents.notes]))
     for option, role in CHOSEN_ROLES.items():
         wanted = getattr(given, option) or "none"
-        if wanted.lower() != "none" and not any(one.role == role for one in contents.others):
-            names = listed([one.name for one in contents.others + contents.channels])
+        if wanted.lower() != "none" and not any(other.role == role for other in contents.others):
+            names = listed([column.name for column in contents.others + contents.channels])
             raise InputError(
                 f"It has no column {wanted!r} for ", SettingName(option), f". It has {names}."
             )

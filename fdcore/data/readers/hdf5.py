@@ -27,14 +27,14 @@ def variables_in(data: bytes) -> dict[str, Any]:
     samples = 0
 
     def group_of(group: Any) -> Any:
-        names = [one for one in group if isinstance(group.get(one, getlink=True), h5py.HardLink)]
+        names = [name for name in group if isinstance(group.get(name, getlink=True), h5py.HardLink)]
         variables = _attributes(group)
         for name in names:
             variables[name] = value = None if name.startswith("#") else value_of(group[name])
             if isinstance(value, np.ndarray):
                 attrs = _attributes(group[name])
                 numbers = {
-                    key: float(one) for key, one in attrs.items() if not isinstance(one, str)
+                    key: float(attr) for key, attr in attrs.items() if not isinstance(attr, str)
                 }
                 variables[name] = value = _unpacked(value, numbers)
                 for key in filter(_UNIT.fullmatch, attrs):

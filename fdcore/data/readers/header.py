@@ -98,7 +98,7 @@ def in_titles(lines: Iterable[str]) -> Header:
 
 def time_unit_in(text: str) -> str:
     """Find the likes of "Time unit: ms" and "Horizontal Units,s", unless they disagree."""
-    units = {SECONDS[one]: one for one in _TIME_UNIT.findall(folded(text)) if one in SECONDS}
+    units = {SECONDS[unit]: unit for unit in _TIME_UNIT.findall(folded(text)) if unit in SECONDS}
     return units.popitem()[1] if len(units) == 1 else ""
 
 
@@ -117,8 +117,8 @@ def _values(text: str, names: str, time_unit: str = "") -> list[float]:
     units, values = _UNITS[names], []
     for name, before, number, space, after in re.findall(pattern, text):
         # A word in the next cell may be another setting; one in this cell is the unit.
-        own = after if after in units or ("\t" not in space and name != "rpm") else ""
-        unit = before or own or ("rpm" if name == "rpm" else "")
+        behind = after if after in units or ("\t" not in space and name != "rpm") else ""
+        unit = before or behind or ("rpm" if name == "rpm" else "")
         if unit in units and re.search("[1-9]", number):
             value = units[unit] * quantity(name, number, {}, trusted=units[unit] != 1)
             if unit or _needs_no_unit(names, value, time_unit):

@@ -20,7 +20,7 @@ _OBJECT_STORES = {"__function_workspace__", "#subsystem#"}
 def read(data: bytes, _given: Metadata) -> Table:
     is_hdf5 = data[512:516] == b"\x89HDF"
     variables = hdf5.variables_in(data) if is_hdf5 else _read_classic(data)
-    table = read_variables({name: one for name, one in variables.items() if name[:2] != "__"})
+    table = read_variables({name: value for name, value in variables.items() if name[:2] != "__"})
     if variables.keys() & _OBJECT_STORES:
         table.notes.append(
             "It holds MATLAB objects, such as tables or timetables, which only MATLAB can read. "

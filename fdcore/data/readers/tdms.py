@@ -19,7 +19,7 @@ from fdcore.data.units import SECONDS
 def read(data: bytes, _given: Metadata) -> Table:
     nptdms = import_extra("nptdms", extra="tdms", feature="Reading TDMS files")
     with nptdms.TdmsFile.open(io.BytesIO(data)) as file:
-        limits.check_samples(sum(len(one) for group in file.groups() for one in group.channels()))
+        limits.check_samples(sum(sum(map(len, group.channels())) for group in file.groups()))
         table = Table(parts=[_group(group, _stated(file.properties)) for group in file.groups()])
         if file.file_status.incomplete_final_segment:
             table.notes.append("It was interrupted or cut off. The samples so far were read.")

@@ -88,7 +88,8 @@ def rate_of(measured: Timing, seconds: float) -> float | None:
         return None
     rate = 1 / (measured.step * seconds)
     candidates = (float(f"{rate:.{digits}g}") for digits in range(1, 13))
-    return next(one for one in candidates if abs(one / rate - 1) <= max(measured.error, 1e-10))
+    tolerance = max(measured.error, 1e-10)
+    return next(rounded for rounded in candidates if abs(rounded / rate - 1) <= tolerance)
 
 
 def is_in_seconds(rate: float) -> bool:

@@ -77,14 +77,14 @@ def _table(title: str, struct: _Struct, outer: Header, longest: int, times: list
             table.notes.append(f"{name or 'The array'} {reason}.")
         else:
             table.columns += _columns(name, array, struct.unit_of(name))
-    own_times = [one for one in table.columns if one.is_time and looks_like_axis(one.values)]
+    own_times = [c for c in table.columns if c.is_time and looks_like_axis(c.values)]
     # Some programs, such as dSPACE, give each time vector a struct of its own beside the signals.
-    clocks = {name: clock for name, one in struct.inner.items() if (clock := one.lone_clock(name))}
-    clocks = clocks if len(clocks) < len(struct.inner) or table.columns else {}
+    clocks = [*filter(None, (inner.lone_clock(name) for name, inner in struct.inner.items()))]
+    clocks = clocks if len(clocks) < len(struct.inner) or table.columns else []
     table.parts = [
-        _table(name, inner, table.stated, longest, own_times or [*clocks.values()] or times)
+        _table(name, inner, table.stated, longest, own_times or clocks or times)
         for name, inner in struct.inner.items()
-        if name not in clocks
+        if name not in [clock.name for clock in clocks]
     ]
     if not own_times:  # Simulink keeps the time vector one struct above its signals.
         lengths = {len(column.values) for column in table.columns}

@@ -45,7 +45,7 @@ def simulate(
     run_up: float = 1.0,
     axes: int = 1,
 ) -> Dataset:
-    """Record every state of a rig of `RIGS`, on each specimen and at each speed.
+    """Record every state of a `rig` (bearing, gearbox or motor), on each specimen and speed.
 
     `severity` (up to 10) scales the faults and `noise` (up to 100) the background; 0 removes
     either. `rpm` (60 to 6,000) and `seconds` (0.1 to 600) default to the rig's own. There can be

@@ -74,6 +74,9 @@ def simulate_run(
 ) -> Iterator[Recording]:
     """Yield dated recordings of a rig whose drive-end bearing develops a fault, or stays normal.
 
+    `fault` is inner, outer, ball or normal. There are so many `recordings`, twelve hours apart,
+    and another `seed` gives another rig.
+
     The load follows a weekly cycle and varies by chance besides. `load` is the standard deviation
     of its logarithm. It raises the shaft's tones more than the rolling noise. Each recording's
     speed is drawn from between `slowest` and 1,800 rpm.

@@ -60,10 +60,10 @@ def _columns(
 ) -> None:
     shown = (*info.others, *info.channels)[:MAX_COLUMNS_SHOWN]
     rows, roles = st.columns([3, 2])
-    first_rows = pd.DataFrame({one.name: pd.Series(one.first_values) for one in shown})
+    first_rows = pd.DataFrame({column.name: pd.Series(column.first_values) for column in shown})
     rows.container(key="first-rows").dataframe(first_rows, hide_index=True, placeholder="")
     table = pd.DataFrame(
-        [(one.name, *uses[one.name]) for one in shown], columns=["name", *Use._fields]
+        [(column.name, *uses[column.name]) for column in shown], columns=["name", *Use._fields]
     )
     edited = roles.container(key="column-roles").data_editor(
         table,
