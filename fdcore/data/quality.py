@@ -146,7 +146,7 @@ def sensor_flaw(signal: Floats) -> Flaw | None:
             return "flat", f"is constant for {stop - start:,} samples from {start:,} on."
     clipped = 0
     for inside, outmost in ((signal > low + rounding, np.min), (signal < high - rounding, np.max)):
-        if (at_limit := len(signal) - np.count_nonzero(inside)) >= MIN_CLIPPED:
+        if (at_limit := len(signal) - int(np.count_nonzero(inside))) >= MIN_CLIPPED:
             level = outmost(signal, where=inside, initial=signal[inside.argmax()])
             at_next = np.count_nonzero((level - rounding <= signal) & (signal <= level + rounding))
             clipped += at_limit if at_limit > CLIPPED_RATIO * at_next else 0
