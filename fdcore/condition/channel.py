@@ -16,10 +16,11 @@ from fdcore.core.checks import Floats
 from fdcore.core.display import Displayable
 from fdcore.data.spectrum import USUAL_ORDERS, ChannelSpectrum, converted
 from fdcore.machinery.demodulation import EnvelopeSpectrum, demodulate
-from fdcore.machinery.lines import MAINS, LineSpectra, envelope_lines
+from fdcore.machinery.lines import MAINS, SEGMENT_TURNS, LineSpectra, envelope_lines
 from fdcore.machinery.machine import Machine
 from fdcore.machinery.signatures import SIGNATURES, marked_orders
 from fdcore.machinery.steady import FEWEST_TURNS, Speed, SteadySignal
+from fdcore.signal.framing import split_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -167,9 +168,10 @@ def examine_channel(
     if machine.has_unknown_bearing:
         highest = max(highest, min(3 * HIGHEST_ORDER * speed.hertz, run.sample_rate / 3))
         slowest = min(slowest, policy.CAGE_ORDERS[0])
-    period = run.sample_rate / (slowest * speed.hertz)
+    turn = run.sample_rate / speed.hertz
+    blocks = split_blocks(run.signal, wanted=2 * SEGMENT_TURNS * turn)
     envelope = envelope_lines(
-        (_clip_knocks(block, period) for block in run.blocks),
+        (_clip_knocks(block, turn / slowest) for block in blocks),
         sample_rate=run.sample_rate,
         shaft=speed.hertz,
         up_to=1.1 * highest,

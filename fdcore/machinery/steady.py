@@ -1,16 +1,15 @@
 """A recording at a steady, known speed: what the physical checks start from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from fdcore.core.checks import Floats
-from fdcore.machinery.lines import SEEN, SEGMENT_TURNS, LineSpectra, signal_lines
+from fdcore.machinery.lines import SEEN, LineSpectra, signal_lines
 from fdcore.machinery.machine import FASTEST, SLOWEST, Machine, SpeedRange, Tachometer
 from fdcore.machinery.orders import track_orders, turn_lengths
 from fdcore.machinery.speed import refine_rpm, shaft_turns, speed_of
 from fdcore.machinery.tracking import SpeedTrack, track_speed
-from fdcore.signal.framing import LONGEST_WHOLE, split_blocks
+from fdcore.signal.framing import LONGEST_WHOLE
 
 FEWEST_TURNS = 8
 # How far a given speed is likely to be off, and how far at most.
@@ -65,11 +64,6 @@ class SteadySignal:
     @property
     def turns(self) -> float:
         return self.signal.size / self.sample_rate * self.speed.hertz
-
-    @cached_property
-    def blocks(self) -> list[Floats]:
-        turn = self.sample_rate / self.speed.hertz
-        return split_blocks(self.signal, wanted=2 * SEGMENT_TURNS * turn)
 
     def lines(self, up_to: float) -> LineSpectra:
         """Return the lines of the signal's own spectrum, up to so many Hz."""

@@ -67,8 +67,10 @@ def test_shaft_harmonics_do_not_confirm_wrong_teeth(gears):
 
 
 def test_real_gearboxes_and_a_rig_without_gears(real_data):
+    datasets = {name: load_dataset(real_data / name) for name in ("gearbox.csv", "cwru-0hp.csv")}
+
     def checked(manifest, name, gears):
-        entry = next(e for e in load_dataset(real_data / manifest).entries if name in e.name)
+        entry = next(entry for entry in datasets[manifest] if name in entry.name)
         recording, known = entry.load(), {"sample_rate": entry.sample_rate, "gears": gears}
         return [
             check_gears(
