@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fdcore import load_dataset
+from fdcore import read_recording
 from fdcore.condition.checking import check_gears
 from tests.machinery.impacts import impacts, noise
 
@@ -67,27 +67,25 @@ def test_shaft_harmonics_do_not_confirm_wrong_teeth(gears):
 
 
 def test_real_gearboxes_and_a_rig_without_gears(real_data):
-    datasets = {name: load_dataset(real_data / name) for name in ("gearbox.csv", "cwru-0hp.csv")}
-
-    def checked(manifest, name, gears):
-        entry = next(entry for entry in datasets[manifest] if name in entry.name)
-        recording, known = entry.load(), {"sample_rate": entry.sample_rate, "gears": gears}
+    def checked(recording, gears):
+        known = {"sample_rate": recording.sample_rate, "rpm": recording.machine.rpm, "gears": gears}
         return [
-            check_gears(
-                recording.signals[0], rpm=entry.machine.rpm, tachometer=pulses, **known
-            ).summary()["Stands out"]
+            check_gears(recording.signals[0], tachometer=pulses, **known).summary()["Stands out"]
             for pulses in (recording.tachometer, None)
         ]
 
-    right, wrong = "32:96|48:80", "23:61|19:47"
-    assert checked("gearbox.csv", "spur 1_40hz_High_1", right) == ["no shaft"] * 2
-    assert checked("gearbox.csv", "spur 1_40hz_High_1", wrong) == ["cannot tell"] * 2
-    assert (
-        checked("gearbox.csv", "spur 5_30hz_High_1", right)
-        == ["shaft after pair 1 and input shaft"] * 2
+    rig = {"sample_rate": 66666.67, "channel": 0, "tacho_channel": 2, "pulses_per_turn": 10}
+    sound = read_recording(real_data / "gearbox/spur 1_40hz_High_1.zip", rpm=2400, **rig)
+    damaged = read_recording(real_data / "gearbox/spur 5_30hz_High_1.zip", rpm=1800, **rig)
+    gearless = read_recording(
+        real_data / "cwru/original/105.mat", sample_rate=12_000, channel="X105_DE_time", rpm=1797
     )
+    right, wrong = "32:96|48:80", "23:61|19:47"
+    assert checked(sound, right) == ["no shaft"] * 2
+    assert checked(sound, wrong) == ["cannot tell"] * 2
+    assert checked(damaged, right) == ["shaft after pair 1 and input shaft"] * 2
     for gears in (right, wrong):
-        assert checked("cwru-0hp.csv", "105", gears) == ["cannot tell"] * 2
+        assert checked(gearless, gears) == ["cannot tell"] * 2
 
 
 def test_noise_has_no_mesh():
