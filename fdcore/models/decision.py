@@ -40,10 +40,8 @@ def doubt_of_vote(diagnosis: Diagnosis) -> Reason | None:
         return diagnosis.foreign
     if doubt := _doubt_of_lines(diagnosis, support.lines_in_training):
         return doubt
-    if not support.follows_speed:
-        reach = policy.SAME_SPEED if diagnosis.may_be_healthy else policy.NEAR_SPEED
-        if support.speed_gap > reach:
-            return Reason("blind at new speed", guess=guess)
+    if support.blind_gap > (policy.SAME_SPEED if diagnosis.may_be_healthy else policy.NEAR_SPEED):
+        return Reason("blind at new speed", guess=guess)
     if diagnosis.may_be_healthy:
         if support.rise > policy.HEALTHY_RISE:
             return support.risen

@@ -125,7 +125,8 @@ class Diagnosis(Finding):
         of_vote = [unlike if self.unfamiliar and self.vote_holds else None, self.disagreement]
         return [*filter(None, of_vote), *self.evidence.cautions]
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
+        """Return the findings as one flat row of plain data."""
         guess, holds = self.best_guess, self.vote_holds
         chances = self.probabilities if holds else dict.fromkeys(self.classes)
         return {
@@ -146,8 +147,10 @@ class Diagnosis(Finding):
             **{f"probability of {name}": value for name, value in chances.items()},
         }
 
+    record = to_dict  # As the other outcomes of a batch call it.
+
     def summary(self) -> dict[str, str]:
-        row = self.record()
+        row = self.to_dict()
         facts = {"Recording": self.name, **self.verdict.summary()}
         if self.vote_holds:
             facts["Vote"] = f"{row['vote']:.0%} of {row['windows']} windows"

@@ -41,10 +41,9 @@ class Support(NamedTuple):
     """Names that feature."""
     shaft_rise: float
     """The dB by which the shaft's line tops that of the healthy recordings near this speed."""
-    speed_gap: float
-    """The share by which the speed lies outside the training data's."""
-    follows_speed: bool
-    """Whether some features are taken at orders, and so hold at a new speed."""
+    blind_gap: float
+    """The share by which the speed lies outside the training data's, or 0 if some features are
+    taken at orders, and so hold at a new speed."""
     knows_health: bool
     """Whether health was seen at this recording's condition or, if it states none, repeatedly."""
     lines_in_training: set[str | None]
@@ -114,8 +113,7 @@ class TrainingReference:
             float(excess.max()),
             Reason("feature risen", feature=str(self.names[excess.argmax()]), classes=as_healthy),
             _shaft_rise(new, list(compress(self.card.profiles, healthy))),
-            gap,
-            self.follows_speed,
+            0 if self.follows_speed else gap,
             is_trained if new.condition else bool(healthy.sum() > 1),
             {known.fault for known in self.card.profiles if known.label == guess},
         )

@@ -1,20 +1,37 @@
-"""One machine's readings in order of time, with its channels and units lined up."""
+"""One machine's readings, each measured only once, with its channels and units lined up."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fdcore.core.cache import cached, digest
 from fdcore.core.checks import Floats
+from fdcore.core.errors import Cancelled, explained
+from fdcore.core.progress import collect
+from fdcore.core.workers import thread_map
+from fdcore.data.batch import Failure, Member
+from fdcore.data.sensors import check_all_sensors
 from fdcore.data.times import Time
 from fdcore.data.units import UNITS, conversion
-from fdcore.monitoring.indicators import INDICATORS, RATIOS, Reading
-from fdcore.monitoring.readings import Point
+from fdcore.monitoring.indicators import INDICATORS, RATIOS, Reading, measure
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Point:
+    """A recording that has been measured, or has failed. `key` digests its file and its facts."""
+
+    member: Member
+    key: str | None
+    reading: Reading
+    failure: Failure | None = None
 
 
 class History:
@@ -72,6 +89,30 @@ class History:
             facts = getattr(self.readings[index], name)
             lined_up[index, channel] = facts[self.rows[index, channel]]
         return lined_up
+
+
+def measure_all(members: Sequence[Member]) -> list[Point]:
+    """Any failure costs only its own recording."""
+    points = thread_map(_measured, members, size=attrgetter("size"))
+    return list(collect("Measuring", points, len(members)))
+
+
+def _measured(member: Member) -> Point:
+    def compute() -> Reading:
+        recording = member.read()
+        if member.given.channel is None:
+            check_all_sensors(recording)
+        return measure(recording)
+
+    try:
+        key = member.digest()
+        return Point(member, key, cached(key and digest("reading", key), compute))
+    except Cancelled:
+        raise
+    except Exception as error:
+        cause = explained(error)
+        cause.subjects = ()  # A failure has its name already.
+        return Point(member, None, Reading(), Failure(member.name, cause))
 
 
 def _line_up(readings: Sequence[Reading]) -> tuple[dict[str, str], dict[object, list[int]]]:

@@ -6,8 +6,8 @@ from fdcore.core.checks import Floats, Ints
 from fdcore.core.errors import InputError
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.findings import Findings
+from fdcore.monitoring.history import Point
 from fdcore.monitoring.indicators import WATERFALL_BINS, PowerSpectra, spectra_of
-from fdcore.monitoring.readings import Point
 
 BASELINE_SPECTRA = 7
 WATERFALL_COLUMNS = 400

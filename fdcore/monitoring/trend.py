@@ -23,12 +23,12 @@ from fdcore.data.metadata import COLUMNS, OPTIONS, WATCHING, given_options
 from fdcore.data.simulation.run import simulated
 from fdcore.data.timelines import Timeline, timelines
 from fdcore.data.times import time_text
+from fdcore.machinery.severity import MachineClass
 from fdcore.machinery.signatures import SIGNATURES
 from fdcore.monitoring.alarms import Alarm
 from fdcore.monitoring.findings import Findings
-from fdcore.monitoring.history import History
+from fdcore.monitoring.history import History, measure_all
 from fdcore.monitoring.plans import DEFAULT_BASELINE, BaselineChoice, plan_for
-from fdcore.monitoring.readings import measure_all
 from fdcore.monitoring.states import STATES
 from fdcore.monitoring.trust import silence, undated, with_sound_clock, without_repeats
 
@@ -209,7 +209,7 @@ def trend(
     shared = {"baseline": baseline, "limit": limit, "limit_on": limit_on, "repaired": repaired}
     shared |= {"day_first": day_first}
     has_class = group is not None or mounting is not None
-    defaults = shared | {"iso_class": f"{group} {mounting}" if has_class else None}
+    defaults = shared | {"iso_class": MachineClass(group, mounting) if has_class else None}  # type: ignore[arg-type]
     machines = (_watched(*clock, plant, defaults, assets) for clock in clocks)
     judged = []
     for findings, failures in collect("Machines", machines, len(plant)):

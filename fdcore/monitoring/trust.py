@@ -18,9 +18,8 @@ from fdcore.data.batch import Failure, PassedOver
 from fdcore.data.timelines import Timeline
 from fdcore.data.times import Time, time_text
 from fdcore.monitoring.alarms import Alarm
-from fdcore.monitoring.history import History
+from fdcore.monitoring.history import History, Point, measure_all
 from fdcore.monitoring.plans import Period, Plan
-from fdcore.monitoring.readings import Point, measure_all
 from fdcore.monitoring.scores import Scores
 
 # Clocks that lose their power start again in 1970 or 1980, or earlier.

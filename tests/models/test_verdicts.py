@@ -65,9 +65,9 @@ def test_noise_and_tones_get_no_class_and_no_probability(model, x, known):
     assert found.label is None
     assert found.best_guess in model.classes
     assert list(found.summary())[:3] == ["Verdict", "Why", "What would help"]
-    assert found.summary()["Verdict"] == found.record()["verdict"] == "Cannot tell"
+    assert found.summary()["Verdict"] == found.to_dict()["verdict"] == "Cannot tell"
     assert "Probability" not in found.summary()
-    assert {value for name, value in found.record().items() if "probability" in name} == {None}
+    assert {value for name, value in found.to_dict().items() if "probability" in name} == {None}
     assert found.table().filter(like="probability").isna().all(axis=None)
 
 

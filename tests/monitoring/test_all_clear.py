@@ -202,6 +202,11 @@ def test_a_rise_that_is_slow_enough_to_join_the_baseline_is_still_no_all_clear()
     assert judged(run(10 ** (np.minimum(np.arange(30), 20) / 45)))[0] in ("alarm", "watch")
 
 
+def test_a_level_that_creeps_up_within_a_long_baseline_is_watched():
+    findings = trend(run(10 ** (np.arange(200) / 400)), baseline=200).asset()
+    assert (findings.state, findings.reasons[0].kind) == ("watch", "crept up")
+
+
 @pytest.mark.parametrize(("growth", "state"), [(0.15, "alarm"), (0, "normal")])
 def test_a_change_of_speed_neither_hides_nor_feigns_a_flaw(growth, state):
     made = [rig(i) if i < 22 else rig(i, growth * (i - 21), rpm=1250) for i in range(36)]

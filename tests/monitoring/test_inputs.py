@@ -6,7 +6,7 @@ import pytest
 
 from fdcore import InputError
 from fdcore.export.report import report_html
-from fdcore.monitoring import readings
+from fdcore.monitoring import history
 from fdcore.monitoring.trend import trend
 from fdcore.plots.trends import plot_beside_baseline, plot_waterfall
 from tests.monitoring.machines import RATE, daily, recording, step, write
@@ -60,8 +60,8 @@ def test_loose_files_continue_the_only_folder(tmp_path):
 
 def test_only_new_or_changed_files_are_measured_again(tmp_path, monkeypatch, empty_cache):
     watch(write(tmp_path / "pump", daily(10)))
-    measured, measure = [], readings.measure
-    monkeypatch.setattr(readings, "measure", lambda one: measured.append(one.name) or measure(one))
+    measured, measure = [], history.measure
+    monkeypatch.setattr(history, "measure", lambda new: measured.append(new.name) or measure(new))
     watch(write(tmp_path / "pump", daily(12), step(12, 9, 1)))
     assert sorted(measured) == daily(12)[9:]
 
@@ -73,6 +73,8 @@ def test_what_cannot_be_watched_says_why(tmp_path):
         trend(write(tmp_path, daily(2)))
     with pytest.raises(InputError, match="limit_on must be one of rms"):
         watch(tmp_path, limit=1, limit_on="noise")
+    with pytest.raises(InputError, match="got None and 'rigid'"):
+        watch(tmp_path, mounting="rigid")
 
 
 def test_users_text_stays_text_in_figures_and_the_report():
