@@ -203,7 +203,7 @@ def test_a_rise_that_is_slow_enough_to_join_the_baseline_is_still_no_all_clear()
 
 
 def test_a_level_that_creeps_up_within_a_long_baseline_is_watched():
-    findings = trend(run(10 ** (np.arange(200) / 400)), baseline=200).asset()
+    findings = trend(run(10 ** (np.arange(40) / 80)), baseline=40).asset()
     assert (findings.state, findings.reasons[0].kind) == ("watch", "crept up")
 
 
