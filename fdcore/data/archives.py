@@ -1,7 +1,7 @@
 """Reading the files of a zip where they lie, within limits. Nothing is unpacked to disk."""
 
-import copy
 import functools
+import io
 import lzma
 import zipfile
 import zlib
@@ -20,14 +20,34 @@ _CODE_PAGES = "gb18030 cp932 cp949 big5 cp866 cp850 cp852 cp857 cp737"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
+class _ClosedBetweenReads(io.RawIOBase):
+    """Windows would let nobody replace a zip that stayed open."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.position = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        end = self.path.stat().st_size if whence == io.SEEK_END else 0
+        self.position = max(0, offset + (self.position if whence == io.SEEK_CUR else end))
+        return self.position
+
+    def read(self, size: int = -1) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(self.position)
+            data = file.read(size)
+        self.position += len(data)
+        return data
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    """Open a zip for the block only, since Windows lets nobody replace one that is open."""
+    """Open a zip. Its table of contents is kept, or reading every file would be quadratic."""
     stat = path.stat()
     try:
-        archive = copy.copy(_listed(path, stat.st_mtime_ns, stat.st_size))
-        with path.open("rb") as archive.fp:
-            yield archive
+        yield _archive(path, stat.st_mtime_ns, stat.st_size)
     except _DAMAGE as error:
         raise InputError(
             f"It cannot be unpacked; it may be damaged or cut off ({error})."
@@ -35,10 +55,8 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 @functools.lru_cache(maxsize=8)
-def _listed(path: Path, modified: int, size: int) -> zipfile.ZipFile:
-    """Keep a zip's table of contents, or reading each of its files would take quadratic time."""
-    with path.open("rb") as file:
-        return zipfile.ZipFile(file)
+def _archive(path: Path, modified: int, size: int) -> zipfile.ZipFile:
+    return zipfile.ZipFile(_ClosedBetweenReads(path))
 
 
 def member_names(archive: zipfile.ZipFile) -> tuple[list[str], str | None]:
