@@ -68,7 +68,7 @@ def test_a_batch_diagnosis_equals_the_local_one(client, tmp_path, monkeypatch):
     np.save(folder / "short.npy", tone("low")[:100])
 
     def work():
-        return [o.record() for o in model.diagnose_all(folder, sample_rate=RATE).outcomes]
+        return [o.to_dict() for o in model.diagnose_all(folder, sample_rate=RATE).outcomes]
 
     here, there = here_and_there(client, work, tmp_path, monkeypatch)
     assert here == there

@@ -54,7 +54,7 @@ def hand_over(
     if report:
         fdcore.write_report(batch, report, model=model)
     if as_json:
-        print_json([outcome.record() for outcome in batch.outcomes])
+        print_json([outcome.to_dict() for outcome in batch.outcomes])
     else:
         for outcome in batch.outcomes:
             print_facts(outcome.summary())

@@ -165,10 +165,10 @@ class Evidence(Finding, HasMetadata):
         reference = {"reference": listed(self.rotor.reference)} if self.rotor.reference else {}
         return {"speed": "; ".join(speeds), **geometry, **channel, **reference}
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "recording": self.name,
-            **self.verdict.record(),
+            **self.verdict.to_dict(),
             "suspected": self.suspected,
             "velocity (mm/s)": self.rotor.severity and self.rotor.severity.velocity,
             "zone": self.rotor.zone,

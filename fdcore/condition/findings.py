@@ -32,7 +32,7 @@ class Finding(Displayable):
         """Sentences that a reader of the verdict should not miss."""
 
     @abstractmethod
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return the findings as one flat row."""
 
 
@@ -86,5 +86,5 @@ class Findings(Displayable, Generic[Found]):
         """Return a row a file."""
         import pandas as pd
 
-        rows = [dict.fromkeys(FINDINGS_COLUMNS, "") | o.record() for o in self.outcomes]
+        rows = [dict.fromkeys(FINDINGS_COLUMNS, "") | o.to_dict() for o in self.outcomes]
         return pd.DataFrame(rows).convert_dtypes()

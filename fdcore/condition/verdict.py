@@ -67,7 +67,7 @@ class Verdict:
     def advice(self) -> str:
         return " ".join(dict.fromkeys(filter(None, (reason.advice for reason in self.reasons))))
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "label": self.label,
             "verdict": self.text,

@@ -118,7 +118,7 @@ class Failure:
     def passed_over(self) -> bool:
         return isinstance(self.cause, PassedOver)
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {"recording": self.name, "error": self.error}
 
     def summary(self) -> dict[str, str]:

@@ -42,7 +42,6 @@ def scan(
     options: Metadata | None = None,
     *,
     pattern: str | None = None,
-    inside: Path | None = None,
 ) -> Catalog:
     """List files, folders, zips, manifests and recordings in memory, each under its own name.
 
@@ -50,7 +49,6 @@ def scan(
         sources: One of those or several, or a catalog that is to get the options.
         options: Facts for the members that lack them.
         pattern: Takes facts from the names of files, as in "{asset}/*".
-        inside: The only folder that may be read.
     """
     if isinstance(sources, np.ndarray):  # Its rows could be recordings or channels.
         raise InputError("Give a list with an array for each recording, or use diagnose for one.")
@@ -73,7 +71,7 @@ def scan(
         except InputError as error:
             members.append(Member(path.name, None, problem=error))
         else:
-            catalog = catalog_of(files, pattern=pattern, inside=inside)
+            catalog = catalog_of(files, pattern=pattern)
             members += catalog.members
             notes += catalog.notes
     if not members:

@@ -131,7 +131,7 @@ class Diagnosis(Finding):
         chances = self.probabilities if holds else dict.fromkeys(self.classes)
         return {
             "recording": self.name,
-            **self.verdict.record(),
+            **self.verdict.to_dict(),
             "vote": self.votes[guess] if holds else None,
             "probability": chances.get(guess),
             "windows": len(self.window_starts),
@@ -146,8 +146,6 @@ class Diagnosis(Finding):
             "best guess": guess,
             **{f"probability of {name}": value for name, value in chances.items()},
         }
-
-    record = to_dict  # As the other outcomes of a batch call it.
 
     def summary(self) -> dict[str, str]:
         row = self.to_dict()

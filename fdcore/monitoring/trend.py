@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -124,7 +123,7 @@ class Trend(Displayable):
         """
         import pandas as pd
 
-        failed = [failure.record() | {"status": "failed"} for failure in self.unused]
+        failed = [failure.to_dict() | {"status": "failed"} for failure in self.unused]
         parts = [*map(Findings.table, self.assets.values()), pd.DataFrame(failed)]
         return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
@@ -150,7 +149,7 @@ class Trend(Displayable):
             "simulated": self.simulated,
             "assets": [findings.to_dict() for findings in self.ranked],
             "alarms": [asdict(alarm) | {"stands": alarm.stands} for alarm in self.alarms],
-            "failures": [failure.record() for failure in self.unused],
+            "failures": [failure.to_dict() for failure in self.unused],
         }
         return dict(json.loads(json.dumps(findings, default=_iso_text)))
 
@@ -171,7 +170,6 @@ def trend(
     day_first: bool | None = None,
     same_machine: bool | None = None,
     pattern: str | None = None,
-    inside: Path | None = None,
     **options: Any,
 ) -> Trend:
     """Tell of each machine whether it is bad now, has changed, and has data that can be trusted.
@@ -190,7 +188,6 @@ def trend(
         day_first: Whether 03/04/2024 is in April, where no other date tells.
         same_machine: Whether folders such as archive and new hold one machine.
         pattern: Takes facts from the names of files, as in "{asset}/*".
-        inside: The only folder whose files a manifest may name.
         **options: A manifest's columns, such as sample_rate, unit, rpm and bearing.
 
     >>> alarm = trend("simulated-run?recordings=50").alarms[0]
@@ -198,7 +195,7 @@ def trend(
     ('drive end', 'outer')
     """
     example = simulated(recordings) if isinstance(recordings, str) else None
-    catalog = scan(example or recordings, given_options(options), pattern=pattern, inside=inside)
+    catalog = scan(example or recordings, given_options(options), pattern=pattern)
     as_dated, unused = timelines(catalog.members, day_first, same_machine)
     clocks = [with_sound_clock(timeline) for timeline in as_dated]
     plant, assets = [timeline for timeline, _, _ in clocks], assets or {}

@@ -47,7 +47,7 @@ def _row(outcome: Evidence | Diagnosis | Failure) -> dict[str, object]:
     return {
         "recording": outcome.name,
         "verdict": text,
-        "probability": outcome.record().get("probability"),
+        "probability": outcome.to_dict().get("probability"),
         "remarks": " ".join(remarks).strip() or None,
     }
 
