@@ -77,8 +77,8 @@ def load_windows(path: Path, given: Metadata) -> Dataset:
         entry = Entry.from_recording(Recording(signal, ["channel 0"], None, name, known))
         entries.append(replace(entry, window_length=length))
     notes = [f"Its rows are ready-cut windows of {length:,} samples."]
-    others = map(str, table.columns.drop([*samples, *facts.values()]))
-    if unused := [name for name in others if name and not COUNTER.fullmatch(plain_name(name))]:
+    others = [str(c) or "(no name)" for c in table.columns.drop([*samples, *facts.values()])]
+    if unused := [name for name in others if not COUNTER.fullmatch(plain_name(name))]:
         notes.append(f"These columns were not used: {listed(unused)}.")
     return Dataset(tuple(entries), path.stem, notes=tuple(notes))
 

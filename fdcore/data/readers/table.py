@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Column:
     stated: Header = field(default_factory=Header)  # What holds for this column alone.
     alias: str = ""  # Another name by which it can be chosen.
 
-    @property
+    @cached_property
     def is_time(self) -> bool:
         return self.is_stamp or self.role == "time" or is_time_name(self.name)
 
@@ -57,7 +58,7 @@ class Column:
     def is_counter(self) -> bool:
         return bool(COUNTER.fullmatch(plain_name(self.name)))
 
-    @property
+    @cached_property
     def is_speed(self) -> bool:
         return bool(RPM.keys() & self.written_units or _SPEED.fullmatch(plain_name(self.name)))
 
@@ -65,7 +66,7 @@ class Column:
     def is_frequency(self) -> bool:
         return any(map(_FREQUENCY.fullmatch, map(plain_name, [self.name, *self.written_units])))
 
-    @property
+    @cached_property
     def written_units(self) -> list[str]:
         """What stands in its unit row and between the brackets of its name."""
         texts = [folded(self.unit), *_BRACKETS.findall(folded(self.name))]
@@ -76,7 +77,7 @@ class Column:
         """Its unit in one spelling, or "" if it names none that is known."""
         return next(filter(None, map(unit_named, self.written_units)), "")
 
-    @property
+    @cached_property
     def seconds(self) -> float | None:
         """The size of the one unit of time that it names, as in "Time [ms] - Plot 0" or timeMs."""
         # The s in "[10^-3 s]" is no second.
