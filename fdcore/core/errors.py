@@ -52,7 +52,8 @@ def about(subject: object) -> Iterator[None]:
         except OSError as error:
             raise InputError(f"{error.strerror or error}.") from error
     except (InputError, MissingExtraError) as error:
-        error.subjects = (str(subject), *error.subjects)
+        if error.subjects[:1] != (str(subject),):
+            error.subjects = (str(subject), *error.subjects)
         raise
 
 

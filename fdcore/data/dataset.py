@@ -153,7 +153,7 @@ class Dataset(Displayable):
         return digest(facts, *given_units)
 
     def spelt_like(self, other: Dataset) -> Dataset:
-        """Take another data set's spelling of the classes, so that HEALTHY is its healthy."""
+        """Spell the classes as the `other` data set does, so that HEALTHY matches healthy."""
         spelt = one_spelling([*other.classes, *self.classes])
         respelt = {label: spelt[label] for label in self.classes if label not in other.classes}
         entries = (entry.with_facts(label=respelt.get(entry.label, entry.label)) for entry in self)

@@ -138,7 +138,20 @@ def _time_unit(value: Any) -> str:
 class Metadata:
     """A recording's facts. Any may be unknown, and is then None.
 
-    Once a file is read, `channel` holds the names of the channels that were taken.
+    They are a manifest's columns, which docs/your-data.md explains. Once a file is read, `channel`
+    holds the names of the channels that were taken.
+
+    Args:
+        label, condition, specimen, asset, time: What tells it from other recordings.
+        sample_rate, channel, unit, direction: What its samples are. The rate is in Hz.
+        tacho_channel, pulses_per_turn: The tachometer, if there is one.
+        rpm, bearing, teeth, blades: The machine. The speed may be a range.
+        start, stop: The part of the file to keep, in seconds.
+        time_column, time_unit, speed_column, label_column: The roles of a table's columns.
+        header_row, delimiter, decimal, encoding: How a text file is laid out.
+        iso_class, limit, limit_on, baseline, repaired: How a trend judges the machine.
+        origins: Where each fact came from, which `of` fills in.
+        overruled: What the file stated, for each fact that was given another value.
 
     >>> stated = Metadata.of("file", rpm=1797, sample_rate=12_000)
     >>> known = stated.overlaid(Metadata.of("options", bearing="6205"))
@@ -318,7 +331,7 @@ class Metadata:
 
     @classmethod
     def of(cls, origin: Origin, /, **facts: Any) -> Self:
-        """Check facts that come from one place. Those that are None are left out."""
+        """Check `facts` that come from one `origin`. Those that are None are left out."""
         for name in facts:
             check_choice("A keyword", name, COLUMNS)
         return cls(**facts, origins=dict.fromkeys(facts, origin))
@@ -361,6 +374,7 @@ class Metadata:
         return replace(self, **facts, origins=origins, overruled={**self.overruled, **overruled})
 
     def only(self, *roles: Role) -> Self:
+        """Keep the facts that have one of the `roles`."""
         kept = {name: value for name, value in self.facts.items() if COLUMNS[name].role in roles}
         return type(self)(**kept, origins=self.origins)
 
@@ -370,7 +384,7 @@ class Metadata:
         return Metadata(**self.only("layout").facts, sample_rate=rate)
 
     def text(self, name: str) -> str:
-        """Return a fact as a manifest's cell has it."""
+        """Return the fact `name` as a manifest's cell has it."""
         value = getattr(self, name)
         if isinstance(value, tuple) and not isinstance(value, SpeedRange):
             parts = value[:1] if name in BY_CHANNEL and len(set(value)) == 1 else value
@@ -381,7 +395,7 @@ class Metadata:
         return {name: self.text(name) for name in self.facts}
 
     def describe(self, name: str) -> str:
-        """Return a known fact and where it came from, as in "1,500 rpm, from the file"."""
+        """Return the fact `name` and its origin, as in "1,500 rpm, from the file"."""
         unit = {"rpm": "rpm", "sample_rate": "Hz"}.get(name)
         words = [self.text(name)]
         if unit:

@@ -26,10 +26,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Recording(HasMetadata, Displayable):
-    """Signals of shape (channels, samples), and their `metadata`.
+    """The samples of one or more channels, and what is known about them.
 
-    `channel_names` and `sample_rate` are short ways to give those two facts. `name` is what
-    messages call it, and a `tachometer` holds the shaft's pulses, sample for sample.
+    Args:
+        signals: An array of shape (channels, samples).
+        channel_names: A name for each channel, unless `metadata` has them.
+        sample_rate: In Hz, unless `metadata` has it.
+        name: What messages and tables call the recording.
+        metadata: Its other facts, such as the speed and the unit.
+        tachometer: The shaft's pulses, sample for sample.
     """
 
     signals: Floats
@@ -81,7 +86,7 @@ class Recording(HasMetadata, Displayable):
         return speed_of(self.signals, self.sample_rate, self.machine, self.tachometer)
 
     def select(self, channel: ChannelChoice) -> Recording:
-        """Keep some channels: a name, an index from 0, a list, or several joined by "|"."""
+        """Keep a `channel` by name or index from 0, or several in a list or joined by "|"."""
         picked = pick_channels(self.channel_names, channel)
         if picked == list(range(len(self.signals))):
             return self
@@ -100,7 +105,7 @@ class Recording(HasMetadata, Displayable):
         return replace(self, signals=self.signals[:, start:stop], tachometer=pulses)
 
     def described(self, given: Metadata) -> Recording:
-        """Lay further facts over its own. A `channel` among them chooses channels."""
+        """Lay the `given` facts over its own. A `channel` among them chooses channels."""
         kept = self.select(given.channel)
         merged = replace(kept.metadata.overlaid(given), channel=kept.channel_names)
         return replace(kept, metadata=merged)

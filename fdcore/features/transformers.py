@@ -69,6 +69,7 @@ class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):  # type:
     bearing: Bearing | str | None = None
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn the shape of the windows `X` and the number of modes. `y` is not used."""
         # One window checks the settings, and shows how many modes the method gives.
         first = _with_channels(self._remember(X)[:1])
         self.n_modes_ = self._decomposer().decompose(first, self.sample_rate).n_modes
@@ -76,7 +77,7 @@ class _ModeTransformer(_WindowTransformer, auto_wrap_output_keys=None):  # type:
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Return (windows, modes, samples); the modes of several channels follow one another."""
+        """Return the modes of `X` as (windows, modes, samples), one channel after another."""
         windows = _with_channels(self._recognise(X))
         fault_hz = steady_fault_hz(self.rpm, self.bearing)
         modes = self._decomposer().modes(windows, self.sample_rate, fault_hz)
@@ -221,6 +222,7 @@ class FeatureExtractor(_WindowTransformer):
     teeth: GearTrain | str | None = None
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn the shape of the windows `X` and their features' names. `y` is not used."""
         first_part = self._remember(X).reshape(-1, 1, self.window_shape_[-1])[:1]
         table = self._extract(first_part, [""])
         for family in self.families:
@@ -230,6 +232,7 @@ class FeatureExtractor(_WindowTransformer):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """Return the features of the windows `X`, as (windows, features)."""
         windows = self._recognise(X)
         parts = _with_channels(windows)
         table = self._extract(parts, self._part_names(None, "part"), self.n_modes)

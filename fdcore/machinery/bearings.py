@@ -69,8 +69,14 @@ class Bearing:
         """Return the bearing with a datasheet's fault frequencies, as multiples of the speed.
 
         They are taken as given, since the formulas do not hold for every bearing, such as one in a
-        planet gear. A `ball` order that is low enough to be the spin frequency is doubled. Missing
-        orders follow from the races', at a contact angle of 0. The geometry is only a likeness.
+        planet gear. Missing orders follow from the races', at a contact angle of 0. The geometry
+        is only approximate.
+
+        Args:
+            outer: The outer race's order (BPFO).
+            inner: The inner race's order (BPFI).
+            ball: A ball's order. One that is low enough to be the spin frequency (BSF) is doubled.
+            cage: The cage's order (FTF).
 
         >>> Bearing.from_orders(outer=3.585, inner=5.415, ball=2.35).orders["ball"]
         4.7
@@ -114,7 +120,7 @@ class Bearing:
         }
 
     def frequencies(self, rpm: float) -> dict[str, float]:
-        """Return the fault frequencies in Hz at a shaft speed."""
+        """Return the fault frequencies in Hz when the shaft turns at `rpm`."""
         shaft = check_positive("rpm", rpm) / 60
         return {fault: order * shaft for fault, order in self.orders.items()}
 

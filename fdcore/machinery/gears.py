@@ -56,15 +56,21 @@ class GearTrain:
         return tuple(order * driving for order, (driving, _) in driving_shafts)
 
     def shaft_frequencies(self, rpm: float) -> tuple[float, ...]:
-        """Return each shaft's speed in Hz, given the input shaft's rpm."""
+        """Return each shaft's speed in Hz, given the input shaft's `rpm`."""
         return tuple(order * check_positive("rpm", rpm) / 60 for order in self.shaft_orders)
 
     def mesh_frequencies(self, rpm: float) -> tuple[float, ...]:
-        """Return each pair's mesh frequency in Hz, given the input shaft's rpm."""
+        """Return each pair's mesh frequency in Hz, given the input shaft's `rpm`."""
         return tuple(order * check_positive("rpm", rpm) / 60 for order in self.mesh_orders)
 
     def sidebands(self, rpm: float, *, pair: int = 0, count: int = 3) -> dict[str, list[float]]:
-        """Return the Hz at which a fault of either gear of a pair puts lines beside the mesh."""
+        """Return the Hz at which a fault of either gear of a pair puts lines beside the mesh.
+
+        Args:
+            rpm: The input shaft's speed.
+            pair: Which pair, counted from 0.
+            count: How many lines to give on each side.
+        """
         check_count("pair", pair, least=0, most=len(self.pairs) - 1)
         steps = [step for step in range(-check_count("count", count), count + 1) if step]
         mesh, shafts = self.mesh_frequencies(rpm)[pair], self.shaft_frequencies(rpm)

@@ -28,9 +28,19 @@ if TYPE_CHECKING:
 class Diagnosis(Finding):
     """The windows' vote, the physical evidence, and the verdict that follows from both.
 
-    `differences` says how the recording is unlike the training data, under the keys
-    level, noise, spectrum and speed. `window_starts` are in seconds. A stopped machine has no
-    windows.
+    Attributes:
+        name: The recording's name.
+        classes: The model's labels, in the order of the columns of `window_probabilities`.
+        meanings: Which classes are healthy, and which stand for a known fault.
+        window_seconds: The length of a window.
+        evidence: What the physical checks found.
+        notes: What was assumed or changed to read the recording.
+        window_starts: In seconds. A stopped machine has no windows.
+        window_probabilities: The classifier's output, as (windows, classes).
+        differences: How the recording is unlike the training data, under the keys level, noise,
+            spectrum and speed.
+        foreign: Why the training data do not cover this recording, if they do not.
+        support: How far the training recordings bear out the vote.
     """
 
     name: str
@@ -43,7 +53,6 @@ class Diagnosis(Finding):
     window_probabilities: Floats
     differences: dict[str, str] = field(default_factory=dict)
     foreign: Reason | None = None
-    """Why the training data do not cover this recording, if they do not."""
     support: Support | None = None
 
     @cached_property

@@ -41,7 +41,13 @@ from fdcore.pipeline.speeds import recording_rpm
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Summarised):
-    """Made by `train` or `load_model`."""
+    """A trained recipe that diagnoses recordings. `train` or `load_model` makes one.
+
+    Attributes:
+        card: The recipe, the classes, and what is known of the training data.
+        reducer: The fitted reduction of the features.
+        classifier: The fitted classifier.
+    """
 
     card: ModelCard
     reducer: Any
@@ -127,6 +133,7 @@ class Model(Summarised):
         return self.diagnose_members(scan(files, given_options(options)).members)
 
     def diagnose_members(self, members: Sequence[Member]) -> Diagnoses:
+        """Do as `diagnose_all`, for `members` of a batch that is already listed."""
         read = partial(read_for_model, card=self.card)
         outcomes = list(map_batch("Diagnosing", members, read, self._diagnose))
         diagnoses = {at: done for at, done in enumerate(outcomes) if isinstance(done, Diagnosis)}
@@ -152,6 +159,7 @@ class Model(Summarised):
         return self.explain_member(member, check_count("n_bands", n_bands, least=2, most=200))
 
     def explain_member(self, member: Member, n_bands: int = N_BANDS) -> Explanation:
+        """Do as `explain`, with `n_bands` bands, for a `member` of a batch."""
         card = self.card
         recording, notes = read_for_model(member, card)
         diagnosis = self._diagnose(recording, notes)

@@ -289,7 +289,7 @@ class Recipe(Settings):
         return names
 
     def differences(self, other: "Recipe") -> dict[str, tuple[Any, Any]]:
-        """Return this recipe's and the other's value of each setting in which they differ."""
+        """Return the values here and in the `other` recipe of each setting that differs."""
         # A recipe that holds no value for another method's setting would use its default.
         chosen = filter(None, (other.decomposition.entry, self.decomposition.entry))
         unset = {
@@ -322,10 +322,12 @@ class Recipe(Settings):
         return tomli_w.dumps(FORMAT.stamped(_nest(given)))
 
     def save(self, path: str | Path) -> None:
+        """Write the recipe to `path` as TOML, which `load_recipe` reads."""
         write_file(path, self.to_toml())
 
     @classmethod
     def from_toml(cls, text: str | bytes) -> "Recipe":
+        """Read the `text` of a recipe file."""
         if len(text) > MAX_RECIPE_BYTES:
             raise InputError(f"A recipe file has at most {MAX_RECIPE_BYTES:,} bytes.")
         try:

@@ -71,7 +71,7 @@ class Study:
         self.pipeline = Pipeline(recipe, self.plan, known)
 
     def training_side(self, fold: int) -> tuple[Segment, ...]:
-        """Return all that a fold may learn from, which is a seeded draw of its windows."""
+        """Return all that a `fold` (from 0) may learn from: a seeded draw of its windows."""
         folds, share = self.split.folds, self.recipe.split.training_share
         train = folds[check_count("fold", fold, least=0, most=len(folds) - 1)].train
         wanted = self.recipe.split.labels_per_class
