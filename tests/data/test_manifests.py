@@ -52,6 +52,11 @@ def test_manifest_mistakes_are_named(tmp_path, old, new, cause):
         load(tmp_path, CLEAN.replace(old, new))
 
 
+def test_a_mistake_names_the_manifest_once(tmp_path):
+    with pytest.raises(InputError, match=r"^[^:]+\.csv: Row 3: "):
+        load(tmp_path, CLEAN.replace("900", "fast"))
+
+
 def test_options_fill_blanks_and_come_back_with_the_source(tmp_path):
     dataset = load(
         tmp_path, CLEAN.replace("900", "NA"), rpm=12.345, channel=[0], teeth="32:96|48:80"
